@@ -1,0 +1,1 @@
+"""Whole documents, as text or bytes. Nothing here writes a file."""

@@ -1,0 +1,22 @@
+"""The errors that a user can cause."""
+
+from collections.abc import Iterable
+
+
+class ExplainerError(Exception):
+    """Says what is wrong, in which input, and what to do."""
+
+
+class UsageError(ExplainerError):
+    """The call itself is wrong, whatever the files hold."""
+
+
+def suggestion(word: str, known: Iterable[object]) -> str:
+    """A sentence to append to an error: the nearest known name, else the first few."""
+    from difflib import get_close_matches
+
+    names = {str(name).casefold(): str(name) for name in known}
+    if close := get_close_matches(word.casefold(), names, n=1):
+        return f'Did you mean "{names[close[0]]}"?'
+    listed = ", ".join(f'"{name}"' for name in list(names.values())[:12])
+    return f"The choices are {listed}{', ...' if len(names) > 12 else '.'}"

@@ -1,0 +1,1 @@
+"""What is true of a model and its rows: numbers, never sentences."""

@@ -1,0 +1,1 @@
+"""Our own CART, the companion equation and the stand-in tree."""

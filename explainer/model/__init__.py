@@ -1,0 +1,1 @@
+"""Frozen values in the user's own columns and units."""

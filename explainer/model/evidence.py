@@ -1,0 +1,105 @@
+"""Everything that is measured from rows. It holds aggregates only, so it can be saved and sent."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from explainer.model.conditions import Condition
+from explainer.model.linear import Equation
+from explainer.model.schema import Floats, Ints
+from explainer.model.tree import Tree
+
+LeftOut = Literal["identifier", "free_text", "constant", "ignored"]
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Real, unweighted outcomes of the rows in each of some cells."""
+
+    cases: Ints  # (cells,)
+    totals: Floats  # (cells, classes) counts; for regression (cells, 2): the sum, and of squares
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The tree against another model, on the rows for which both have an answer.
+
+    A score is the share of right verdicts, or for regression the mean absolute error.
+    """
+
+    cases: int
+    tree: float
+    other: float
+    agreement: float  # the share of equal verdicts, or the mean absolute gap between the two
+    margin: float  # 95% margin of the difference between the two scores
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """What happened in one set of rows."""
+
+    source: str | None  # the file's name, without its folder
+    groups: Tally  # a cell per leaf
+    errors: Floats  # per leaf: wrong verdicts, or the sum of absolute errors
+    baseline_error: float  # the same in all, for always giving `Evidence.baseline`
+    margin: float  # 95% margin of the difference per case between those two
+    no_outcome: int = 0  # rows left out for a blank outcome
+    no_answer: int = 0  # rows left out because the model refuses them
+    equation: Contest | None = None
+    original: Contest | None = None  # against the model that a stand-in imitates
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The outcome in bands along one column."""
+
+    bands: tuple[Condition, ...]
+    outcomes: Tally
+    predicted: Floats  # the mean of the tree's predictions in each band; regression only
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The outcome over two columns; cell `i * len(across) + j` is `down[i]` and `across[j]`."""
+
+    down: tuple[Condition, ...]
+    across: tuple[Condition, ...]
+    outcomes: Tally
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What the equation gives a typical case when one column takes a realistic step."""
+
+    column: int  # in the equation's schema
+    start: float  # encoded values
+    end: float
+    before: tuple[float, ...]  # the chance of each class, or the one predicted number
+    after: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    data: Sample | None = None  # rows that are never called new
+    test: Sample | None = None  # rows that the model never saw
+    baseline: float = 0.0  # the guess to beat: the commonest class's position, or the average
+    data_is_training: bool = False  # `data` is known to be what the tree learned from
+    test_was_seen: bool = False  # rows given as a test were training rows, and count as `data`
+    held_out: bool = False  # the test rows were set aside by us
+    profiles: tuple[Profile, ...] = ()
+    grid: Grid | None = None
+    quartiles: dict[int, tuple[float, float]] = field(default_factory=dict)  # by shown node
+    shuffled: dict[int, float] = field(default_factory=dict)  # by column: the rise in test error
+    first_question_kept: float | None = None  # the share of resamples that begin with it
+    identifiers: tuple[int, ...] = ()  # columns that the tree asks about
+    leaks: tuple[int, ...] = ()
+    left_out: dict[str, LeftOut] = field(default_factory=dict)  # columns not offered to our tree
+    effects: tuple[Effect, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A tree with whatever came with it. This is what `explain fit` saves."""
+
+    tree: Tree
+    equation: Equation | None = None
+    evidence: Evidence | None = None

@@ -1,0 +1,90 @@
+"""The columns that a model reads, the outcome it predicts, and rows encoded to match."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Label = str | int | float | bool
+
+
+class Kind(StrEnum):
+    """How a column's values are encoded as float64. A blank is NaN in every kind."""
+
+    NUMBER = "number"
+    CATEGORY = "category"  # the position in `Column.categories`; one past the end if unseen
+    DATE = "date"  # seconds since 1970 on the wall clock
+
+
+class Grain(StrEnum):
+    """What the rows have shown a number column to hold."""
+
+    ANY = "any"
+    WHOLE = "whole"
+    COUNT = "count"  # whole and never negative
+    FLAG = "flag"  # only 0 and 1
+
+
+@dataclass(frozen=True)
+class Column:
+    """One original input column. A boolean column is the categories (False, True)."""
+
+    name: str
+    kind: Kind = Kind.NUMBER
+    # None is a category only where an encoder learned to tell it from a blank.
+    categories: tuple[Label | None, ...] = ()
+    takes_blank: bool = True  # False where the model gives no answer for a blank
+    takes_unseen: bool = True  # likewise for a category that it never saw
+    has_blanks: bool = False  # blanks are known to occur, so conditions mention them
+    grain: Grain = Grain.ANY
+
+    @property
+    def unseen_code(self) -> int:
+        return len(self.categories)
+
+
+@dataclass(frozen=True)
+class Schema:
+    columns: tuple[Column, ...]
+    classes: tuple[Label, ...] = ()  # empty for regression
+    target: str | None = None
+    named: bool = True  # False for a model fitted on arrays, whose names are placeholders
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
+
+    def renamed(self, names: tuple[str, ...]) -> Self:
+        pairs = zip(self.columns, names, strict=True)
+        return replace(self, columns=tuple(replace(c, name=n) for c, n in pairs), named=True)
+
+
+def placeholder_names(count: int) -> tuple[str, ...]:
+    return tuple(f"column {number}" for number in range(1, count + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A table encoded for one schema: one array per column, in the schema's order."""
+
+    schema: Schema
+    values: tuple[Floats, ...]
+    # The number itself, or the position in `classes` (one past the end for a label that the
+    # model never saw). NaN where the outcome is blank; None where the table has no outcomes.
+    outcome: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.values[0])
+
+    def take(self, which: Ints | Bools) -> "Rows":
+        outcome = None if self.outcome is None else self.outcome[which]
+        return Rows(self.schema, tuple(column[which] for column in self.values), outcome)

@@ -1,0 +1,160 @@
+"""The one tree. Imported, grown and stand-in trees all become it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from explainer.model.conditions import Condition
+from explainer.model.schema import Floats, Ints, Schema
+
+NO_ANSWER = -1  # where a row is routed when the model would refuse it
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How the tree was made, as far as that changes what may be said of it."""
+
+    library: str  # with its version where known: "scikit-learn 1.9.1", "Explainer"
+    criterion: str  # "gini", "entropy", "squared_error", "absolute_error", "poisson", ...
+    statistic: Literal["mean", "median", "other"] = "mean"  # what a regression leaf predicts
+    weighted: bool = False  # by class or by row
+    resampled: bool = False  # grown on made-up or dropped rows, so sizes are not real counts
+    adjusted: bool = False  # values were clipped or transformed, so they are not observed ones
+    cross_fitted: bool = False  # the training rows do not fall today where they were counted
+    threshold: float | None = None  # the chance of `threshold_class` at which it is the verdict
+    threshold_class: int = 1
+    random_cuts: bool = False  # cuts were drawn at random, not chosen as the best
+    stands_in_for: str | None = None  # the class name of the model that this tree imitates
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Flat arrays with one entry per node, in preorder: the root first, each branch unbroken.
+
+    The conditions of a node's children are all on one column, and share out between them every
+    value for which the model has an answer.
+    """
+
+    schema: Schema
+    origin: Origin
+    parents: Ints  # -1 at the root
+    conditions: Sequence[Condition | None]  # what sends a case here, exactly; None at the root
+    predictions: Floats  # the verdict's position in `classes`, or the number in the user's units
+    shares: Floats  # (nodes, classes): the model's own probabilities; (nodes, 0) for regression
+    sizes: Ints  # rows that the learner saw
+    weights: Floats  # their total weight
+    impurities: Floats  # by `origin.criterion`, as the learner measured it
+    # For each (column, edge), the lowest and highest numbers that the model's float32 arithmetic
+    # cannot tell from that cut. An edge with no entry is printed as it is.
+    slack: Mapping[tuple[int, float], tuple[float, float]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in range(len(self))]
+        for node, parent in enumerate(self.parents[1:].tolist(), start=1):
+            children[parent].append(node)
+        return children
+
+    @cached_property
+    def leaves(self) -> Ints:
+        """The leaves from first to last. Group `n` is `leaves[n - 1]`."""
+        return np.flatnonzero(np.bincount(self.parents[1:], minlength=len(self)) == 0)
+
+    @cached_property
+    def asks(self) -> Ints:
+        """The column that each node asks about; -1 at a leaf."""
+        columns = np.full(len(self), -1, dtype=np.intp)
+        columns[self.parents[1:]] = [c.column for c in self.conditions if c is not None]
+        return columns
+
+    @cached_property
+    def gains(self) -> Floats:
+        """How much weighted impurity each node's question removes; 0 at a leaf."""
+        mass = self.weights * self.impurities
+        left = np.bincount(self.parents[1:], weights=mass[1:], minlength=len(self))
+        return np.where(self.asks >= 0, mass - left, 0.0)
+
+    @cached_property
+    def importance(self) -> Floats:
+        """Each original column's share of all the impurity removed."""
+        asked = self.asks >= 0
+        count = len(self.schema.columns)
+        totals = np.bincount(self.asks[asked], self.gains[asked], minlength=count).clip(min=0.0)
+        return np.asarray(totals / (totals.sum() or 1.0), dtype=np.float64)
+
+    def answer(self, node: int) -> Condition:
+        """The condition on the branch into a node other than the root."""
+        condition = self.conditions[node]
+        assert condition is not None
+        return condition
+
+    def route(self, values: Sequence[Floats]) -> Ints:
+        """The leaf of each row, or NO_ANSWER where a question on its way has none."""
+        reached = np.full(len(values[0]), NO_ANSWER, dtype=np.intp)
+        pending = [(0, np.arange(len(reached)))]
+        while pending:
+            node, rows = pending.pop()
+            if not self.children[node]:
+                reached[rows] = node
+            elif len(rows):
+                asked = values[self.asks[node]][rows]
+                for child in self.children[node]:
+                    pending.append((child, rows[self.answer(child).passes(asked)]))
+        return reached
+
+    def paths(self) -> Iterator[tuple[int, tuple[Condition, ...]]]:
+        """Each leaf in order, with the conditions on its way merged into one per column."""
+        pending: list[tuple[int, dict[int, Condition]]] = [(0, {})]
+        while pending:
+            node, merged = pending.pop()
+            if not self.children[node]:
+                yield node, tuple(merged.values())
+            for child in reversed(self.children[node]):
+                pending.append((child, narrowed(merged, self.answer(child))))
+
+    def path(self, node: int) -> tuple[Condition, ...]:
+        """The merged conditions on the way to any one node."""
+        merged: dict[int, Condition] = {}
+        for step in self.lineage(node)[1:]:
+            merged = narrowed(merged, self.answer(step))
+        return tuple(merged.values())
+
+    def lineage(self, node: int) -> list[int]:
+        """The nodes from the root down to this one."""
+        nodes = [node]
+        while nodes[-1]:
+            nodes.append(int(self.parents[nodes[-1]]))
+        return nodes[::-1]
+
+    @cached_property
+    def ends(self) -> Ints:
+        """One past the last node of each branch: the branch of `n` is `range(n, ends[n])`."""
+        ends = list(range(1, len(self) + 1))
+        for node in reversed(range(len(self))):
+            if children := self.children[node]:
+                ends[node] = ends[children[-1]]
+        return np.array(ends, dtype=np.intp)
+
+
+def narrowed(merged: dict[int, Condition], condition: Condition) -> dict[int, Condition]:
+    earlier = merged.get(condition.column)
+    return {**merged, condition.column: condition if earlier is None else earlier & condition}
+
+
+def preorder(children: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
+    """For nodes numbered in any way from root 0: their order in a `Tree`, and its `parents`."""
+    order: list[int] = []
+    parents: list[int] = []
+    pending = [(0, -1)]
+    while pending:
+        node, parent = pending.pop()
+        pending.extend((child, len(order)) for child in reversed(children[node]))
+        order.append(node)
+        parents.append(parent)
+    return np.array(order, dtype=np.intp), np.array(parents, dtype=np.intp)

@@ -1,0 +1,1 @@
+"""The diagram and the charts, as SVG text."""

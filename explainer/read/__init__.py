@@ -1,0 +1,1 @@
+"""Model files, live estimators and tables become the values of `model`."""

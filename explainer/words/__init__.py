@@ -1,0 +1,1 @@
+"""Numbers and findings as plain text: the only place that rounds or phrases."""

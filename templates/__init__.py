@@ -1,0 +1,1 @@
+"""Pages, picture parts, styles and sentence catalogues."""
