@@ -1,0 +1,99 @@
+"""Our saved format: a Model as plain JSON values. docs/saved-trees.md describes it.
+
+The dataclasses are the format: their fields are its keys, and their type hints check it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, is_dataclass
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from explainer.errors import ExplainerError
+from explainer.model.evidence import Model
+from explainer.model.linear import Curve
+from explainer.model.schema import Floats, Ints
+from explainer.model.soundness import check_model
+
+FORMAT = 1
+
+
+def to_state(model: Model) -> dict[str, Any]:
+    state = {"explainer": "tree", "format": FORMAT, **_plain(model)}
+    # JSON has no keys that are pairs.
+    state["tree"]["slack"] = _plain([(*cut, *ends) for cut, ends in model.tree.slack.items()])
+    return state
+
+
+def is_state(value: object) -> bool:
+    marker = value.get("explainer") if isinstance(value, dict) else None
+    return isinstance(marker, str) and marker == "tree"
+
+
+def from_state(state: Any, name: str = "The file") -> Model:
+    """`name` is what an error calls the place that the state came from."""
+    if not is_state(state) or type(state.get("format")) is not int or state["format"] < 1:
+        raise ExplainerError(f"{name} is not a tree saved by `explain fit`. Give one that is.")
+    if state["format"] > FORMAT:
+        raise ExplainerError(
+            f"{name} was saved by a newer Explainer, in a format after {FORMAT}. "
+            "Upgrade Explainer to read it."
+        )
+    try:
+        model = _typed(state)
+        check_model(model)
+    except (ValueError, OverflowError) as fault:
+        raise ExplainerError(
+            f"{name} holds a damaged tree ({str(fault)[:200]}). Save it again with `explain fit`."
+        ) from None
+    return model
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return float(value) if isfinite(value) else str(value)
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, Sequence):
+        return [_plain(item) for item in value]
+    if isinstance(value, np.generic):
+        return _plain(value.item())
+    if isinstance(value, np.ndarray):
+        flat = value.ravel().tolist()
+        values = flat if np.isfinite(value).all() else _plain(flat)
+        return {"shape": list(value.shape), "values": values}
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, Curve) or not is_dataclass(value):
+        raise TypeError(f"A {type(value).__name__} cannot be saved")
+    return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+
+
+def _typed(state: dict[str, Any]) -> Model:
+    tree = _convert(state.get("tree"), dict[str, Any])
+    slack = _convert(tree.get("slack", []), list[tuple[int, float, float, float]])
+    tree = {**tree, "slack": {row[:2]: row[2:] for row in slack}}
+    model: Model = _convert({**state, "tree": tree}, Model)
+    return model
+
+
+def _convert(value: object, hint: Any) -> Any:
+    import msgspec
+
+    try:
+        # Not strict, so that "inf" is read as a number, and the key "3" as an integer.
+        return msgspec.convert(value, hint, strict=False, dec_hook=_array)
+    except msgspec.ValidationError as fault:
+        raise ValueError(fault) from None
+
+
+def _array(hint: Any, value: object) -> Floats | Ints:
+    if hint not in (Floats, Ints):
+        raise ValueError("a function cannot be saved")
+    parts = _convert(value, dict[str, Any])
+    items = _convert(parts.get("values"), list[float] if hint == Floats else list[int])
+    array = np.array(items, dtype=np.float64 if hint == Floats else np.intp)
+    return array.reshape(_convert(parts.get("shape"), list[int]))
