@@ -90,7 +90,7 @@ def _convert(value: object, hint: Any) -> Any:
         raise ValueError(fault) from None
 
 
-def _array(hint: Any, value: object) -> Floats | Ints:
+def _array(hint: Any, value: object) -> Any:
     if hint not in (Floats, Ints):
         raise ValueError("a function cannot be saved")
     parts = _convert(value, dict[str, Any])
