@@ -1,0 +1,162 @@
+"""The best way to share out one column's categories, in each of several nodes.
+
+A cell is one category in one node. A blank counts as one more category.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from explainer.fit.cases import Cases
+from explainer.fit.impurity import first_best, gain_terms, tied_with, x_log_x
+from explainer.fit.runs import Runs
+from explainer.fit.scan import NO_SPLIT
+from explainer.fit.settings import Settings
+from explainer.model.schema import Bools, Column, Floats, Ints
+
+FEW_CATEGORIES = 10  # up to this many in a node, every division is tried
+CHUNK_SIZE = 1 << 17
+POWER_STEPS = 8
+
+
+class Grouping(NamedTuple):
+    gains: Floats  # per node
+    cells: Runs  # each node's cells
+    codes: Ints  # per cell: its category
+    branches: Ints  # per cell: the child that it goes to
+
+
+class Cells(NamedTuple):
+    criterion: str
+    runs: Runs
+    counts: Floats
+    weights: Floats
+    amounts: Floats  # (classes, cells) weights, or for regression (1, cells) residuals
+
+
+def category_codes(values: Floats, column: Column) -> Ints:
+    """A blank takes the code after the unseen one."""
+    return np.fmin(values, column.unseen_code + 1).astype(np.intp)
+
+
+def find_cells(codes: Ints, runs: Runs) -> tuple[Runs, Ints, Ints]:
+    """Each node's cells, the category of each cell, and the cell of each case."""
+    width = int(codes.max()) + 1
+    keys = runs.spread(np.arange(len(runs)) * width) + codes
+    if len(runs) * width > 8 * len(keys):
+        found, cells = np.unique(keys, return_inverse=True)
+    else:  # counting is faster than sorting
+        numbers = np.bincount(keys)
+        found = np.flatnonzero(numbers > 0)
+        numbers[found] = np.arange(len(found))
+        cells = numbers.take(keys)
+    return Runs(np.bincount(found // width)), found % width, cells
+
+
+def best_grouping(codes: Ints, cases: Cases, settings: Settings) -> Grouping:
+    runs, categories, cell_of_case = find_cells(codes, cases.runs)
+    cells = _tally(cases, runs, cell_of_case)
+    gains, goes_right = np.full(len(runs), NO_SPLIT), np.zeros(len(categories), dtype=np.bool_)
+    for scores in _orderings(cells):
+        found, sides = _best_in_order(cells, scores, settings.min_leaf)
+        goes_right = np.where(runs.spread(tied_with(found) > gains), sides, goes_right)
+        gains = np.maximum(found, gains)
+    if cases.classes > 2 or settings.min_leaf > 1:  # otherwise the ordering is known to be best
+        for nodes, members in _small_nodes(cells):
+            gains[nodes], goes_right[members] = _best_of_all(cells, members, settings.min_leaf)
+    branches = (goes_right ^ runs.spread(goes_right[runs.starts])).astype(np.intp)
+    if settings.multiway:
+        has_room = (runs.sizes > 1) & (runs.sizes <= (settings.max_leaves or len(codes)))
+        has_room &= runs.reduce(np.minimum, cells.counts) >= settings.min_leaf
+        gains = np.where(has_room, _multiway_gains(cells), gains)
+        branches = np.where(runs.spread(has_room), runs.positions().astype(np.intp) - 1, branches)
+    return Grouping(gains, runs, categories, branches)
+
+
+def _tally(cases: Cases, runs: Runs, cell_of_case: Ints) -> Cells:
+    size = int(runs.ends[-1])
+    if cases.residuals is not None:
+        counts, weights, amounts = cases.tally(cell_of_case, size)
+        return Cells(cases.criterion, runs, counts, weights, amounts[None])
+    tally = cases.tally(cases.labels.astype(np.intp) * size + cell_of_case, cases.classes * size)
+    counts, weights, amounts = (part.reshape(-1, size) for part in tally)
+    return Cells(cases.criterion, runs, counts.sum(axis=0), weights.sum(axis=0), amounts)
+
+
+def _orderings(cells: Cells) -> Iterator[Floats]:
+    """Scores to sort the cells by. With two classes or a number, the mean holds the best split.
+
+    With more classes no order is sure to. These are the share of the node's commonest class, and
+    the place along the axis on which the categories' mixes differ most.
+    """
+    runs, means = cells.runs, cells.amounts / cells.weights
+    if len(means) <= 2:
+        yield means[-1]
+    elif runs.sizes.max() > FEW_CATEGORIES:
+        totals = runs.sums(cells.amounts)
+        yield means[runs.spread(totals.argmax(axis=0)), np.arange(means.shape[1])]
+        means -= runs.spread(totals / runs.sums(cells.weights))
+        axes = means[:, runs.first_best((means**2).sum(axis=0) * cells.weights)]
+        for _ in range(POWER_STEPS):
+            scores = (means * runs.spread(axes)).sum(axis=0)
+            axes = runs.sums(means * (scores * cells.weights))
+            axes /= np.maximum(np.abs(axes).max(axis=0), 1e-300)
+        yield scores
+
+
+def _best_in_order(cells: Cells, scores: Floats, min_leaf: int) -> tuple[Floats, Bools]:
+    runs = cells.runs
+    order = np.lexsort((scores, runs.owners))
+    parts = cells.counts, cells.weights, cells.amounts
+    left = [runs.running(part.take(order, axis=-1)) for part in parts]
+    whole = [runs.spread(runs.sums(part)) for part in parts]
+    gains = _gains(cells.criterion, left, whole, min_leaf)
+    places = runs.first_best(gains)
+    goes_right = np.empty(len(order), dtype=np.bool_)
+    goes_right[order] = np.arange(len(order)) > runs.spread(places)
+    return gains[places], goes_right
+
+
+def _small_nodes(cells: Cells) -> Iterator[tuple[Ints, Ints]]:
+    """Nodes with equally few cells, a chunk at a time, and those cells as (nodes, cells)."""
+    sizes = cells.runs.sizes
+    for size in np.unique(sizes[(sizes > 1) & (sizes <= FEW_CATEGORIES)]).tolist():
+        nodes = np.flatnonzero(sizes == size)
+        step = max((CHUNK_SIZE >> size) // len(cells.amounts), 1)
+        for first in range(0, len(nodes), step):
+            chunk = nodes[first : first + step]
+            yield chunk, cells.runs.starts[chunk, None] + np.arange(size)
+
+
+def _best_of_all(cells: Cells, members: Ints, min_leaf: int) -> tuple[Floats, Bools]:
+    divisions = _divisions(members.shape[1])
+    parts = [part[..., members] for part in (cells.counts, cells.weights, cells.amounts)]
+    sides = [part @ divisions for part in parts]
+    whole = [part.sum(axis=-1, keepdims=True) for part in parts]
+    gains = _gains(cells.criterion, sides, whole, min_leaf)
+    return gains.max(axis=1), divisions.T[first_best(gains.T)] > 0
+
+
+@cache
+def _divisions(size: int) -> Floats:
+    """(cells, divisions): 1 for the cells on one side, in every way to make two sides."""
+    return (np.arange(1, 1 << (size - 1)) >> np.arange(size)[:, None] & 1).astype(np.float64)
+
+
+def _gains(criterion: str, side: list[Floats], whole: list[Floats], min_leaf: int) -> Floats:
+    """Each list holds counts, weights and amounts."""
+    gains = gain_terms(criterion, side[2], side[1], whole[2], whole[1]).sum(axis=0)
+    return np.where(np.minimum(side[0], whole[0] - side[0]) >= min_leaf, gains, NO_SPLIT)
+
+
+def _multiway_gains(cells: Cells) -> Floats:
+    def purity(amounts: Floats, weights: Floats) -> Floats:
+        if cells.criterion == "entropy":
+            return np.asarray(x_log_x(amounts).sum(axis=0) - x_log_x(weights))
+        return np.asarray((amounts**2).sum(axis=0) / weights)
+
+    sums = cells.runs.sums
+    whole = purity(sums(cells.amounts), sums(cells.weights))
+    return sums(purity(cells.amounts, cells.weights)) - whole
