@@ -1,0 +1,80 @@
+"""Whether one column alone gives the answer away.
+
+Rows are lined up by the column, and each row's outcome is guessed from its neighbour's. No row
+ever vouches for itself, so a column of unique codes earns nothing.
+"""
+
+from math import sqrt
+
+import numpy as np
+
+from explainer.fit.pooling import FEW
+from explainer.model.schema import Floats, Ints, Kind, Rows
+
+# A column leaks when it leaves less than this share of the outcome's variation unexplained.
+CLASS_LEAK = 0.13  # about two wrong verdicts in 100; petal width on irises leaves more
+NUMBER_LEAK = 0.02
+BLANK_LEAK = 0.25  # honest columns are seldom blank in step with the outcome
+LEAST_CASES = 8  # of the rarer outcomes; with fewer, a perfect match may be luck
+
+
+def gives_answer_away(rows: Rows, index: int, which: Ints) -> bool:
+    """Judges by some rows, which must be in random order so that ties are too."""
+    assert rows.outcome is not None
+    values, outcome = rows.values[index][which], rows.outcome[which]
+    kind = rows.schema.columns[index].kind
+    if len(which) < 2 * LEAST_CASES:
+        return False
+    if rows.schema.is_regression:
+        # A date that tells a number is a trend, and was known beforehand.
+        return kind is not Kind.DATE and _tells_number(values, kind, _ranks(outcome))
+    return _blank_tells_class(values, outcome) or _tells_class(values, kind, outcome)
+
+
+def _ranks(outcome: Floats) -> Floats:
+    """Ranks keep a few huge outcomes from deciding everything."""
+    _, positions, counts = np.unique(outcome, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - counts / 2)[positions])
+
+
+def _tells_number(values: Floats, kind: Kind, ranks: Floats) -> bool:
+    if np.count_nonzero(ranks != np.median(ranks)) < 2 * LEAST_CASES:
+        return False
+    order = np.argsort(values, kind="stable")
+    misses = np.diff(ranks[order]) ** 2 / (2 * ranks.var())
+    return _missed(values[order], kind, misses, free=1) < NUMBER_LEAK * len(ranks)
+
+
+def _tells_class(values: Floats, kind: Kind, outcome: Floats) -> bool:
+    counts = np.bincount(outcome.astype(np.intp))
+    if len(outcome) - counts.max() < LEAST_CASES:
+        return False
+    order = np.argsort(values, kind="stable")
+    misses = (np.diff(outcome[order]) != 0).astype(np.float64)
+    missed = _missed(values[order], kind, misses, free=int(np.count_nonzero(counts)) - 1)
+    by_luck = len(outcome) - (counts**2.0).sum() / len(outcome)
+    # Few rows may flatter an honest column: allow for that, unless it is never wrong.
+    return bool(missed + 3 * sqrt(2 * missed) < CLASS_LEAK * by_luck)
+
+
+def _missed(lined_up: Floats, kind: Kind, misses: Floats, free: int) -> float:
+    """The sum of the misses, but for those where a true rule must change its answer."""
+    blank = np.isnan(lined_up)
+    steps = (lined_up[1:] != lined_up[:-1]) & ~blank[:-1]
+    if kind is Kind.CATEGORY or steps.sum() < FEW:
+        alone = np.append(True, steps) & np.append(steps, True)
+        return float(misses[~steps].sum() + alone.sum() * misses[steps].sum() / (steps.sum() or 1))
+    if misses[steps].mean() > 0.25:
+        return np.inf  # the number only names a thing that has many rows, as a town's area would
+    return float(misses.sum() - np.sort(misses[steps])[-free:].sum())
+
+
+def _blank_tells_class(values: Floats, outcome: Floats) -> bool:
+    """Whether being blank, or not, marks out any one class."""
+    blank, classes = np.isnan(values), outcome.astype(np.intp)
+    counts = np.bincount(classes)
+    fair = np.minimum(counts, len(outcome) - counts) >= LEAST_CASES
+    shares, blanks = counts[fair] / len(outcome), blank.mean()
+    together = np.bincount(classes, blank)[fair] / len(outcome) - shares * blanks
+    spread = shares * (1 - shares) * blanks * (1 - blanks)
+    return bool((together**2 > (1 - BLANK_LEAK) * spread).any())

@@ -1,0 +1,141 @@
+"""How often other rows of the same kind would lead to the same first question.
+
+The rows are dealt into blocks and tallied once, by block and by band of each column. A resample
+draws blocks, so it costs a sum of tallies and no pass over the rows.
+"""
+
+from math import isqrt
+
+import numpy as np
+
+from explainer.fit.pooling import pooled, pools_for, wide_columns
+from explainer.fit.sampling import shuffled
+from explainer.model.schema import Floats, Ints, Kind, Rows
+from explainer.model.tree import Tree
+
+RESAMPLES = 20
+BLOCKS = 64
+MOST_CLASSES = 20  # the rarer ones are tallied as one
+MOST_RIVALS = 8
+SCREENED_CELLS = 400_000
+RESAMPLED_CELLS = 2_000_000
+COMPARABLE = 0.9  # of the best gain on these rows, which the tree's own question must reach
+# Bands are finer towards both ends, where rare outcomes and outliers are cut off.
+BAND_EDGES = (1 - np.cos(np.linspace(0, np.pi, 128))) / 2
+
+
+def share_kept(tree: Tree, rows: Rows) -> float | None:
+    first = int(tree.asks[0])
+    if tree.origin.library.startswith("Explainer"):
+        asked = set(tree.asks.tolist())
+        rows = pooled(rows, pools_for(rows, [i for i in wide_columns(rows) if i in asked]))
+    judge = Judge(tree, rows, BLOCKS)
+    draws = np.random.default_rng(0).multinomial(BLOCKS, [1 / BLOCKS] * BLOCKS, RESAMPLES)
+    draws = np.vstack([np.ones(BLOCKS), draws])  # the rows as they are come first
+    gains = np.array([judge.gains(column, draws) for column in (first, *_rivals(tree, rows))])
+    if not judge.own_gain() > COMPARABLE * gains[:, 0].max():
+        return None
+    kept = gains[0] >= gains.max(axis=0) * (1 - 1e-9)  # a tie is no change
+    return float(kept[1:].mean())
+
+
+def _rivals(tree: Tree, rows: Rows) -> list[int]:
+    """The other columns that come closest. A sample picks them, but all rows judge them."""
+    others = [index for index in range(len(rows.values)) if index != tree.asks[0]]
+    most = min(max(RESAMPLED_CELLS // len(rows), 2), MOST_RIVALS)
+    if len(others) <= most:
+        return others
+    sample = rows.take(np.sort(shuffled(len(rows), max(SCREENED_CELLS // len(others), 2_000))))
+    judge = Judge(tree, sample, blocks=1)
+    return sorted(others, key=lambda index: -judge.gains(index, np.ones((1, 1)))[0])[:most]
+
+
+class Judge:
+    """Scores first questions on some rows, by the tree's own criterion.
+
+    A tally's first axis holds the count of each class, or the count and the sum.
+    """
+
+    def __init__(self, tree: Tree, rows: Rows, blocks: int) -> None:
+        assert rows.outcome is not None
+        self.tree, self.rows, self.blocks = tree, rows, blocks
+        self.is_multiway = np.bincount(tree.parents[1:]).max() > 2
+        # The tree shows how small a group its learner allowed, at most.
+        self.least = min(tree.sizes.min() * len(rows) / tree.sizes[0], isqrt(len(rows)))
+        self.cells = np.random.default_rng(0).integers(blocks, size=len(rows))
+        self.centred = rows.outcome - rows.outcome.mean() if rows.schema.is_regression else None
+        if self.centred is None:
+            classes = rows.outcome.astype(np.intp)
+            ranks = np.argsort(np.argsort(-np.bincount(classes))).clip(max=MOST_CLASSES - 1)
+            self.layers = ranks.max() + 1
+            self.cells += (ranks * blocks)[classes]
+
+    def own_gain(self) -> float:
+        values, children = self.rows.values[self.tree.asks[0]], self.tree.children[0]
+        bands = np.zeros(len(values), dtype=np.intp)
+        for band, child in enumerate(children[1:], start=1):
+            bands += band * self.tree.answer(child).passes(values)
+        tally = self._tally(bands, len(children)).sum(axis=1)
+        return float(self._purity(tally).sum() - self._purity(tally.sum(axis=1)))
+
+    def gains(self, index: int, draws: Floats) -> Floats:
+        """The gain of the best question on one column, for each draw of blocks."""
+        is_category = self.rows.schema.columns[index].kind is Kind.CATEGORY
+        tally = draws @ self._tally(*self._bands(index, is_category))  # (layers, draws, bands)
+        whole = tally.sum(axis=2, keepdims=True)
+        if is_category and self.is_multiway:
+            return np.asarray(self._purity(tally).sum(axis=1) - self._purity(whole)[:, 0])
+        if is_category:
+            left = self._by_outcome(tally).cumsum(axis=2)
+        else:
+            left = tally.cumsum(axis=2)
+            if tally[..., -1].any():  # blanks may go either way
+                left = np.concatenate([left, left[..., :-1] + tally[..., -1:]], axis=2)
+        right = whole - left
+        allowed = np.minimum(self._sizes(left), self._sizes(right)) >= self.least
+        gains = self._purity(left) + self._purity(right) - self._purity(whole)
+        return np.asarray((gains * allowed).max(axis=1))
+
+    def _bands(self, index: int, is_category: bool) -> tuple[Ints, int]:
+        """The band of each row, and how many there are. Blanks have the last."""
+        values = self.rows.values[index]
+        if is_category:
+            last = self.rows.schema.columns[index].unseen_code + 1
+            return np.nan_to_num(values, nan=last).astype(np.intp), last + 1
+        some = np.sort(values[:: len(values) // 20_000 + 1])
+        edges = np.append(some[(BAND_EDGES * (len(some) - 1)).astype(np.intp)], np.inf)
+        if index == self.tree.asks[0]:
+            edges = np.append(edges, self.tree.answer(1).edges)
+        edges = np.unique(edges[~np.isnan(edges)])
+        return np.searchsorted(edges, values), len(edges) + 1
+
+    def _tally(self, bands: Ints, count: int) -> Floats:
+        """(layers, blocks, bands)"""
+        cells, size = self.cells * count + bands, self.blocks * count
+        if self.centred is None:
+            tally = np.bincount(cells, minlength=self.layers * size).astype(np.float64)
+        else:
+            tally = np.array([np.bincount(cells, by, size) for by in (None, self.centred)])
+        return tally.reshape(-1, self.blocks, count)
+
+    def _by_outcome(self, tally: Floats) -> Floats:
+        """Categories in order of their average, or of the class in which they differ most."""
+        sizes = self._sizes(tally).clip(min=1)
+        layer = 1
+        if self.centred is None:
+            floor = tally.sum(axis=2) ** 2 / sizes.sum(axis=1)
+            layer = ((tally**2 / sizes).sum(axis=2) - floor).sum(axis=1).argmax()
+        order = np.argsort(tally[layer] / sizes, axis=1)
+        return np.take_along_axis(tally, order[None], axis=2)
+
+    def _sizes(self, tally: Floats) -> Floats:
+        return np.asarray(tally.sum(axis=0) if self.centred is None else tally[0])
+
+    def _purity(self, tally: Floats) -> Floats:
+        """Minus the total impurity, but for a term that no question changes."""
+        sizes = self._sizes(tally).clip(min=1)
+        if self.centred is not None:
+            return np.asarray(tally[1] ** 2 / sizes)
+        if self.tree.origin.criterion == "gini":
+            return np.asarray((tally**2).sum(axis=0) / sizes)
+        return np.asarray((tally * np.log(tally.clip(min=1) / sizes)).sum(axis=0))

@@ -1,0 +1,138 @@
+"""The best small, honest tree that a table supports."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from heapq import heappop, heappush
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from explainer.fit.cart import grow
+from explainer.fit.pooling import pooled, pools_for, telling_columns, unpooled
+from explainer.fit.sampling import deal, thinned
+from explainer.fit.settings import Settings
+from explainer.model.schema import Floats, Ints, Rows
+from explainer.model.tree import Tree
+
+MOST_GROUPS = 12
+TOO_FEW_TO_TEST = 40  # a quarter of this many rows says next to nothing
+TOO_FEW_TO_FOLD = 20  # such a table is a worked example, to be told whole
+FOLDS = 5
+TRIAL_ROWS = 20_000  # what this many rows can't detect is too slight to report
+TRIAL_WIDE_COLUMNS = 3
+DOUBT = 0.25  # standard errors by which a bigger tree must do better
+SLIGHT = 0.005  # the share of what the best tree gains that is not worth another group
+
+Progress = Callable[[float], None] | None
+
+
+def hold_out(rows: Rows) -> tuple[Ints, Ints]:
+    """The rows to learn from, and a quarter to test on. Every class is among the first."""
+    assert rows.outcome is not None
+    tested = (deal(rows, 4) == 3) & (len(rows) >= TOO_FEW_TO_TEST)
+    if not rows.schema.is_regression:
+        classes = rows.outcome.astype(np.intp)
+        tested &= np.bincount(classes)[classes] > 1
+    return np.flatnonzero(~tested), np.flatnonzero(tested)
+
+
+def grow_readable(rows: Rows, settings: Settings, progress: Progress = None) -> Tree:
+    if is_sized(settings):
+        return grow(rows, settings, progress=progress)
+    if len(rows) < TOO_FEW_TO_FOLD and (len(rows) < FOLDS or not rows.schema.is_regression):
+        return grow(rows, replace(settings, max_leaves=MOST_GROUPS), progress=progress)
+    plan = _best_plan(rows, settings)
+    pools = pools_for(rows, plan.trusted)
+    sized = replace(settings, max_leaves=plan.groups, min_leaf=least_group(rows, settings))
+    return unpooled(grow(pooled(rows, pools), sized, progress=progress), pools)
+
+
+def is_sized(settings: Settings) -> bool:
+    return settings.max_depth is not None or settings.max_leaves is not None
+
+
+def least_group(rows: Rows, settings: Settings) -> int:
+    """The user's own least size, else one that gives a steady rate and lets a rare class fit."""
+    assert rows.outcome is not None
+    if settings.min_leaf > 1:
+        return settings.min_leaf
+    least = sqrt(len(rows)) / 2
+    if not rows.schema.is_regression:
+        counts = np.bincount(rows.outcome.astype(np.intp))
+        least = min(least, counts[counts >= 10].min(initial=len(rows)) / 2)
+    return max(2, round(least))
+
+
+class Plan(NamedTuple):
+    trusted: tuple[int, ...]  # wide columns that keep their categories
+    groups: int
+    losses: Floats  # of each row, when the tree had not seen it
+
+
+def _best_plan(rows: Rows, settings: Settings) -> Plan:
+    sample, weights = thinned(rows, TRIAL_ROWS)
+    least = least_group(rows, settings) * len(sample) / len(rows) * (1 - 1 / FOLDS)
+    least = max(least, least_group(sample, Settings()) * (1 - 1 / FOLDS) * (sample is not rows))
+    trial = replace(settings, max_leaves=MOST_GROUPS, min_leaf=round(least))
+
+    def plan(trusted: tuple[int, ...]) -> Plan:
+        losses = _cross_validate(pooled(sample, pools_for(sample, trusted)), weights, trial)
+        groups = _enough_groups(losses)
+        return Plan(trusted, groups, losses[groups - 1])
+
+    best = plan(())
+    for column in telling_columns(rows)[:TRIAL_WIDE_COLUMNS]:
+        rival = plan((*best.trusted, column))
+        if _is_better(rival.losses, best.losses, doubt=1.0):
+            best = rival
+    return best
+
+
+def _is_better(losses: Floats, than: Floats, doubt: float, by: float = 0.0) -> bool:
+    saved = than - losses
+    return bool(saved.mean() > max(by, doubt * saved.std() / sqrt(len(saved))))
+
+
+def _enough_groups(losses: Floats) -> int:
+    """The fewest groups that the best number of groups does not clearly beat."""
+    means = losses.mean(axis=1)
+    best, slight = losses[means.argmin()], SLIGHT * (means[0] - means.min())
+    return [_is_better(best, other, DOUBT, slight) for other in losses].index(False) + 1
+
+
+def _cross_validate(rows: Rows, weights: Floats | None, settings: Settings) -> Floats:
+    """(groups, rows): each row's loss in trees of 1, 2, ... groups that never saw it."""
+    folds = deal(rows, FOLDS)
+    losses = np.empty((MOST_GROUPS, len(rows)))
+    for fold in range(FOLDS):
+        learn = folds != fold
+        tree = grow(rows.take(learn), settings, None if weights is None else weights[learn])
+        losses[:, ~learn] = _losses_by_size(tree, rows.take(~learn))
+    return losses if weights is None else losses * weights
+
+
+def _losses_by_size(tree: Tree, rows: Rows) -> Floats:
+    """Replays the tree's growth, the best question first, and scores the rows at each size."""
+    assert rows.outcome is not None
+    leaves = tree.route(rows.values).clip(min=0)  # with no answer, a row stays at the root
+    stops = np.zeros(len(tree), dtype=np.intp)  # for each node, where its rows stop so far
+    losses = np.tile(_loss(tree, stops[leaves], rows.outcome), (MOST_GROUPS, 1))
+    waiting, groups = [(0.0, 0)], 1
+    while waiting:
+        children = tree.children[heappop(waiting)[1]]
+        for child in children:
+            stops[child : tree.ends[child]] = child
+            heappush(waiting, (-tree.gains[child], child))
+        if children:
+            groups += len(children) - 1
+            losses[groups - 1 :] = _loss(tree, stops[leaves], rows.outcome)
+    return losses
+
+
+def _loss(tree: Tree, nodes: Ints, outcome: Floats) -> Floats:
+    """The squared error or the Brier score of each row, given the node that it stops at."""
+    if tree.schema.is_regression:
+        return np.square(tree.predictions[nodes] - outcome)
+    squares = np.square(tree.shares).sum(axis=1)
+    return np.asarray(1 + squares[nodes] - 2 * tree.shares[nodes, outcome.astype(np.intp)])
