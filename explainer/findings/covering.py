@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice, permutations
+from itertools import groupby, islice, permutations
 from typing import NamedTuple
 
 from explainer.findings.boxes import Box, Field, Space, union
@@ -15,7 +15,8 @@ Undecided = dict[float, Pieces]  # by verdict
 WORK = 900_000
 WORK_PER_RULE = 60  # what trying a rule costs beyond its comparisons
 BEAM_PIECES = 64  # past this many pieces, the verdicts do not take turns in the list
-BEAM_WIDTH = 3
+BEAM_WIDTHS = (2, 8)  # each is tried if there is work left for it
+BEAM_WORK = 400_000
 MAX_ORDERS = 6
 
 
@@ -40,12 +41,26 @@ class Search:
         self.space = space
         self.pieces = pieces
         self.cases = {verdict: sum(own.values()) for verdict, own in pieces.items()}
+        self.size = sum(map(len, pieces.values()))
         self.work_left = WORK * 1000 // (1000 + space.bits.bit_length() // 2)
 
     def shortest(self) -> Plan:
+        """Neighbouring rules of one verdict can swap places, so the larger comes first."""
+        best = self._best()
+        runs = groupby(best.steps, key=lambda step: step.verdict)
+        steps = (step for _, run in runs for step in sorted(run, key=lambda step: -step.cases))
+        return best._replace(steps=tuple(steps))
+
+    def _best(self) -> Plan:
         best = min(self._sweeps(), key=self._rank)
-        if sum(map(len, self.pieces.values())) <= BEAM_PIECES:
-            best = min(best, *self._beam(self.length(best.steps)), best, key=self._rank)
+        if self.size > BEAM_PIECES:
+            return best
+        self.work_left = min(self.work_left, BEAM_WORK)
+        for width in BEAM_WIDTHS:
+            before = self.work_left
+            best = min([best, *self._beam(width, self.length(best.steps))], key=self._rank)
+            if self.work_left < 3 * (before - self.work_left):
+                break
         return best
 
     def length(self, steps: Sequence[Step]) -> int:
@@ -58,7 +73,7 @@ class Search:
         return self.length(plan.steps), len(plan.steps), clauses, -otherwise, largest_first
 
     def _sweeps(self) -> Iterator[Plan]:
-        """Plans that finish one verdict before the next, for as many orders as there is time."""
+        """Plans that finish one verdict before the next, for as many orders as the work allows."""
         simplest_first = sorted(self.pieces, key=lambda v: (len(self.pieces[v]), self.cases[v]))
         for order in islice(permutations(simplest_first[::-1]), MAX_ORDERS):
             before = self.work_left
@@ -79,7 +94,7 @@ class Search:
             undecided = {other: own for other, own in undecided.items() if other != verdict}
         return Plan(tuple(steps), undecided)
 
-    def _beam(self, longest: int) -> Iterator[Plan]:
+    def _beam(self, width: int, longest: int) -> Iterator[Plan]:
         """Plans in which verdicts take turns; of each length, the most advanced few go on."""
         by_length = defaultdict[int, list[Plan]](list, {0: [Plan((), self.pieces)]})
         for length in range(longest + 1):
@@ -87,19 +102,31 @@ class Search:
             if complete := [plan for plan in plans if len(plan.undecided) == 1]:
                 yield from complete
                 return
-            for plan in _most_advanced(plans):
+            for plan in _most_advanced(plans, width):
                 if self.work_left <= 0:
                     return
                 for longer in self._extensions(plan):
                     by_length[length + self.length(longer.steps[-1:])].append(longer)
 
     def _extensions(self, plan: Plan) -> Iterator[Plan]:
-        orders = (self.space.fields, self.space.fields[::-1])
         for verdict, own in plan.undecided.items():
-            others = rivals(plan.undecided, verdict)
-            for box in dict.fromkeys(self.grown(s, others, o) for s in own for o in orders):
+            for box in self._candidates(own, rivals(plan.undecided, verdict)):
                 step, undecided = self.applied(box, verdict, plan.undecided)
                 yield Plan((*plan.steps, step), undecided)
+
+    def _candidates(self, seeds: Pieces, others: Sequence[Box]) -> list[Box]:
+        """Rules that cover every seed twice over, dropping conditions from either end."""
+        candidates: list[Box] = []
+        for fields, order in (
+            (self.space.fields, [*seeds]),
+            (self.space.fields[::-1], [*seeds][::-1]),
+        ):
+            boxes: list[Box] = []
+            for seed in order:
+                if all(seed & ~box for box in boxes):
+                    boxes.append(self.grown(seed, others, fields))
+            candidates += boxes
+        return list(dict.fromkeys(candidates))
 
     def grown(self, seed: Box, others: Sequence[Box], fields: Sequence[Field]) -> Box:
         """Drops, then widens, the seed's conditions in these fields while it meets no other."""
@@ -138,11 +165,11 @@ def rivals(undecided: Undecided, verdict: float) -> list[Box]:
     return [box for other, pieces in undecided.items() if other != verdict for box in pieces]
 
 
-def _most_advanced(plans: Sequence[Plan]) -> list[Plan]:
+def _most_advanced(plans: Sequence[Plan], width: int) -> list[Plan]:
     distinct: dict[frozenset[Box], Plan] = {}
     for plan in sorted(plans, key=_still_to_do):
         distinct.setdefault(frozenset().union(*plan.undecided.values()), plan)
-        if len(distinct) == BEAM_WIDTH:
+        if len(distinct) == width:
             break
     return list(distinct.values())
 

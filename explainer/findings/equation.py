@@ -42,9 +42,11 @@ def _digits(equation: Equation, rows: Sequence[Rows]) -> dict[int | None, int]:
     probes = {index: _probes(equation, index, terms[index], rows) for index in terms}
     digits: dict[int | None, int] = dict.fromkeys([*terms, None], FEWEST_DIGITS)
     if unknown := [index for index in terms if probes[index] is None]:
-        # A large intercept is a sign of large terms that cancel it.
-        large = 0.0 if equation.link == "identity" else max(map(abs, equation.intercepts))
-        digits |= dict.fromkeys([*unknown, None], CAUTIOUS_DIGITS + floor(log10(large / 100 + 1)))
+        # A large intercept is a sign of large terms that cancel it, unless it is in the
+        # outcome's own units.
+        large = floor(log10(max(map(abs, equation.intercepts)) / 100 + 1))
+        extra = 1 if equation.link == "identity" else large
+        digits |= dict.fromkeys([*unknown, None], CAUTIOUS_DIGITS + extra)
     known = {index: values for index, values in probes.items() if values is not None}
 
     def error(index: int | None) -> float:
@@ -71,7 +73,8 @@ def _tolerance(equation: Equation, probes: dict[int, Floats], rows: Sequence[Row
         spreads = [_spread(equation.scores(_thinned(part).values)) for part in rows]
     else:  # the ends of a range lie further out than most cases do
         terms = _by_column(equation)
-        spreads = [_spread(_added(equation, terms[i], probes[i])) / 2 for i in probes]
+        recorded = {index: values[np.isfinite(values)] for index, values in probes.items()}
+        spreads = [_spread(_added(equation, terms[i], recorded[i])) / 2 for i in probes]
     return SPREAD_TOLERANCE * max(spreads, default=0.0) or 1e-5 * abs(equation.intercepts[0])
 
 

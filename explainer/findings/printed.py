@@ -9,7 +9,7 @@ import numpy as np
 
 from explainer.model.conditions import Condition
 from explainer.model.cuts import roundest
-from explainer.model.schema import Column, Floats, Grain, Kind, Rows, Schema
+from explainer.model.schema import Column, Floats, Grain, Ints, Kind, Rows, Schema
 from explainer.model.spelling import spelled
 from explainer.model.tree import Tree
 
@@ -108,7 +108,7 @@ def _cuts(exact: Floats, slack: Floats, values: Floats, whole: bool) -> Floats:
         return cuts
     halfway = np.r_[-inf, exact[:-1] / 2 + exact[1:] / 2, inf]
     room = _overlap(between_rows, np.array([halfway[:-1], halfway[1:]]))
-    long = _to_digits(cuts, LONG_DIGITS) != cuts
+    long = _digits(cuts) > LONG_DIGITS
     cuts[long] = _shortened(cuts[long], room[:, long])
     return cuts
 
@@ -132,22 +132,22 @@ def _shortest(cuts: Floats, room: Floats) -> Floats:
 
 
 def _shortened(cuts: Floats, room: Floats) -> Floats:
-    """Rounded to four digits if there is room, else the shortest within a fourth-digit step."""
-    nearest = _to_digits(cuts, SHORT_DIGITS)
+    """To the fewest digits, four or more, that there is room for; the nearest such if it can be."""
     step = 10.0 ** (np.floor(np.log10(np.abs(cuts))) - (SHORT_DIGITS - 1))
     close = _shortest(cuts, _overlap(room, np.array([cuts - step, cuts + step])))
+    nearest = _to_digits(cuts, np.maximum(_digits(close), SHORT_DIGITS))
     return np.where((room[0] <= nearest) & (nearest <= room[1]), nearest, close)
 
 
-def _to_digits(numbers: Floats, digits: int) -> Floats:
-    return np.array([significant(number, digits) for number in numbers.tolist()])
+def _to_digits(numbers: Floats, digits: Ints) -> Floats:
+    return np.array(list(map(significant, numbers.tolist(), digits.tolist())))
 
 
 def significant(number: float, digits: int) -> float:
     return float(f"{number:.{digits}g}")
 
 
-def _digits(numbers: Floats) -> Floats:
+def _digits(numbers: Floats) -> Ints:
     mantissas = (repr(abs(number)).partition("e")[0] for number in numbers.tolist())
     return np.array([len(mantissa.replace(".", "").strip("0")) for mantissa in mantissas])
 

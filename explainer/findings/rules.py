@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from explainer.findings.boxes import Space
 from explainer.findings.covering import Plan, Search, Undecided, plainest
+from explainer.findings.stray_blanks import with_blanks_apart
 from explainer.model.conditions import Condition
 from explainer.model.schema import Bools
 from explainer.model.tree import Tree, narrowed
@@ -77,14 +77,11 @@ def _searched(tree: Tree, groups: Sequence[_Group]) -> tuple[Rule, ...]:
     pieces: Undecided = {}
     for rule, cases in groups:
         pieces.setdefault(rule.prediction, {})[space.encode(rule.conditions)] = cases
-    return _rules(space, Search(space, pieces).shortest())
+    search = Search(space, pieces)
+    return _rules(space, with_blanks_apart(search, search.shortest()))
 
 
 def _rules(space: Space, plan: Plan) -> tuple[Rule, ...]:
-    rules = [
-        Rule(space.decode(plainest(space, step)), verdict)
-        for verdict, run in groupby(plan.steps, key=lambda step: step.verdict)
-        for step in sorted(run, key=lambda step: -step.cases)  # order is free within one verdict
-    ]
+    rules = [Rule(space.decode(plainest(space, step)), step.verdict) for step in plan.steps]
     [otherwise] = plan.undecided
     return (*rules, Rule((), otherwise))

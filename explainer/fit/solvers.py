@@ -1,5 +1,6 @@
 """The arithmetic of fitting an equation. A design is (1 + terms, rows), and is led by ones."""
 
+from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,13 +9,18 @@ import numpy as np
 from explainer.model.schema import Floats, Ints
 
 RIDGE = 1e-4  # settles columns that repeat each other, and moves no printed digit otherwise
-CURVATURE_ROWS = 20_000  # enough to steer each step; the direction comes from all the rows
-MAX_SCORED_CELLS = 4_000_000  # rows times scores; past this the fit is on a weighted sample
-CHUNK_ROWS = 16_384  # fits the processor's cache
-MAX_STEPS_ON_SAMPLE = 60
-MAX_STEPS_ON_ALL = 10
-MAX_HALVINGS = 12
-TOLERANCE = 1e-9  # of the loss, which a last step may still promise to remove
+WARM_UP_ROWS = 20_000  # a larger table starts from the fit to a sample of this size
+MAX_SCORED_CELLS = 2_000_000  # rows times scores; past this the fit ends on a weighted sample
+CHUNK_ROWS = 8_192  # fits the processor's cache
+MAX_STEPS = 150
+MAX_STEPS_AFTER_WARM_UP = 10
+MAX_HALVINGS = 20
+# The method, its memory and its tolerance are scikit-learn's defaults, so that an analyst who
+# checks the equation there finds the same digits.
+MEMORY = 10
+TOLERANCE = 1e-4
+
+_History = deque[tuple[Floats, Floats]]  # the latest steps, each with its change in the gradient
 
 
 def fit_ridge(design: Floats, outcome: Floats) -> Floats:
@@ -25,12 +31,15 @@ def fit_ridge(design: Floats, outcome: Floats) -> Floats:
 
 def fit_logistic(design: Floats, classes: Ints, scores: int) -> Floats:
     """(scores, 1 + terms), with an L2 penalty at C = 1. A single score is for class 1 of two."""
-    few = _Likelihood.of(design, classes, CURVATURE_ROWS)
-    weights = _newton(few, few, np.zeros((scores, len(design))), MAX_STEPS_ON_SAMPLE)
-    if len(few.classes) < len(classes):
-        many = _Likelihood.of(design, classes, max(MAX_SCORED_CELLS // scores, CURVATURE_ROWS))
-        weights = _newton(many, few, weights, MAX_STEPS_ON_ALL)
-    return weights if scores == 1 else weights - weights.mean(axis=0)
+    # A rare class hardly shows in the mean gradient, so it needs a closer fit.
+    tolerance = min(TOLERANCE, np.bincount(classes).min() / len(classes) / 500)
+    history = _History(maxlen=MEMORY)
+    few = _Likelihood.of(design, classes, WARM_UP_ROWS)
+    weights = _descend(few, np.zeros((scores, len(design))), history, tolerance, MAX_STEPS)
+    if len(few.classes) == len(classes):
+        return weights
+    many = _Likelihood.of(design, classes, max(MAX_SCORED_CELLS // scores, WARM_UP_ROWS))
+    return _descend(many, weights, history, tolerance, MAX_STEPS_AFTER_WARM_UP)
 
 
 def sample(classes: Ints, size: int) -> tuple[Ints, Floats]:
@@ -45,7 +54,10 @@ def sample(classes: Ints, size: int) -> tuple[Ints, Floats]:
 
 def most_useful(design: Floats, targets: Floats, sizes: Sequence[int], room: int) -> list[int]:
     """Forward selection by least squares among blocks of `sizes` lines, up to `room` lines."""
-    design = design - design.mean(axis=1, keepdims=True)
+    design, targets = design - design.mean(axis=1, keepdims=True), targets - targets.mean(axis=0)
+    left = total = float((targets**2).sum())
+    # What the best of these lines would remove by luck alone, as a share of what is left.
+    luck = (1 + 2 * np.log(len(design)) / max(targets.shape[1] - 1, 1)) / len(targets)
     blocks = np.repeat(np.arange(len(sizes)), sizes)
     unexplained = np.einsum("ij,ij->i", design, design)
     negligible = 1e-8 * unexplained + 1e-12
@@ -53,7 +65,10 @@ def most_useful(design: Floats, targets: Floats, sizes: Sequence[int], room: int
     chosen: list[int] = []
     while (free := (unexplained > negligible) & (np.array(sizes)[blocks] <= room)).any():
         gains = (overlap**2).sum(axis=1) / np.maximum(unexplained, negligible)
-        chosen.append(int(blocks[np.where(free, gains, -1.0).argmax()]))
+        best = np.where(free, gains, -1.0).argmax()
+        if chosen and gains[best] <= luck * max(left, 1e-9 * total):
+            break
+        chosen.append(int(blocks[best]))
         room -= sizes[chosen[-1]]
         for line in np.flatnonzero(blocks == chosen[-1]):
             if unexplained[line] > negligible[line]:
@@ -61,7 +76,8 @@ def most_useful(design: Floats, targets: Floats, sizes: Sequence[int], room: int
                 new /= np.linalg.norm(new)
                 along = design @ new
                 unexplained -= along**2
-                overlap -= np.outer(along, new @ targets)
+                overlap -= np.outer(along, explained := new @ targets)
+                left -= explained @ explained
                 basis = np.vstack([basis, new])
     return sorted(chosen)
 
@@ -79,7 +95,7 @@ class _Likelihood(NamedTuple):
         return cls(design.take(which, axis=1), classes[which], counts)
 
     def slope(self, weights: Floats) -> tuple[float, Floats]:
-        """The penalised loss and its gradient."""
+        """The penalised loss per row, and its gradient."""
         gradient = weights * _penalised(self.design)
         loss = float((gradient**2).sum()) / 2
         scored = np.arange(len(weights))[:, None] + (len(weights) == 1)
@@ -89,18 +105,7 @@ class _Likelihood(NamedTuple):
             chances, log_totals = _chances(scores)
             loss += (log_totals - (scores * actual).sum(axis=0)) @ counts
             gradient += ((chances - actual) * counts) @ design.T
-        return loss, gradient
-
-    def curvature(self, weights: Floats) -> Floats:
-        width, rows = self.design.shape
-        design = self.design * np.sqrt(self.counts)
-        spread = _chances(weights @ self.design)[0][:, None, :] * design
-        flat = spread.reshape(-1, rows)
-        hessian = -(flat @ flat.T)
-        for start, own in zip(range(0, len(flat), width), spread, strict=True):
-            hessian[start : start + width, start : start + width] += own @ design.T
-        # Raising all the intercepts together changes nothing, so they get a nudge to be solvable.
-        return np.asarray(hessian + np.diag(np.tile(_penalised(design) + 1e-6, len(weights))))
+        return loss / self.counts.sum(), gradient / self.counts.sum()
 
 
 def _penalised(design: Floats) -> Floats:
@@ -116,18 +121,37 @@ def _chances(scores: Floats) -> tuple[Floats, Floats]:
     return odds / totals, top + np.log(totals)
 
 
-def _newton(target: _Likelihood, guide: _Likelihood, weights: Floats, steps: int) -> Floats:
-    loss, gradient = target.slope(weights)
+def _descend(
+    likelihood: _Likelihood, weights: Floats, history: _History, tolerance: float, steps: int
+) -> Floats:
+    """L-BFGS. The history that it adds to carries the curvature over to a later call."""
+    loss, gradient = likelihood.slope(weights)
     for _ in range(steps):
-        step = np.linalg.solve(guide.curvature(weights), gradient.ravel()).reshape(weights.shape)
-        if (step * gradient).sum() <= TOLERANCE * loss:
-            return weights - step
+        if np.abs(gradient).max() <= tolerance:
+            break
+        step = -_uphill(gradient, history)
         for _ in range(MAX_HALVINGS):
-            lower, gradient = target.slope(weights - step)
-            if lower < loss:
+            lower, new_gradient = likelihood.slope(weights + step)
+            if lower < loss and np.vdot(step, new_gradient - gradient) > 0:
                 break
             step /= 2
         else:
             break
-        weights, loss = weights - step, lower
+        history.append((step, new_gradient - gradient))
+        weights, loss, gradient = weights + step, lower, new_gradient
     return weights
+
+
+def _uphill(gradient: Floats, history: _History) -> Floats:
+    """The gradient, corrected for the curvature that the latest steps have shown."""
+    if not history:
+        return np.asarray(gradient / np.linalg.norm(gradient))
+    direction, shares = gradient.copy(), []
+    for step, change in reversed(history):
+        shares.append(np.vdot(step, direction) / np.vdot(step, change))
+        direction -= shares[-1] * change
+    step, change = history[-1]
+    direction *= np.vdot(step, change) / np.vdot(change, change)
+    for step, change in history:
+        direction += (shares.pop() - np.vdot(change, direction) / np.vdot(step, change)) * step
+    return direction
