@@ -54,14 +54,19 @@ def _tells_class(values: Floats, kind: Kind, outcome: Floats) -> bool:
     missed = _missed(values[order], kind, misses, free=int(np.count_nonzero(counts)) - 1)
     by_luck = len(outcome) - (counts**2.0).sum() / len(outcome)
     # Few rows may flatter an honest column: allow for that, unless it is never wrong.
-    return bool(missed + 3 * sqrt(2 * missed) < CLASS_LEAK * by_luck)
+    allowance = 2 * sqrt(2 * missed) + (8 if missed and _is_scale(values, kind) else 0)
+    return bool(missed + allowance < CLASS_LEAK * by_luck)
+
+
+def _is_scale(values: Floats, kind: Kind) -> bool:
+    return kind is not Kind.CATEGORY and len(np.unique(values)) > FEW
 
 
 def _missed(lined_up: Floats, kind: Kind, misses: Floats, free: int) -> float:
     """The sum of the misses, but for those where a true rule must change its answer."""
     blank = np.isnan(lined_up)
     steps = (lined_up[1:] != lined_up[:-1]) & ~blank[:-1]
-    if kind is Kind.CATEGORY or steps.sum() < FEW:
+    if not _is_scale(lined_up, kind):
         alone = np.append(True, steps) & np.append(steps, True)
         return float(misses[~steps].sum() + alone.sum() * misses[steps].sum() / (steps.sum() or 1))
     if misses[steps].mean() > 0.25:

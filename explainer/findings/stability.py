@@ -30,8 +30,8 @@ def share_kept(tree: Tree, rows: Rows) -> float | None:
         asked = set(tree.asks.tolist())
         rows = pooled(rows, pools_for(rows, [i for i in wide_columns(rows) if i in asked]))
     judge = Judge(tree, rows, BLOCKS)
-    draws = np.random.default_rng(0).multinomial(BLOCKS, [1 / BLOCKS] * BLOCKS, RESAMPLES)
-    draws = np.vstack([np.ones(BLOCKS), draws])  # the rows as they are come first
+    drawn = np.random.default_rng(0).multinomial(BLOCKS, [1 / BLOCKS] * BLOCKS, RESAMPLES)
+    draws = np.vstack([np.ones(BLOCKS), drawn])  # the rows as they are come first
     gains = np.array([judge.gains(column, draws) for column in (first, *_rivals(tree, rows))])
     if not judge.own_gain() > COMPARABLE * gains[:, 0].max():
         return None

@@ -78,5 +78,5 @@ def _never_repeats(known: Floats) -> bool:
     """Whether whole numbers all differ, though so many measurements in their range would not."""
     if not len(known) or (known != np.floor(known)).any():
         return False
-    repeats_by_luck = len(known) ** 2 / (2 * np.ptp(known) + 2)
+    repeats_by_luck = len(known) ** 2 / (2 * float(np.ptp(known)) + 2)
     return repeats_by_luck > 15 and len(np.unique(known)) == len(known)

@@ -74,7 +74,7 @@ def _asking_only(tree: Tree, questions: tuple[int, ...]) -> Tree:
     return replace(
         tree,
         parents=np.append(-1, np.searchsorted(kept, tree.parents[kept[1:]])),
-        conditions=[tree.conditions[node] for node in kept],
+        conditions=[tree.conditions[node] for node in kept.tolist()],
         predictions=tree.predictions[kept],
         shares=tree.shares[kept],
         sizes=tree.sizes[kept],

@@ -158,7 +158,6 @@ def _check_evidence(evidence: Evidence, tree: Tree) -> None:
     schema = tree.schema
     for sample in filter(None, (evidence.data, evidence.test)):
         _check_sample(sample, tree)
-    _check_verdicts(np.array([evidence.baseline]), schema, "baseline")
     for profile in evidence.profiles:
         _check_bands(profile.bands, schema)
         _check_tally(profile.outcomes, len(profile.bands), schema)
@@ -178,6 +177,7 @@ def _check_evidence(evidence: Evidence, tree: Tree) -> None:
 def _check_sample(sample: Sample, tree: Tree) -> None:
     _check_tally(sample.groups, len(tree.leaves), tree.schema)
     _need(sample.groups.cases.any(), "cases")
+    _check_verdicts(np.array([sample.baseline]), tree.schema, "baseline")
     _check_array(sample.errors, (len(tree.leaves),), "errors")
     _need(tree.schema.is_regression or (sample.errors <= sample.groups.cases).all(), "errors")
     _need(_within((sample.baseline_error, sample.margin), 0, inf), "errors")
@@ -196,6 +196,7 @@ def _check_tally(tally: Tally, cells: int, schema: Schema) -> None:
     _check_array(tally.cases, (cells,), "cases", high=MOST_CASES)
     if schema.is_regression:
         _check_array(tally.totals, (cells, 2), "totals", low=-inf)
+        _need((tally.totals[:, 1] >= 0).all(), "totals")
     else:
         _check_array(tally.totals, (cells, len(schema.classes)), "totals", high=MOST_CASES)
         _need((tally.totals.sum(axis=1) <= tally.cases).all(), "totals")

@@ -84,7 +84,7 @@ def test_a_model_comes_back_exactly(classes):
 
 
 def test_numpy_scalars_are_saved_as_plain_values():
-    evidence = Evidence(baseline=np.float64(1), held_out=np.True_, shuffled={np.intp(1): 0.5})
+    evidence = Evidence(held_out=np.True_, shuffled={np.intp(1): np.float64(0.5)})
     state = to_state(replace(model_of((0, 1)), evidence=evidence))
     assert "np." not in repr(state)
     assert from_state(state).evidence.shuffled == {1: 0.5}
