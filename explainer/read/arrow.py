@@ -1,0 +1,77 @@
+"""Between pyarrow and numpy.
+
+pyarrow's own `array`, `scalar` and `to_numpy` import pandas, which takes longer than reading a
+small file does. These go through the buffers instead.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from explainer.model.schema import Bools, Floats
+
+
+def from_numpy(values: NDArray[Any]) -> Any:
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def to_numpy(column: Any, dtype: type[np.generic], blank: float) -> NDArray[Any]:
+    """A ChunkedArray of numbers, with `blank` for each null."""
+    if column.null_count:
+        column = column.fill_null(from_numpy(np.array([blank], dtype))[0])
+    parts = [
+        np.frombuffer(chunk.buffers()[1], dtype, chunk.offset + len(chunk))[chunk.offset :]
+        for chunk in column.chunks
+        if len(chunk)
+    ]
+    return np.concatenate([np.empty(0, dtype), *parts])
+
+
+def to_mask(truths: Any) -> Bools:
+    return to_numpy(truths.cast(pa.uint8()), np.uint8, 0).view(np.bool_)
+
+
+def encode(column: Any) -> tuple[NDArray[np.int32], list[Any]]:
+    """Each row's position among the distinct values (-1 for null), and those values."""
+    chunks = column.dictionary_encode().chunks  # they share one dictionary
+    codes = pa.chunked_array([chunk.indices for chunk in chunks], pa.int32())
+    return to_numpy(codes, np.int32, -1), chunks[-1].dictionary.to_pylist() if chunks else []
+
+
+def holds(strings: Any, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(strings, pattern)).as_py())
+
+
+def plain_numbers(strings: Any, mark: str) -> Floats | None:
+    """The numbers, exactly, if each cell is a bare number or a common mark for a blank."""
+    if mark == ",":
+        if holds(strings, r"\."):
+            return None
+        strings = pc.replace_substring(strings, ",", ".")
+    numbers = _cast(strings, pa.float64())
+    if numbers is None:
+        trimmed = pc.ascii_trim_whitespace(strings)
+        blank = pc.match_substring_regex(trimmed, r"^(|#?N/?A|n/a|NULL|null|[-?.])$")
+        numbers = _cast(pc.if_else(blank, pa.nulls(1, pa.string())[0], trimmed), pa.float64())
+    return None if numbers is None else to_numpy(numbers, np.float64, np.nan)
+
+
+def plain_dates(strings: Any) -> Floats | None:
+    """Seconds since 1970, if each cell is an ISO date with no time zone."""
+    stamps = _cast(strings, pa.timestamp("us"))
+    if stamps is None:
+        return None
+    seconds = to_numpy(stamps.cast(pa.int64()), np.int64, 0) / 1e6
+    return np.where(to_mask(stamps.is_null()), np.nan, seconds)
+
+
+def _cast(strings: Any, kind: Any) -> Any:
+    try:
+        strings[:100].cast(kind)  # a cast that fails is slow, so fail on a few cells first
+        return strings.cast(kind)
+    except pa.ArrowInvalid:
+        return None

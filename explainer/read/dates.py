@@ -1,0 +1,74 @@
+"""Dates as people write them."""
+
+import re
+from datetime import date, datetime, time
+
+from explainer.read.spelling import Spelling, Unreadable, fold
+
+_EPOCH = datetime(1970, 1, 1)
+_MONTHS = (
+    "january february march april may june july august september october november december"
+).split()
+_MONTH_NUMBERS = {
+    name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)
+}
+_CLOCK = (
+    r"(?:(?:t|,? )(?P<before>오전|오후)? ?(?P<hour>\d\d?):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<after>am|pm)? ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?"
+)
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_FORMS = [
+    re.compile(form + _CLOCK)
+    for form in (
+        r"(?P<year>\d{4})(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)\.?",
+        r"(?P<year>\d{4})[년年] ?(?P<month>\d\d?)[월月] ?(?P<day>\d\d?)[일日]",
+        r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<next>\d\d?)(?P=mark) ?(?P<year>\d{4})",
+        r"(?P<first>\d\d?)(?P<mark>/)(?P<next>\d\d?)/(?P<year>\d\d)",
+        rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<month>[a-z]{{3,9}})[.,]?[- /]?{_YEAR}",
+        rf"(?:[a-z]+, )?(?P<month>[a-z]{{3,9}})\.?[- ](?P<day>\d\d?)(?:st|nd|rd|th)?,?[- ]{_YEAR}",
+    )
+]
+
+
+def seconds_of(moment: date) -> float:
+    """Seconds since 1970 on the wall clock, whatever the time zone."""
+    stamp = moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+    return (stamp.replace(tzinfo=None) - _EPOCH).total_seconds()
+
+
+def read_date(text: str, spelling: Spelling) -> float | None:
+    """The date's seconds since 1970, or None for other text."""
+    folded = fold(text)
+    found = next(filter(None, (form.fullmatch(folded) for form in _FORMS)), None)
+    if found is None:
+        return None
+    parts = found.groupdict()
+    day, month = _day_and_month(text, parts, spelling)
+    year = int(parts["year"])
+    if len(parts["year"]) == 2:
+        year += 2000 if year < 69 else 1900  # as POSIX has it
+    try:
+        return seconds_of(date(year, month, day)) + _time_of_day(parts)
+    except ValueError:
+        return None
+
+
+def _day_and_month(text: str, parts: dict[str, str], spelling: Spelling) -> tuple[int, int]:
+    if "month" in parts:
+        month = parts["month"]
+        return int(parts["day"]), int(month) if month.isdigit() else _MONTH_NUMBERS.get(month, 0)
+    first, second = int(parts["first"]), int(parts["next"])
+    order = spelling.order or ("day" if parts["mark"] == "." else None)
+    if order is None and first != second and max(first, second) <= 12:
+        raise Unreadable(
+            text, "could have the day or the month first. Write the dates year first, as 2024-01-31"
+        )
+    return (second, first) if order == "month" else (first, second)
+
+
+def _time_of_day(parts: dict[str, str]) -> float:
+    hour = int(parts["hour"] or 0)
+    if half := parts["before"] or parts["after"]:
+        hour = hour % 12 + 12 * (half in ("pm", "오후"))
+    second = float((parts["second"] or "0").replace(",", "."))
+    return hour * 3600 + int(parts["minute"] or 0) * 60 + second

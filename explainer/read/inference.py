@@ -1,0 +1,125 @@
+"""Works out a table's own schema: each column's kind, the categories and the classes."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from explainer.errors import ExplainerError
+from explainer.limits import MAX_CLASSES
+from explainer.model.evidence import LeftOut
+from explainer.model.schema import Column, Floats, Kind, Label, Rows, Schema
+from explainer.read.cells import Cells, Coded, Table, Text, Typed, is_blank
+from explainer.read.kinds import infer_cells
+from explainer.read.names import find_column, find_columns
+from explainer.read.screening import reason_to_leave_out, without_rare_categories
+from explainer.read.values import as_numbers
+
+Task = Literal["classification", "regression"]
+MOST_NUMBERED_CLASSES = 12
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def infer_rows(
+    table: Table,
+    *,
+    target: str | None,
+    inputs: Sequence[str] | None = None,
+    task: Task | None = None,
+    screen: bool = False,
+) -> tuple[Rows, dict[str, LeftOut]]:
+    """The rows in their own schema, and the columns that `screen` left out, with the reason."""
+    target = table.target if target is None else find_column(table, target)
+    classes, outcome = _outcome(table, target, task) if target else ((), None)
+    names = [name for name in _chosen(table, inputs) if name != target]
+    inferred = each_column(table, lambda name: infer_column(table, name), names)
+    left_out: dict[str, LeftOut] = {}
+    if screen:
+        reasons = each_column(table, lambda pair: reason_to_leave_out(*pair), inferred)
+        left_out = {name: why for name, why in zip(names, reasons, strict=True) if why}
+        inferred = [without_rare_categories(c, v) for c, v in inferred if c.name not in left_out]
+    if not inferred:
+        raise _nothing_to_learn(table, left_out)
+    columns, values = zip(*inferred, strict=True)
+    shown_target = target if target != table.target or table.target_is_named else None
+    return Rows(Schema(columns, classes, shown_target, table.named), values, outcome), left_out
+
+
+def infer_column(table: Table, name: str) -> tuple[Column, Floats]:
+    with table.reading(name) as cells:
+        kind, categories, values = infer_cells(cells)
+    is_finite = isinstance(cells, Typed) and (cells.finite or cells.values.dtype.kind in "biu")
+    has_blanks = not is_finite and bool(np.isnan(values).any())
+    return Column(name, kind, categories, has_blanks=has_blanks), values
+
+
+def each_column(
+    table: Table, work: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result]:
+    """On several threads for a long file, since pyarrow parses without holding the GIL."""
+    if len(table) < 20_000 or not isinstance(table.columns[0], Text):
+        return list(map(work, items))
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        return list(pool.map(work, items))
+
+
+def _chosen(table: Table, inputs: Sequence[str] | None) -> Sequence[str]:
+    if inputs is None:
+        return table.names
+    pairs = zip(inputs, find_columns(table, inputs), strict=True)
+    return list(dict.fromkeys(found or find_column(table, name) for name, found in pairs))
+
+
+def _nothing_to_learn(table: Table, left_out: dict[str, LeftOut]) -> ExplainerError:
+    words = {"identifier": "an identifier", "free_text": "free text", "constant": "constant"}
+    reasons = [f'"{name}" is {words[why]}' for name, why in list(left_out.items())[:5]]
+    return ExplainerError(
+        f"There is no column to learn from in {table.name}"
+        f"{': ' if reasons else ''}{', '.join(reasons)}. Add columns that describe each case."
+    )
+
+
+def _outcome(table: Table, name: str, task: Task | None) -> tuple[tuple[Label, ...], Floats]:
+    where = f'In {table.name}, the outcome "{name}"'
+    classes: Sequence[Label] = ()
+    with table.reading(name) as cells:
+        if task == "regression":
+            values = as_numbers(cells)
+        else:
+            kind, classes, values = infer_cells(cells)
+            if kind is Kind.DATE:
+                raise ExplainerError(f"{where} holds dates. Choose a number or a label to predict.")
+            if kind is Kind.NUMBER and (task or _are_classes(values)):
+                classes, values = _numbered_classes(cells, values)
+    if np.isnan(values).all():
+        raise ExplainerError(f"{where} is blank in every row. Choose another column.")
+    if len(classes) > MAX_CLASSES:
+        raise ExplainerError(
+            f"{where} has {len(classes):,} different labels, and the limit is {MAX_CLASSES:,}. "
+            "Group them, or choose another column."
+        )
+    return tuple(classes), values
+
+
+def _are_classes(values: Floats) -> bool:
+    """Two values, or a few whole ones that repeat: grades and ratings, but not amounts."""
+    known = values[~np.isnan(values)]
+    if len(np.unique(known[:1_000])) > MOST_NUMBERED_CLASSES:
+        return False
+    distinct = np.unique(known)
+    is_few = len(distinct) <= min(MOST_NUMBERED_CLASSES, len(known) / 2)
+    return len(distinct) <= 2 or (is_few and bool((distinct == np.round(distinct)).all()))
+
+
+def _numbered_classes(cells: Cells, values: Floats) -> tuple[list[Label], Floats]:
+    blank = np.isnan(values)
+    distinct = np.unique(values[~blank])
+    codes = np.where(blank, np.nan, np.searchsorted(distinct, values))
+    if cells.spelling is None:  # live labels keep their type, so that `predict` returns it
+        return sorted(label for label in cells.coded.labels if not is_blank(label)), codes
+    is_whole = (distinct == np.round(distinct)).all()
+    return [int(value) if is_whole else value for value in distinct.tolist()], codes

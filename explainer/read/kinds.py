@@ -1,0 +1,122 @@
+"""Decides whether a column holds numbers, dates or categories."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from explainer.model.schema import Floats, Kind, Label
+from explainer.read.cells import Cells, Coded, Text, Typed, is_blank
+from explainer.read.spelling import ALWAYS_BLANK, TRUTHS, fold, means_blank, tidy
+from explainer.read.values import (
+    NUMBER_TYPES,
+    NumberReader,
+    as_dates,
+    as_label,
+    as_numbers,
+    checked_finite,
+    date_reader,
+    not_a,
+    ready_dates,
+    ready_numbers,
+)
+
+Inferred = tuple[Kind, tuple[Label, ...], Floats]
+_CODE = r"^\s*(0\d+|\d{17,40})\s*$"  # a leading zero, or more digits than a float keeps
+_YES_AND_NO = {"yes", "no", "y", "n"}
+
+
+def infer_cells(cells: Cells) -> Inferred:
+    """The column's kind, its categories, and its encoded values."""
+    if isinstance(cells, Typed):
+        return _typed(cells)
+    if isinstance(cells, Text):
+        if (numbers := ready_numbers(cells)) is not None and not _are_codes(cells, numbers):
+            return Kind.NUMBER, (), checked_finite(cells, numbers)
+        if numbers is None and (dates := ready_dates(cells)) is not None:
+            return Kind.DATE, (), dates
+    coded = cells.coded
+    if coded.spelling is None or coded.categorical:
+        return _live(coded)
+    return _written(coded)
+
+
+def _typed(cells: Typed) -> Inferred:
+    if cells.values.dtype.kind == "M":
+        return Kind.DATE, (), as_dates(cells)
+    if cells.values.dtype.kind == "b":
+        return Kind.CATEGORY, (False, True), as_numbers(cells)
+    return Kind.NUMBER, (), as_numbers(cells)
+
+
+def _are_codes(cells: Text, numbers: Floats) -> bool:
+    from explainer.read.arrow import holds
+
+    return not (numbers[:1_000] % 1 > 0).any() and holds(cells.strings, _CODE)
+
+
+def _live(coded: Coded) -> Inferred:
+    present = [label for label in coded.labels if not is_blank(label)]
+    if present and all(isinstance(label, bool) for label in present):
+        return Kind.CATEGORY, (False, True), as_numbers(coded)
+    if not coded.categorical and all(isinstance(label, NUMBER_TYPES) for label in present):
+        return Kind.NUMBER, (), as_numbers(coded)
+    if not coded.categorical and all(isinstance(label, date) for label in present):
+        return Kind.DATE, (), as_dates(coded)
+    return _categories(coded, [None if is_blank(v) else as_label(v) for v in coded.labels])
+
+
+def _written(coded: Coded) -> Inferred:
+    present = [
+        v for v in coded.labels if not (is_blank(v) or isinstance(v, str) and means_blank(v))
+    ]
+    if present and all(fold(str(label)) in TRUTHS for label in present):
+        return Kind.CATEGORY, (False, True), as_numbers(coded)
+    if not any(isinstance(label, str) and re.match(_CODE, label) for label in present):
+        if (numbers := _mostly(coded, NumberReader(coded), "a number")) is not None:
+            return Kind.NUMBER, (), checked_finite(coded, numbers)
+        if (dates := _mostly(coded, date_reader(coded), "a date")) is not None:
+            return Kind.DATE, (), dates
+    is_yes_or_no = all(fold(str(label)) in _YES_AND_NO for label in present)
+    return _categories(coded, _usual_spellings(coded, ALWAYS_BLANK | {"NA" * is_yes_or_no}))
+
+
+def _mostly(coded: Coded, read: Callable[[Any], float | None], wanted: str) -> Floats | None:
+    """The values if every label can be read, None for text, and an error for a stray word."""
+    values, strays = np.full(len(coded.labels), np.nan), []
+    for code, label in enumerate(coded.labels):
+        if (value := read(label)) is not None:
+            values[code] = value
+        elif strays.append(code) or len(strays) > 200 + code // 2:  # type: ignore[func-returns-value]
+            return None
+    if not strays:
+        return coded.spread(values)
+    known = values[~np.isnan(values)]
+    is_scale = len(known) <= 12  # such as 1, 2, 3 and "4+"
+    is_code = len(strays) > 5 and wanted == "a number" and not (known % 1).any()  # 1001, "C1002"
+    if is_scale or is_code or len(strays) * 4 > len(known):
+        return None
+    raise not_a(wanted, coded.labels[strays[0]])
+
+
+def _usual_spellings(coded: Coded, blanks: frozenset[str]) -> list[Label | None]:
+    """Each label as it is most often spelled, so that "Basic" and "basic " are one category."""
+    texts = [None if is_blank(label) else tidy(str(label)) for label in coded.labels]
+    uses: dict[str, int] = {}
+    for text, count in zip(texts, coded.counts.tolist(), strict=True):
+        if text is not None and text not in blanks:
+            uses[text] = uses.get(text, 0) + count
+    keys = {text: fold(text) for text in uses}
+    usual = {keys[text]: text for text in sorted(uses, key=lambda text: (uses[text], text))}
+    return [usual[keys[text]] if text in keys else None for text in texts]
+
+
+def _categories(coded: Coded, labels: list[Label | None]) -> Inferred:
+    pairs = zip(labels, coded.counts.tolist(), strict=True)
+    seen = list(dict.fromkeys(label for label, count in pairs if count and label is not None))
+    if not coded.ordered:
+        seen.sort(key=lambda label: (isinstance(label, str), label))
+    codes: dict[Label | None, float] = {label: code for code, label in enumerate(seen)}
+    return Kind.CATEGORY, tuple(seen), coded.spread([codes.get(v, np.nan) for v in labels])

@@ -1,0 +1,187 @@
+"""Fits a table to the columns and labels that a model already has."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from explainer.errors import ExplainerError, suggestion
+from explainer.model.schema import Column, Floats, Kind, Rows, Schema
+from explainer.read.cells import UNNAMED, Table
+from explainer.read.inference import each_column, infer_column
+from explainer.read.names import find_column, find_columns
+from explainer.read.values import as_codes, as_dates, as_numbers, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def adopt_names(schema: Schema, table: Table, target: str | None) -> Schema:
+    """A model fitted on arrays takes the table's names, in order."""
+    if schema.named or not table.named:
+        return schema
+    return schema.renamed(_by_position(table, schema, _stated_target(table, target)))
+
+
+def find_target(table: Table, schema: Schema, target: str | None) -> str:
+    """The name in the table of the outcome column."""
+    if stated := _stated_target(table, target):
+        return stated
+    if schema.target and (remembered := find_columns(table, [schema.target])[0]):
+        return remembered
+    inputs = set(_sources(table, schema, None, None))
+    others = [name for name in _headed(table) if name not in inputs]
+    if len(others) == 1:
+        return others[0]
+    if not others:
+        raise ExplainerError(
+            f"There is no outcome column in {table.name}: every column is an input of the model. "
+            "Add a column that says what really happened."
+        )
+    raise ExplainerError(
+        f"Which column of {table.name} is the outcome? "
+        f"Name it with --target: {listed(others)} are not inputs of the model."
+    )
+
+
+def match_rows(
+    table: Table, schema: Schema, target: str | None, needed: Collection[int] | None = None
+) -> Rows:
+    """Every row, in order. With `needed`, the other columns may be absent, and are then blank."""
+    target = target and _stated_target(table, target)
+    sources = _sources(table, schema, target, needed)
+
+    def encoded(index: int) -> Floats:
+        source = sources[index]
+        if source is None:
+            return np.full(len(table), np.nan)
+        return _encode(table, source, schema.columns[index])
+
+    values = each_column(table, encoded, range(len(sources)))
+    return Rows(schema, tuple(values), _outcome(table, target, schema) if target else None)
+
+
+def typed_frame(table: Table, names: Sequence[str]) -> "pd.DataFrame":
+    """The named columns as a live model's own `predict` expects them."""
+    import pandas as pd
+
+    sources = _sources(table, Schema(tuple(map(Column, names))), None, None)
+    if table.frame is not None:
+        positions = {name: position for position, name in enumerate(table.names)}
+        chosen = table.frame.iloc[:, [positions[str(source)] for source in sources]]
+        frame: pd.DataFrame = chosen.set_axis(list(names), axis="columns")
+        return frame
+    pairs = zip(names, sources, strict=True)
+    return pd.DataFrame({name: _natural(table, str(source)) for name, source in pairs})
+
+
+def _natural(table: Table, name: str) -> Any:
+    import pandas as pd
+
+    column, values = infer_column(table, name)
+    if column.kind is Kind.DATE:
+        return pd.to_datetime(np.round(values * 1e6), unit="us")
+    if column.kind is Kind.NUMBER:
+        is_whole = ((values == np.round(values)) & (np.abs(values) < 2**53)).all()
+        return values.astype(np.int64) if is_whole else values
+    codes = np.nan_to_num(values, nan=-1).astype(np.intp)
+    if getattr(table.cells[name], "categorical", False):
+        return pd.Categorical.from_codes(codes, pd.Index(column.categories))
+    return pd.Series(np.array([*column.categories, np.nan], dtype=object)[codes]).infer_objects()
+
+
+def _stated_target(table: Table, target: str | None) -> str | None:
+    """Beside an (X, y) pair, a `target` that is no column of X only gives `y` a name."""
+    if target is None or (table.target and not find_columns(table, [target])[0]):
+        return table.target
+    return find_column(table, target)
+
+
+def _headed(table: Table) -> list[str]:
+    """The columns other than a saved index."""
+    return [name for name in table.names if not re.fullmatch(rf"{UNNAMED}\d+|rownames", name)]
+
+
+def _sources(
+    table: Table, schema: Schema, target: str | None, needed: Collection[int] | None
+) -> Sequence[str | None]:
+    """The table's name for each of the model's columns."""
+    sources = find_columns(table, schema.names)
+    if not table.named or not (schema.named or any(sources)):
+        return _by_position(table, schema, target or table.target)
+    if target is not None and target in sources:
+        raise ExplainerError(
+            f'The model reads "{target}" as an input, so it cannot be the outcome in {table.name}. '
+            "Name another column with --target."
+        )
+    required = range(len(sources)) if needed is None else sorted(needed)
+    if missing := [schema.names[index] for index in required if sources[index] is None]:
+        spare = [name for name in table.names if name not in {*sources, target}]
+        close = suggestion(missing[0], spare) if spare else ""
+        more = f" (nor {listed(missing[1:])})" if missing[1:] else ""
+        raise ExplainerError(
+            f'There is no column "{missing[0]}" in {table.name}{more}, and the model needs it. '
+            + (close if close.startswith("Did") else f"Its columns are {listed(table.names)}.")
+            + " Rename or add the column."
+        )
+    return sources
+
+
+def _by_position(table: Table, schema: Schema, target: str | None) -> tuple[str, ...]:
+    count = len(schema.columns)
+    names = [name for name in _headed(table) if name != target]
+    if target is None and len(names) == count + 1:
+        names = [name for name in names if name != _only_outcome(table, schema, names)]
+    if len(names) == count:
+        return tuple(names)
+    if not table.named:
+        advice = "Give the same columns that it learned from, in the same order."
+    elif len(names) == count + 1 and target is None:
+        advice = "Name the outcome column with --target, or the inputs with --feature-names."
+    else:
+        advice = "It was fitted without names, so list its columns in order with --feature-names."
+    raise ExplainerError(
+        f"The model reads {count} columns, but there are {len(names)} in {table.name}"
+        f"{' besides the outcome' if target else ''}. {advice}"
+    )
+
+
+def _only_outcome(table: Table, schema: Schema, names: Sequence[str]) -> str | None:
+    """Of one column too many, the one that is evidently the outcome."""
+    if schema.is_regression:
+        return None
+    fitting = [name for name in names if _holds_classes(table, name, schema)]
+    if len(fitting) == 1:
+        return fitting[0]
+    # Outcomes go last or first: where both ends fit, a wrong guess shifts every name by one.
+    return names[-1] if names[-1] in fitting and names[0] not in fitting else None
+
+
+def _holds_classes(table: Table, name: str, schema: Schema) -> bool:
+    top = table.cells[name].take(np.arange(min(len(table), 1_000)))
+    codes = as_codes(top, schema.classes, loosely=True)
+    return bool((codes < len(schema.classes)).any() and not (codes == len(schema.classes)).any())
+
+
+def _encode(table: Table, name: str, column: Column) -> Floats:
+    with table.reading(name) as cells:
+        if column.kind is Kind.CATEGORY:
+            return as_codes(cells, column.categories, loosely=cells.spelling is not None)
+        return as_dates(cells) if column.kind is Kind.DATE else as_numbers(cells)
+
+
+def _outcome(table: Table, name: str, schema: Schema) -> Floats:
+    with table.reading(name) as cells:
+        if schema.is_regression:
+            return as_numbers(cells)
+        codes = as_codes(cells, schema.classes, loosely=True)
+    strange = codes == len(schema.classes)
+    if strange.sum() * 2 > np.count_nonzero(~np.isnan(codes)):
+        labels = [cells.coded.labels[code] for code in np.unique(cells.coded.codes[strange])[:6]]
+        raise ExplainerError(
+            f'In {table.name}, column "{name}" holds {listed(labels)}, but the model\'s outcomes '
+            f"are {listed(schema.classes)}. Use the model's labels there, or name another column "
+            "with --target."
+        )
+    return codes
