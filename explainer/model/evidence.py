@@ -16,7 +16,7 @@ class Tally:
     """Real, unweighted outcomes of the rows in each of some cells."""
 
     cases: Ints  # (cells,)
-    totals: Floats  # (cells, classes) counts; for regression (cells, 2): the sum, and of squares
+    totals: Floats  # (cells, classes) counts; for regression (cells, 2): sum, squared deviations
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,9 @@ class Sample:
     source: str | None  # the file's name, without its folder
     groups: Tally  # a cell per leaf
     errors: Floats  # per leaf: wrong verdicts, or the sum of absolute errors
-    baseline_error: float  # the same in all, for always giving `Evidence.baseline`
+    baseline_error: float  # the same in all, for always giving `baseline`
     margin: float  # 95% margin of the difference per case between those two
+    baseline: float = 0.0  # the guess to beat: the commonest class's position, or the average
     no_outcome: int = 0  # rows left out for a blank outcome
     no_answer: int = 0  # rows left out because the model refuses them
     equation: Contest | None = None
@@ -81,7 +82,6 @@ class Effect:
 class Evidence:
     data: Sample | None = None  # rows that are never called new
     test: Sample | None = None  # rows that the model never saw
-    baseline: float = 0.0  # the guess to beat: the commonest class's position, or the average
     data_is_training: bool = False  # `data` is known to be what the tree learned from
     test_was_seen: bool = False  # rows given as a test were training rows, and count as `data`
     held_out: bool = False  # the test rows were set aside by us
