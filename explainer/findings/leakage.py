@@ -26,9 +26,14 @@ def gives_answer_away(rows: Rows, index: int, which: Ints) -> bool:
     if len(which) < 2 * LEAST_CASES:
         return False
     if rows.schema.is_regression:
-        # A date that tells a number is a trend, and was known beforehand.
-        return kind is not Kind.DATE and _tells_number(values, kind, _ranks(outcome))
+        forms = () if _is_time(values, kind) else (_ranks(outcome), outcome)
+        return any(_tells_number(values, kind, form) for form in forms)
     return _blank_tells_class(values, outcome) or _tells_class(values, kind, outcome)
+
+
+def _is_time(values: Floats, kind: Kind) -> bool:
+    """A date or a year that tells a number is a trend, and was known beforehand."""
+    return kind is Kind.DATE or bool(((values > 1500) & (values < 2100) & (values % 1 == 0)).all())
 
 
 def _ranks(outcome: Floats) -> Floats:
@@ -37,12 +42,12 @@ def _ranks(outcome: Floats) -> Floats:
     return np.asarray((counts.cumsum() - counts / 2)[positions])
 
 
-def _tells_number(values: Floats, kind: Kind, ranks: Floats) -> bool:
-    if np.count_nonzero(ranks != np.median(ranks)) < 2 * LEAST_CASES:
+def _tells_number(values: Floats, kind: Kind, outcome: Floats) -> bool:
+    if np.count_nonzero(outcome != np.median(outcome)) < 2 * LEAST_CASES:
         return False
     order = np.argsort(values, kind="stable")
-    misses = np.diff(ranks[order]) ** 2 / (2 * ranks.var())
-    return _missed(values[order], kind, misses, free=1) < NUMBER_LEAK * len(ranks)
+    misses = np.diff(outcome[order]) ** 2 / (2 * outcome.var())
+    return _missed(values[order], kind, misses, free=1) < NUMBER_LEAK * len(outcome)
 
 
 def _tells_class(values: Floats, kind: Kind, outcome: Floats) -> bool:

@@ -8,7 +8,7 @@ from math import isqrt
 
 import numpy as np
 
-from explainer.fit.pooling import pooled, pools_for, wide_columns
+from explainer.fit.pooling import pooled, pools_for, telling_columns
 from explainer.fit.sampling import shuffled
 from explainer.model.schema import Floats, Ints, Kind, Rows
 from explainer.model.tree import Tree
@@ -26,9 +26,8 @@ BAND_EDGES = (1 - np.cos(np.linspace(0, np.pi, 128))) / 2
 
 def share_kept(tree: Tree, rows: Rows) -> float | None:
     first = int(tree.asks[0])
-    if tree.origin.library.startswith("Explainer"):
-        asked = set(tree.asks.tolist())
-        rows = pooled(rows, pools_for(rows, [i for i in wide_columns(rows) if i in asked]))
+    if tree.origin.library.startswith("Explainer"):  # which denies wide columns their luck
+        rows = pooled(rows, pools_for(rows, set(telling_columns(rows)) & set(tree.asks.tolist())))
     judge = Judge(tree, rows, BLOCKS)
     drawn = np.random.default_rng(0).multinomial(BLOCKS, [1 / BLOCKS] * BLOCKS, RESAMPLES)
     draws = np.vstack([np.ones(BLOCKS), drawn])  # the rows as they are come first

@@ -72,8 +72,9 @@ def telling_columns(rows: Rows) -> list[int]:
 def _f_ratio(codes: Floats, rows: Rows) -> float:
     """The outcome's variance between categories over that within them: about 1 by luck."""
     assert rows.outcome is not None
-    cells = np.unique(codes, return_inverse=True)[1]
+    cells = np.nan_to_num(codes + 1).astype(np.intp)  # blanks come first
     sizes = np.bincount(cells)
+    filled, sizes = np.count_nonzero(sizes), sizes.clip(min=1)
     if rows.schema.is_regression:
         centred = rows.outcome - rows.outcome.mean()
         between, total = (np.bincount(cells, centred) ** 2 / sizes).sum(), centred @ centred
@@ -82,7 +83,7 @@ def _f_ratio(codes: Floats, rows: Rows) -> float:
         pairs, counts = np.unique(classes * len(sizes) + cells, return_counts=True)
         floor = (np.bincount(classes) ** 2.0).sum() / len(rows)
         between, total = (counts**2.0 / sizes[pairs % len(sizes)]).sum() - floor, len(rows) - floor
-    if not total or not 1 < len(sizes) < len(rows):
+    if not total or not 1 < filled < len(rows):
         return 0.0
     within = max(total - between, total * 1e-12)
-    return float(between / (len(sizes) - 1) / (within / (len(rows) - len(sizes))))
+    return float(between / (filled - 1) / (within / (len(rows) - filled)))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from heapq import heappop, heappush
-from math import sqrt
+from math import ceil, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from explainer.model.tree import Tree
 MOST_GROUPS = 12
 TOO_FEW_TO_TEST = 40  # a quarter of this many rows says next to nothing
 TOO_FEW_TO_FOLD = 20  # such a table is a worked example, to be told whole
+RARE = 0.05
 FOLDS = 5
 TRIAL_ROWS = 20_000  # what this many rows can't detect is too slight to report
 TRIAL_WIDE_COLUMNS = 3
@@ -38,13 +39,19 @@ def hold_out(rows: Rows) -> tuple[Ints, Ints]:
 
 
 def grow_readable(rows: Rows, settings: Settings, progress: Progress = None) -> Tree:
+    """Obeys a given depth or number of leaves. With neither, cross-validation picks the size."""
     if is_sized(settings):
         return grow(rows, settings, progress=progress)
     if len(rows) < TOO_FEW_TO_FOLD and (len(rows) < FOLDS or not rows.schema.is_regression):
         return grow(rows, replace(settings, max_leaves=MOST_GROUPS), progress=progress)
+    if settings.criterion is None and _is_rare(rows):
+        # Gini would chase a few lucky cases, and miss a broad group with ten times the risk.
+        settings = replace(settings, criterion="entropy")
     plan = _best_plan(rows, settings)
     pools = pools_for(rows, plan.trusted)
-    sized = replace(settings, max_leaves=plan.groups, min_leaf=least_group(rows, settings))
+    sized = replace(
+        settings, max_leaves=plan.groups, min_leaf=_least_group(rows, settings.min_leaf)
+    )
     return unpooled(grow(pooled(rows, pools), sized, progress=progress), pools)
 
 
@@ -52,11 +59,18 @@ def is_sized(settings: Settings) -> bool:
     return settings.max_depth is not None or settings.max_leaves is not None
 
 
-def least_group(rows: Rows, settings: Settings) -> int:
+def _is_rare(rows: Rows) -> bool:
+    assert rows.outcome is not None
+    if rows.schema.is_regression:
+        return False
+    return bool(np.bincount(rows.outcome.astype(np.intp)).max() > (1 - RARE) * len(rows))
+
+
+def _least_group(rows: Rows, given: int) -> int:
     """The user's own least size, else one that gives a steady rate and lets a rare class fit."""
     assert rows.outcome is not None
-    if settings.min_leaf > 1:
-        return settings.min_leaf
+    if given > 1:
+        return given
     least = sqrt(len(rows)) / 2
     if not rows.schema.is_regression:
         counts = np.bincount(rows.outcome.astype(np.intp))
@@ -72,9 +86,8 @@ class Plan(NamedTuple):
 
 def _best_plan(rows: Rows, settings: Settings) -> Plan:
     sample, weights = thinned(rows, TRIAL_ROWS)
-    least = least_group(rows, settings) * len(sample) / len(rows) * (1 - 1 / FOLDS)
-    least = max(least, least_group(sample, Settings()) * (1 - 1 / FOLDS) * (sample is not rows))
-    trial = replace(settings, max_leaves=MOST_GROUPS, min_leaf=round(least))
+    least = _least_group(sample, ceil(settings.min_leaf * len(sample) / len(rows)))
+    trial = replace(settings, max_leaves=MOST_GROUPS, min_leaf=round(least * (1 - 1 / FOLDS)))
 
     def plan(trusted: tuple[int, ...]) -> Plan:
         losses = _cross_validate(pooled(sample, pools_for(sample, trusted)), weights, trial)

@@ -12,7 +12,7 @@ from explainer.fit.settings import Settings
 from explainer.model.schema import Floats, Rows
 from explainer.model.tree import Tree
 
-DRAFT_GROUPS = 4 * MOST_GROUPS
+DRAFT_GROUPS = 3 * MOST_GROUPS
 
 # For each number of groups: the least disagreement, and the nodes that ask a question to get it.
 Cuts = dict[int, tuple[float, tuple[int, ...]]]

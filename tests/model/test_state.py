@@ -47,7 +47,8 @@ def model_of(classes):
     terms = (Term(0, (1e-300,)), Term(1, (-2.0,), SOME))
     link = "logistic" if classes else "identity"
     equation = Equation(schema, link, (0.1,), terms, True, extents=((0.0, 9.0), None))
-    sample = Sample("a.csv", tally(3), np.ones(3), 3.0, 0.2, 1, 0, Contest(12, 0.7, 0.6, 0.9, 0.1))
+    contest = Contest(12, 0.7, 0.6, 0.9, 0.1)
+    sample = Sample("a.csv", tally(3), np.ones(3), 3.0, 0.2, no_outcome=1, equation=contest)
     result = (0.5,) * (len(classes) or 1)
     evidence = Evidence(
         data=sample,

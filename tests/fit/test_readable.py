@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+from learning import asked, noise, real, rows_of
+from sklearn.model_selection import train_test_split
+
+from explainer.fit import readable
+from explainer.fit.cart import grow
+from explainer.fit.readable import grow_readable, hold_out
+from explainer.fit.settings import Settings
+from explainer.model.evidence import Model
+from explainer.model.state import from_state, to_state
+
+WEATHER = {
+    "weather": ["sunny"] * 3 + ["cloudy"] * 2 + ["rain"] * 3,
+    "humidity": ["high", "high", "normal", "high", "normal", "high", "normal", "normal"],
+    "wind": ["weak", "weak", "strong", "strong", "weak", "weak", "weak", "strong"],
+    "y": ["no", "no", "yes", "yes", "yes", "yes", "yes", "no"],
+}
+
+
+def readable_tree(frame, **settings):
+    return grow_readable(rows_of(frame), Settings(**settings))
+
+
+def test_a_quarter_of_each_class_is_held_out():
+    rows = rows_of(noise(1001)[1].assign(y=["a"] * 980 + ["b"] * 20 + ["c"]))
+    learn, test = hold_out(rows)
+    assert sorted([*learn, *test]) == list(range(1001))
+    assert np.bincount(rows.outcome[test].astype(int)).tolist() == [245, 5]
+    assert np.array_equal(test, hold_out(rows)[1])
+
+
+def test_a_class_with_one_row_is_never_held_out():
+    rows = rows_of(noise(44)[1].assign(y=["a"] * 43 + ["b"]))
+    assert 43 in hold_out(rows)[0]
+
+
+def test_the_weather_table_is_told_whole():
+    assert len(hold_out(rows_of(WEATHER))[1]) == 0
+    tree = readable_tree(WEATHER, multiway=True)
+    assert tree.asks[0] == 0
+    assert asked(tree) == {"weather", "humidity", "wind"}
+    assert len(tree.leaves) == 5
+    assert not tree.impurities[tree.leaves].any()
+
+
+def test_a_given_depth_gives_the_reference_wine_tree(wine):
+    learn, _ = train_test_split(wine, test_size=0.2, random_state=42)
+    tree = grow_readable(rows_of(learn, "class"), Settings(max_depth=3))
+    assert tree.importance == pytest.approx([0.123456, 0.868629, 0.007914], abs=1e-6)
+
+
+def test_given_limits_are_obeyed():
+    chance, frame = noise(600)
+    frame["y"] = frame.a + frame.b + chance.normal(0, 0.1, 600)
+    assert len(readable_tree(frame, max_leaves=30).leaves) == 30
+    assert len(readable_tree(frame).leaves) <= 12
+    assert readable_tree(frame, min_leaf=100).sizes.min() >= 100
+
+
+@pytest.mark.parametrize("outcome", [lambda x: x, lambda x: x > 0.5, lambda x: x > 2])
+def test_noise_gives_next_to_no_groups(outcome):
+    sizes = []
+    for seed in range(8):
+        chance, frame = noise(1000, seed=seed)
+        sizes.append(len(readable_tree(frame.assign(y=outcome(chance.normal(size=1000)))).leaves))
+    assert max(sizes) <= 2
+
+
+@pytest.mark.parametrize("count", [8_000, 60_000])
+def test_the_risky_group_of_a_rare_outcome_is_found(count):
+    chance, frame = noise(count)
+    risky = (frame.a > 0.8) & (frame.b < 0.2)
+    rows = rows_of(frame.assign(y=chance.random(count) < np.where(risky, 0.15, 0.004)))
+    tree = grow_readable(rows, Settings())
+    flagged = tree.shares[tree.route(rows.values), 1] > 0.05
+    assert (flagged & risky).sum() / (flagged | risky).sum() > 0.75
+    assert not tree.origin.weighted
+
+
+def with_towns(effect):
+    chance, frame = noise(4000)
+    towns = chance.integers(300, size=4000)
+    rate = 0.2 + 0.15 * (frame.a > 0.5) + effect * (towns % 2)
+    return frame.assign(town=[f"t{town}" for town in towns], y=chance.random(4000) < rate)
+
+
+def test_hundreds_of_idle_categories_do_not_win_by_luck():
+    assert "town" in asked(grow(rows_of(with_towns(0)), Settings(max_leaves=2)))
+    assert asked(readable_tree(with_towns(0))) == {"a"}
+
+
+def test_hundreds_of_telling_categories_are_used():
+    rows = rows_of(with_towns(0.55))
+    tree = grow_readable(rows, Settings())
+    assert tree.importance[-1] > 0.8
+    assert np.array_equal(
+        np.bincount(tree.route(rows.values))[tree.leaves], tree.sizes[tree.leaves]
+    )
+    assert len(from_state(to_state(Model(tree))).tree) == len(tree)
+
+
+def test_each_size_is_scored_as_a_tree_grown_to_that_size_would_be():
+    rows = rows_of(real("modeldata/credit_data"), "Status")
+    learn, test = map(rows.take, hold_out(rows))
+    losses = readable._losses_by_size(grow(learn, Settings(max_leaves=12)), test)
+    for size in (1, 2, 5, 12):
+        tree = grow(learn, Settings(max_leaves=size))
+        misses = tree.shares[tree.route(test.values)] - np.eye(2)[test.outcome.astype(int)]
+        assert losses[size - 1] == pytest.approx(np.square(misses).sum(axis=1))
+
+
+@pytest.mark.parametrize("count", [2, 4, 5, 7, 19, 20, 41])
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_a_small_table_gives_a_tree(count, task):
+    rows = rows_of(noise(count)[1].assign(y=np.arange(count) % 2), task=task)
+    assert grow_readable(rows, Settings()).sizes[0] == count
