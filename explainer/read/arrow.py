@@ -4,6 +4,7 @@ pyarrow's own `array`, `scalar` and `to_numpy` import pandas, which takes longer
 small file does. These go through the buffers instead.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,27 @@ from explainer.model.schema import Bools, Floats
 def from_numpy(values: NDArray[Any]) -> Any:
     buffer = pa.py_buffer(np.ascontiguousarray(values))
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def from_strings(texts: Sequence[str]) -> Any:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.chunked_array([pa.Array.from_buffers(pa.string(), len(encoded), buffers)])
+
+
+def scalars(*texts: str) -> list[Any]:
+    return list(from_strings(texts))
+
+
+def text_bytes(strings: Any) -> bytes:
+    """All the cells run together, in UTF-8."""
+    pieces = []
+    for chunk in filter(len, strings.chunks):
+        _, offsets, data = chunk.buffers()
+        start, end = np.frombuffer(offsets, np.int32)[[chunk.offset, chunk.offset + len(chunk)]]
+        pieces.append(memoryview(data or b"")[start:end])
+    return b"".join(pieces)
 
 
 def to_numpy(column: Any, dtype: type[np.generic], blank: float) -> NDArray[Any]:
@@ -44,6 +66,10 @@ def encode(column: Any) -> tuple[NDArray[np.int32], list[Any]]:
 
 def holds(strings: Any, pattern: str) -> bool:
     return bool(pc.any(pc.match_substring_regex(strings, pattern)).as_py())
+
+
+def are_numbers(strings: Any) -> bool:
+    return _cast(strings, pa.float64()) is not None
 
 
 def plain_numbers(strings: Any, mark: str) -> Floats | None:

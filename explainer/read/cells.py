@@ -1,8 +1,9 @@
 """A table as it was given, before any column has a meaning."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime, time
 from functools import cached_property
 from typing import Any, Self
 
@@ -47,7 +48,8 @@ class Coded:
 
     def spread(self, per_label: Sequence[float] | Floats) -> Floats:
         """One number for each row, from one for each label."""
-        return np.append(np.asarray(per_label, dtype=np.float64), np.nan)[self.codes]
+        numbers: Floats = np.append(per_label, np.nan)
+        return numbers[self.codes]
 
     def take(self, rows: Ints) -> "Coded":
         codes = self.codes[rows]
@@ -118,6 +120,11 @@ def is_blank(value: Any) -> bool:
     return value is None or value != value
 
 
+def without_midnight(value: Any) -> Any:
+    """A date that was stored with a time of day of zero, as a date."""
+    return value.date() if isinstance(value, datetime) and value.time() == time() else value
+
+
 def _row_number(row: int) -> str:
     return f"row {row + 1:,}"
 
@@ -132,6 +139,7 @@ class Table:
     target_is_named: bool = True  # False where that column's name is a placeholder
     frame: Any = None  # the pandas frame that it came from, for a live model's own `predict`
     place: Callable[[int], str] = _row_number  # where the user finds a row: "line 12"
+    headings: Mapping[str, str] = field(default_factory=dict)  # each name as it was typed
 
     def __post_init__(self) -> None:
         check_names(self.names, self.name)

@@ -6,9 +6,20 @@ from datetime import date, datetime, time
 from explainer.read.spelling import Spelling, Unreadable, fold
 
 _EPOCH = datetime(1970, 1, 1)
-_MONTHS = (
-    "january february march april may june july august september october november december"
-).split()
+_MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
 _MONTH_NUMBERS = {
     name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)
 }

@@ -112,6 +112,7 @@ class Delimited:
             self.path.name,
             self.layout.named,
             place=lambda row: self._line(first + row),
+            headings=self.layout.headings,
         )
 
     @cached_property

@@ -1,10 +1,9 @@
 """Works out a table's own schema: each column's kind, the categories and the classes."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from explainer.errors import ExplainerError
 from explainer.limits import MAX_CLASSES
 from explainer.model.evidence import LeftOut
 from explainer.model.schema import Column, Floats, Kind, Label, Rows, Schema
-from explainer.read.cells import Cells, Coded, Table, Text, Typed, is_blank
+from explainer.read.cells import Cells, Table, Text, Typed, is_blank
 from explainer.read.kinds import infer_cells
 from explainer.read.names import find_column, find_columns
 from explainer.read.screening import reason_to_leave_out, without_rare_categories

@@ -70,7 +70,7 @@ def _live(coded: Coded) -> Inferred:
 
 def _written(coded: Coded) -> Inferred:
     present = [
-        v for v in coded.labels if not (is_blank(v) or isinstance(v, str) and means_blank(v))
+        v for v in coded.labels if not (is_blank(v) or (isinstance(v, str) and means_blank(v)))
     ]
     if present and all(fold(str(label)) in TRUTHS for label in present):
         return Kind.CATEGORY, (False, True), as_numbers(coded)

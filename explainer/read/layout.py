@@ -36,6 +36,10 @@ class Layout:
             return tuple(tidy(cell) or f"{UNNAMED}{position}" for position, cell in cells)
         return tuple(f"column {int(cell) + 1}" if cell else f"{UNNAMED}{p}" for p, cell in cells)
 
+    @property
+    def headings(self) -> dict[str, str]:
+        return dict(zip(self.names, self.header or self.names, strict=True))
+
 
 def is_filled(row: Row) -> bool:
     return any(cell.strip() for cell in row)

@@ -75,4 +75,4 @@ def _is_serial(name: str, known: Floats) -> bool:
     distinct = len(np.unique(known))
     if is_named and (distinct >= 0.95 * len(known) or _is_repeated_id(name, distinct, len(known))):
         return True
-    return is_dense and distinct == len(known)
+    return bool(is_dense) and distinct == len(known)

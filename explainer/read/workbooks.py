@@ -70,7 +70,12 @@ def _table(rows: list[list[Any]], numbers: list[int], source: str) -> Table:
     top = [cell for row in rows[:20] for cell in row if isinstance(cell, str)][:2_000]
     columns = tuple(_column(cells, top) for cells in zip(*rows, strict=True))
     return Table(
-        layout.names, columns, source, layout.named, place=lambda row: f"row {numbers[row]}"
+        layout.names,
+        columns,
+        source,
+        layout.named,
+        place=lambda row: f"row {numbers[row]}",
+        headings=layout.headings,
     )
 
 
