@@ -1,6 +1,10 @@
 """The stated limits. Input past one is refused before any work is done on it."""
 
 MAX_MODEL_BYTES = 2 * 2**30
+UNPACKED_ALLOWANCE = 256 * 2**20  # a compressed model file may unpack to this,
+MAX_UNPACKED_RATIO = 100  # plus this many times its own size
+MAX_PICKLE_INSTRUCTIONS = 10_000_000
+MAX_STEPS = 10_000
 MAX_NODES = 2_000_000
 MAX_NESTING = 100
 MAX_COLUMNS = 20_000

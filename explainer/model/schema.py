@@ -42,6 +42,9 @@ class Column:
     takes_unseen: bool = True  # likewise for a category that it never saw
     has_blanks: bool = False  # blanks are known to occur, so conditions mention them
     grain: Grain = Grain.ANY
+    # A step such as a logarithm is undefined up to this number. The model then refuses the row
+    # or takes the number for a blank, and in the second case the conditions say so exactly.
+    floor: float | None = None
 
     @property
     def unseen_code(self) -> int:

@@ -1,0 +1,34 @@
+"""A model that can be asked for its answers but not read, so a stand-in tree must explain it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from explainer.model.linear import Equation
+from explainer.model.schema import Floats, Schema
+
+if TYPE_CHECKING:
+    from explainer.read.tables import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Opaque:
+    name: str  # of its class
+    schema: Schema  # kinds and categories only as far as they are known
+    # Takes a table and the names there of the model's inputs, in the model's order. Gives class
+    # positions or numbers, and NaN for a row that the model refuses.
+    predict: Callable[["Table", tuple[str, ...]], Floats]
+    equation: Equation | None = None
+
+
+def on_encoded_rows(
+    schema: Schema, predict: Callable[[tuple[Floats, ...]], Floats]
+) -> Callable[["Table", tuple[str, ...]], Floats]:
+    """An `Opaque.predict` from a function of columns that are encoded for `schema`."""
+
+    def on_table(table: "Table", names: tuple[str, ...]) -> Floats:
+        from explainer.read.matching import match_rows
+
+        return predict(match_rows(table, schema.renamed(names), None).values)
+
+    return on_table

@@ -1,0 +1,1 @@
+"""Opens model files as inert records. Nothing that a file names is imported or called."""
