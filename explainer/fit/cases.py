@@ -1,6 +1,8 @@
 """The outcomes in several nodes at once: summarised for the tree, and scaled for the search."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,12 +44,36 @@ class Cases:
         amounts = part(self.weights), part(self.residuals), part(self.counts)
         return Cases(self.criterion, self.classes, runs, self.labels[which], *amounts)
 
+    @staticmethod
+    def joined(runs: Runs, parts: list["Cases"]) -> "Cases":
+        def join(arrays: Iterable[Floats | None]) -> Floats:
+            pairs = zip(parts, arrays, strict=True)
+            return np.concatenate([np.ones(len(p.labels)) if a is None else a for p, a in pairs])
+
+        first = parts[0]
+        labels = np.concatenate([part.labels for part in parts])
+        residuals = None if first.residuals is None else join(part.residuals for part in parts)
+        weights, counts = join(p.weights for p in parts), join(p.counts for p in parts)
+        return Cases(first.criterion, first.classes, runs, labels, weights, residuals, counts)
+
     def tally(self, cells: Ints, size: int) -> "Tally":
         """Totals in `size` cells, given the cell of each case."""
-        counts = np.bincount(cells, minlength=size).astype(np.float64)
-        weights = counts if self.weights is None else np.bincount(cells, self.weights, size)
-        amounts = weights if self.residuals is None else np.bincount(cells, self.residuals, size)
-        return Tally(counts, weights, amounts)  # type: ignore[arg-type]
+        sums = np.zeros(size, dtype=np.result_type(self._addends))
+        np.add.at(sums, cells, self._addends)
+        counts = sums.real
+        if self.weights is not None:
+            counts = np.bincount(cells, minlength=size).astype(np.float64)
+        return Tally(counts, sums.real, sums.real if self.residuals is None else sums.imag)
+
+    @cached_property
+    def _addends(self) -> Any:
+        """As complex numbers, weights and residuals are summed in one pass."""
+        weights = 1.0 if self.weights is None else self.weights
+        if self.residuals is None:
+            return weights
+        both = np.empty(len(self.residuals), dtype=np.complex128)
+        both.real, both.imag = weights, self.residuals
+        return both
 
 
 class Tally(NamedTuple):

@@ -71,7 +71,7 @@ def best_grouping(codes: Ints, cases: Cases, settings: Settings) -> Grouping:
         has_room = (runs.sizes > 1) & (runs.sizes <= (settings.max_leaves or len(codes)))
         has_room &= runs.reduce(np.minimum, cells.counts) >= settings.min_leaf
         gains = np.where(has_room, _multiway_gains(cells), gains)
-        branches = np.where(runs.spread(has_room), runs.positions().astype(np.intp) - 1, branches)
+        branches = np.where(runs.spread(has_room), runs.positions.astype(np.intp) - 1, branches)
     return Grouping(gains, runs, categories, branches)
 
 

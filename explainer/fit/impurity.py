@@ -43,13 +43,6 @@ def leverage(left_weight: Floats, weight: Floats) -> Floats:
     return weight / np.maximum(left_weight * (weight - left_weight), LIGHTEST * weight)
 
 
-def greatest_gain(criterion: str, side_weight: Floats, weight: Floats) -> Floats:
-    """The most that any split can gain by parting off so much weight."""
-    if criterion == "entropy":
-        return x_log_x(weight) - x_log_x(side_weight) - x_log_x(weight - side_weight)
-    return (2 if criterion == "gini" else 1) * side_weight * (weight - side_weight) / weight
-
-
 def tied_with(gains: Floats) -> Floats:
     """The least gain that counts as equal. Ties go to the first, not to the luckier rounding."""
     return gains - ROUNDING * (1 + np.abs(gains))

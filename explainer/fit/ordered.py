@@ -1,41 +1,41 @@
 """The best cut of each node over all the number and date columns, in pieces that fit the cache."""
 
-from itertools import pairwise
-
 import numpy as np
 
+from explainer.fit.bins import least_rows, search_by_bins
 from explainer.fit.cases import Cases
-from explainer.fit.impurity import first_best
 from explainer.fit.ranks import Mapper, Ranks
-from explainer.fit.runs import Runs
-from explainer.fit.scan import Cuts, scan
+from explainer.fit.runs import Runs, batches
+from explainer.fit.scan import BLOCK_CELLS, Cuts, best_of, scan
 from explainer.model.schema import Ints
 
-BATCH_ROWS = 4096
-BLOCK_CELLS = 1 << 16
+BATCH_ROWS = 8192
 
 
 def best_cuts(ranks: Ranks, rows: Ints, cases: Cases, min_leaf: int, mapper: Mapper) -> Cuts:
-    runs = cases.runs
+    runs, large = cases.runs, least_rows(ranks, cases.classes)
 
-    def search(nodes: tuple[int, int]) -> Cuts:
-        first, last = nodes
-        span = slice(runs.starts[first], runs.ends[last - 1])
-        batch = cases.take(Runs(runs.sizes[first:last]), span)
-        return _scan_in_blocks(ranks, rows[span], batch, min_leaf)
+    def search(nodes: slice, mapper: Mapper = map) -> Cuts:
+        span = slice(runs.starts[nodes.start], runs.ends[nodes.stop - 1])
+        batch = cases.take(Runs(runs.sizes[nodes]), span)
+        method = search_by_bins if runs.sizes[nodes.start] >= large else _search_by_sorting
+        return method(ranks, rows[span], batch, min_leaf, mapper)
 
-    firsts = np.flatnonzero(np.diff(runs.starts // BATCH_ROWS, prepend=-1))
-    found = mapper(search, pairwise([*firsts.tolist(), len(runs)]))
+    pieces = batches(runs.sizes, BATCH_ROWS, alone=runs.sizes >= large)
+    if 3 * runs.sizes.max() > 2 * len(rows):  # one node is most of the work: share out its columns
+        found = [search(nodes, mapper) for nodes in pieces]
+    else:
+        found = list(mapper(search, pieces))
     return Cuts(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _scan_in_blocks(ranks: Ranks, rows: Ints, cases: Cases, min_leaf: int) -> Cuts:
+def _search_by_sorting(
+    ranks: Ranks, rows: Ints, cases: Cases, min_leaf: int, mapper: Mapper
+) -> Cuts:
+    def search(first: int) -> Cuts:
+        cuts = scan(ranks.codes[first : first + step].take(rows, axis=1), cases, min_leaf)
+        return cuts._replace(orderings=cuts.orderings + first)
+
     step = max(BLOCK_CELLS // len(rows), 1)
-    found = [
-        scan(ranks.codes[first : first + step].take(rows, axis=1), cases, min_leaf)
-        for first in range(0, len(ranks.codes), step)
-    ]
-    gains, orderings, codes = map(np.array, zip(*found, strict=True))
-    blocks = first_best(gains)
-    best = blocks, np.arange(len(blocks))
-    return Cuts(gains[best], orderings[best] + blocks * step, codes[best])
+    found = list(mapper(search, range(0, len(ranks.codes), step)))
+    return found[0] if len(found) == 1 else best_of(Cuts(*map(np.array, zip(*found, strict=True))))

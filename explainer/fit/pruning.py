@@ -1,11 +1,15 @@
 """Which of a tree's splits to keep."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from heapq import heappop, heappush
+
+import numpy as np
+
+from explainer.model.schema import Bools, Floats, Ints
 
 
 def best_first(
-    children: Sequence[range], offers: Mapping[int, tuple[int, float]], max_leaves: int
+    children: Mapping[int, range], offers: Mapping[int, tuple[int, float]], max_leaves: int
 ) -> list[int]:
     """The nodes split by always taking the greatest gain on offer that there is room for.
 
@@ -18,21 +22,17 @@ def best_first(
         if 0 < (added := offers[node][0] - 1) <= room:
             room -= added
             split.append(node)
-            for child in children[node]:
+            for child in children.get(node, ()):
                 if child in offers:
                     heappush(queue, (-offers[child][1], child))
     return split
 
 
-def prune(children: list[range], losses: Sequence[float], leaf_cost: float) -> None:
-    """Cost-complexity pruning: cuts back to the smallest tree with the least loss plus leaf costs.
-
-    Children are numbered after their parents.
-    """
-    costs = [loss + leaf_cost for loss in losses]
-    for node in reversed(range(len(children))):
-        if below := children[node]:
-            if (cost := sum(costs[below.start : below.stop])) < costs[node]:
-                costs[node] = cost
-            else:
-                children[node] = range(0)
+def worth_splitting(
+    levels: list[slice], parents: Ints, is_split: Bools, leaf_costs: Floats
+) -> Bools:
+    """Cost-complexity pruning: the splits of the smallest tree whose leaves cost least in all."""
+    below = np.where(is_split, 0.0, np.inf)
+    for level in reversed(levels):
+        np.add.at(below, parents[level], np.minimum(leaf_costs[level], below[level]))
+    return below < leaf_costs

@@ -26,26 +26,31 @@ class Ranks:
     columns: Ints  # the column behind each ordering
     codes: Codes  # (orderings, rows)
     shift: int  # the low bits to drop for the finest bins
-    variety: Codes  # (orderings, bins): how many distinct values each of those bins holds
+    variety: Codes  # (orderings, bins): the distinct values up to the end of each of those bins
 
 
 def rank(rows: Rows, mapper: Mapper) -> Ranks:
+    def count_blanks(index: int) -> int:
+        return int(np.count_nonzero(np.isnan(rows.values[index])))
+
     ordered = [i for i, column in enumerate(rows.schema.columns) if column.kind != Kind.CATEGORY]
-    blanks = {index: int(np.count_nonzero(np.isnan(rows.values[index]))) for index in ordered}
+    blanks = dict(zip(ordered, mapper(count_blanks, ordered), strict=True))
     columns = np.array([i for i in ordered for _ in range(1 + (blanks[i] > 0))], dtype=np.intp)
     bits = len(rows).bit_length()
-    shift = max(bits // 2 - 1, 0)
+    shift = max(bits // 2 - 3, 0)  # about eight times the square root of the rows, in bins
+    bin_ends = np.arange(1, 2 ** (bits - shift) + 1, dtype=np.int32) << shift
     codes = np.empty((len(columns), len(rows)), dtype=np.int32)
-    variety = np.empty((len(columns), 1 << (bits - shift)), dtype=np.int32)
+    variety = np.empty((len(columns), len(bin_ends)), dtype=np.int32)
 
     def fill(index: int) -> None:
-        first = int(columns.searchsorted(index))
-        distinct = _rank_into(codes[first], rows.values[index], blanks[index])
-        variety[first] = np.bincount(distinct >> shift, minlength=variety.shape[1])
+        first, values = int(columns.searchsorted(index)), rows.values[index]
+        filled = np.fmin(values, np.inf) if blanks[index] else np.ascontiguousarray(values)
+        distinct = _rank_into(codes[first], filled)
+        variety[first] = distinct.searchsorted(bin_ends)
         if blanks[index]:
             codes[first + 1] = _blanks_first(codes[first], blanks[index], len(rows))
-            distinct = _blanks_first(distinct, blanks[index], len(rows))
-            variety[first + 1] = np.bincount(distinct >> shift, minlength=variety.shape[1])
+            distinct = np.roll(_blanks_first(distinct, blanks[index], len(rows)), 1)
+            variety[first + 1] = distinct.searchsorted(bin_ends)
 
     list(mapper(fill, ordered))
     return Ranks(columns, codes, shift, variety)
@@ -55,14 +60,59 @@ def _blanks_first(codes: Codes, blanks: int, count: int) -> Codes:
     return np.where(codes < count - blanks, codes + blanks, codes + (blanks - count))
 
 
-def _rank_into(codes: Codes, values: Floats, blanks: int) -> Codes:
-    """Fills `codes`, and returns the distinct ones."""
-    if blanks:
-        values = np.where(np.isnan(values), np.inf, values)
-    order = np.argsort(values)
-    ordered = values[order]
-    ends = np.append(np.flatnonzero(ordered[1:] != ordered[:-1]) + 1, len(values))
-    ties = Runs(np.diff(ends, prepend=0))
-    distinct = (ties.starts + ties.sizes // 2).astype(np.int32)
-    codes[order] = ties.spread(distinct)
+def _rank_into(codes: Codes, values: Floats) -> Codes:
+    """Fills `codes`, and returns the distinct ones. A blank is infinite here."""
+    if (steps := _whole_steps(values)) is not None:
+        counts = np.bincount(steps)
+        ranks = _middles(counts)
+        ranks.take(steps, out=codes, mode="wrap")
+        return ranks[counts > 0]
+    order, ordered = _sort(values)
+    rises = ordered[1:] != ordered[:-1]
+    if rises.all():
+        codes[order] = distinct = np.arange(len(values), dtype=np.int32)
+        return distinct
+    counts = Runs.ending_at(np.append(rises, True)).sizes
+    distinct = _middles(counts)
+    codes[order] = distinct.repeat(counts)
     return distinct
+
+
+def _middles(counts: Ints) -> Codes:
+    return (counts.cumsum() - (counts + 1) // 2).astype(np.int32)
+
+
+def _whole_steps(values: Floats) -> Ints | None:
+    """Whole numbers in a short range need no sorting: this is how far each is above the lowest."""
+    if (values[:64] != np.rint(values[:64])).any():
+        return None
+    low, high = float(values.min()), float(values.max())
+    if high == np.inf:
+        high = float(values.max(where=values < high, initial=low)) + 1
+        values = np.minimum(values, high)
+    if not (high - low < len(values) and abs(low) < 2**52):
+        return None
+    steps = values.astype(np.intp)
+    if (steps != values).any():
+        return None
+    steps -= int(low)
+    return steps
+
+
+def _sort(values: Floats) -> tuple[Ints, Floats]:
+    """`argsort`, three times faster: sort floats whose last bits give way to their row."""
+    bits, row_mask = values.view(np.int64), 2 ** len(values).bit_length() - 1
+    order = bits >> 63
+    order &= 2**63 - 1
+    order ^= bits  # integers that rise with the floats
+    order &= ~row_mask
+    order |= np.arange(len(values))
+    order.sort()
+    is_close = (order[1:] ^ order[:-1]).view(np.uint64) <= row_mask
+    order &= row_mask
+    ordered = values.take(order)
+    if (ordered[1:] < ordered[:-1]).any():  # some differ only in those bits
+        close = np.flatnonzero(np.append(is_close, False) | np.append(False, is_close))
+        mended = close[ordered[close].argsort()]
+        order[close], ordered[close] = order[mended], ordered[mended]
+    return order, ordered

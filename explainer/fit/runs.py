@@ -1,15 +1,19 @@
 """Arithmetic on arrays whose last axis is divided into runs, one per node."""
 
+from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
+from math import frexp
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from explainer.fit.impurity import tied_with
-from explainer.model.schema import Floats, Ints
+from explainer.model.schema import Bools, Floats, Ints
 
 Array = TypeVar("Array", bound=NDArray[Any])
+Longs = NDArray[np.int64]
 
 
 class Runs:
@@ -19,6 +23,11 @@ class Runs:
         self.sizes = sizes
         self.ends = sizes.cumsum()
         self.starts = self.ends - sizes
+
+    @classmethod
+    def ending_at(cls, is_last: Bools) -> "Runs":
+        lasts = np.flatnonzero(is_last)
+        return cls(lasts - np.append(-1, lasts[:-1]))
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -37,12 +46,20 @@ class Runs:
     def sums(self, values: Array) -> Array:
         return self.reduce(np.add, values)
 
-    def running(self, values: Floats) -> Floats:
-        """Cumulative sums that start afresh in each run. They overwrite `values`."""
-        if len(self) > 1:
-            values[..., self.starts[1:]] -= self.sums(values)[..., :-1]
-        return np.cumsum(values, axis=-1, out=values)
+    def running(self, values: Floats, arrange: Callable[[Longs], Longs] | None = None) -> Floats:
+        """Cumulative sums that start afresh in each run, of the values as `arrange` orders them.
 
+        They are added in fixed point, which numpy does ten times faster, and alike in any order.
+        """
+        scale = 2.0 ** (62 - max(frexp(np.abs(values).sum(axis=-1).max())[1], 0))
+        steps = np.rint(values * scale).astype(np.int64)
+        if arrange:
+            steps = arrange(steps)
+        if len(self) > 1:
+            steps[..., self.starts[1:]] -= self.sums(steps)[..., :-1]
+        return steps.cumsum(axis=-1, out=steps) * (1 / scale)
+
+    @cached_property
     def positions(self) -> Floats:
         """1, 2, 3, ... in each run."""
         return np.arange(1.0, self.ends[-1] + 1) - self.spread(self.starts)
@@ -51,3 +68,13 @@ class Runs:
         """The element with each run's best gain."""
         best = np.flatnonzero(gains >= self.spread(tied_with(self.reduce(np.maximum, gains))))
         return best[best.searchsorted(self.starts)]
+
+
+def batches(sizes: Ints, limit: int, alone: Bools | None = None) -> list[slice]:
+    """Groups neighbours until their sizes add up to about `limit`, except those to leave alone."""
+    shelves = (sizes.cumsum() - sizes) // limit
+    is_last = shelves[:-1] != shelves[1:]
+    if alone is not None:
+        is_last |= alone[:-1] | alone[1:]
+    bounds = [0, *(is_last.nonzero()[0] + 1).tolist(), len(sizes)]
+    return [slice(start, stop) for start, stop in pairwise(bounds)]

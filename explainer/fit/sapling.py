@@ -1,28 +1,36 @@
 """A tree while it grows. Nodes are numbered level by level, and siblings are neighbours."""
 
+from collections.abc import Iterator
 from functools import cache, partial
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explainer.fit.cases import Summary
-from explainer.fit.pruning import best_first, prune
+from explainer.fit.pruning import best_first, worth_splitting
 from explainer.fit.questions import cut_conditions, set_conditions
+from explainer.fit.runs import Runs
 from explainer.fit.settings import Settings
 from explainer.fit.splitter import Children
 from explainer.model.conditions import Condition
 from explainer.model.schema import Bools, Floats, Ints, Kind, Rows
-from explainer.model.tree import Origin, Tree, preorder
+from explainer.model.tree import Origin, Tree
 
 
 class Sapling:
     def __init__(self, table: Rows, settings: Settings) -> None:
         self.table, self.settings = table, settings
+        self.level_ends = [1]
+        # An entry per level, of which the root's is a filler in all but the first.
         self.summaries: list[Summary] = []
+        self.parents = [np.array([-1])]
+        self.columns = [np.array([0])]  # the one that the node's parent asks about
         self.extremes = [np.zeros((1, 2), dtype=np.intp)]
         self.categories: dict[int, tuple[int, ...]] = {}
-        self.children = [range(0)]
-        self.asks: list[tuple[Ints, Ints]] = []  # the nodes split in each level, and their columns
-        self.offers: dict[int, tuple[int, float]] = {}  # under `max_leaves`: branches and gain
+        # Only under `max_leaves`:
+        self.offers: dict[int, tuple[int, float]] = {}
+        self.children: dict[int, range] = {}
 
     def choose(self, nodes: Ints, branches: Ints, gains: Floats) -> Bools:
         """Which of the newest nodes to split. Deeper splits may yet take their place."""
@@ -30,66 +38,98 @@ class Sapling:
             return branches > 0
         offers = zip(branches.tolist(), gains.tolist(), strict=True)
         self.offers.update(zip(nodes.tolist(), offers, strict=True))
-        return np.isin(nodes, best_first(self.children, self.offers, self.settings.max_leaves))
+        chosen = np.isin(nodes, best_first(self.children, self.offers, self.settings.max_leaves))
+        bounds = self.level_ends[-1] + np.append(0, branches[chosen].cumsum())
+        spans = (range(*pair) for pair in pairwise(bounds.tolist()))
+        self.children.update(zip(nodes[chosen].tolist(), spans, strict=True))
+        return chosen
 
     def split(self, nodes: Ints, columns: Ints, branches: Ints, children: Children) -> Ints:
         """Records the splits, and numbers the children."""
-        first = len(self.children)
-        ends = first + branches.cumsum()
-        spans = map(range, (ends - branches).tolist(), ends.tolist())
-        for node, span in zip(nodes.tolist(), spans, strict=True):
-            self.children[node] = span
-        self.children += [range(0)] * len(children.runs)
-        self.asks.append((nodes, columns))
+        first = self.level_ends[-1]
+        self.level_ends.append(first + len(children.runs))
+        self.parents.append(nodes.repeat(branches))
+        self.columns.append(columns.repeat(branches))
         self.extremes.append(children.extremes)
         self.categories.update((first + at, codes) for at, codes in children.categories.items())
-        return np.arange(first, len(self.children))
+        return np.arange(first, self.level_ends[-1])
 
     def finish(self, origin: Origin) -> Tree:
         summary = Summary(*map(np.concatenate, zip(*self.summaries, strict=True)))
-        if self.offers and self.settings.max_leaves is not None:
-            kept = set(best_first(self.children, self.offers, self.settings.max_leaves))
-            self.children = [c if n in kept else range(0) for n, c in enumerate(self.children)]
+        parents = np.concatenate(self.parents)
+        levels = [slice(*pair) for pair in pairwise(self.level_ends)]  # below the root
+        kept = self._kept(levels, parents, summary)
+        places = _preorder_places(levels, parents, kept)
+        nodes = np.flatnonzero(kept)
+        order = np.empty_like(nodes)
+        order[places[nodes]] = nodes
+        conditions = self._conditions(nodes[1:], parents, summary.sizes)
+        return Tree(
+            self.table.schema,
+            origin,
+            np.append(-1, places[parents[order[1:]]]),
+            conditions[order].tolist(),
+            **{name: values[order] for name, values in summary._asdict().items()},
+        )
+
+    def _kept(self, levels: list[slice], parents: Ints, summary: Summary) -> Bools:
+        is_split, limit = np.zeros(len(parents), dtype=np.bool_), self.settings.max_leaves
+        offered = limit and self.offers
+        is_split[best_first(self.children, self.offers, limit) if offered else parents[1:]] = True
         if self.settings.ccp_alpha:
             losses = summary.impurities * summary.weights / summary.weights[0]
-            prune(self.children, losses.tolist(), self.settings.ccp_alpha)
-        order, parents = preorder(self.children)
-        conditions = self._conditions(order, parents, summary.sizes)
-        arrays = {name: values[order] for name, values in summary._asdict().items()}
-        return Tree(self.table.schema, origin, parents, conditions, **arrays)
+            is_split = worth_splitting(levels, parents, is_split, losses + self.settings.ccp_alpha)
+        kept = np.ones_like(is_split)
+        for level in levels:
+            kept[level] = kept[parents[level]] & is_split[parents[level]]
+        return kept
 
-    def _conditions(self, order: Ints, parents: Ints, sizes: Ints) -> list[Condition | None]:
-        schema = self.table.schema
-        asks = np.zeros(len(self.children), dtype=np.intp)
-        for nodes, columns in self.asks:
-            asks[nodes] = columns
-        # By their numbers here, so that siblings are neighbours again.
-        places = order[1:].argsort() + 1
-        nodes, askers = order[places], order[parents[places]]
-        is_set = np.array([c.kind is Kind.CATEGORY for c in schema.columns])[asks[askers]]
-        made = self._cuts(nodes[~is_set], asks[askers[~is_set]], sizes)
-        made += self._sets(np.unique(askers[is_set]), asks, sizes)
-        where = np.concatenate([places[~is_set], places[is_set]]).argsort()
-        return [None, *map(made.__getitem__, where.tolist())]
+    def _conditions(self, nodes: Ints, parents: Ints, sizes: Ints) -> NDArray[np.object_]:
+        """For every node; None at the root and at all but the given ones."""
+        columns = np.concatenate(self.columns)
+        kinds = [column.kind is Kind.CATEGORY for column in self.table.schema.columns]
+        is_set = np.array(kinds)[columns[nodes]]
+        conditions = np.full(len(parents), None)
+        if len(cut := nodes[~is_set]):
+            conditions[cut] = np.fromiter(self._cuts(cut, columns[cut], sizes), object)
+        if len(grouped := nodes[is_set]):
+            siblings = Runs(np.unique(parents[grouped], return_counts=True)[1])
+            made = self._sets(grouped, siblings, columns[grouped], sizes[grouped])
+            conditions[grouped] = np.fromiter(made, object)
+        return conditions
 
-    def _cuts(self, nodes: Ints, columns: Ints, sizes: Ints) -> list[Condition]:
+    def _cuts(self, nodes: Ints, columns: Ints, sizes: Ints) -> Iterator[Condition]:
         rows = np.concatenate(self.extremes)[nodes]
         values = np.empty(rows.shape)
-        for index in np.unique(columns).tolist():
-            values[columns == index] = self.table.values[index][rows[columns == index]]
+        for index in set(columns.tolist()):
+            asked = np.flatnonzero(columns == index)
+            values[asked] = self.table.values[index][rows[asked]]
         extremes, pairs = values.reshape(-1, 4), sizes[nodes].reshape(-1, 2)
-        return list(cut_conditions(self.table.schema, columns[::2], extremes, pairs))
+        return cut_conditions(self.table.schema, columns[::2], extremes, pairs)
 
-    def _sets(self, askers: Ints, asks: Ints, sizes: Ints) -> list[Condition]:
-        """Whatever a node did not see goes with its largest child."""
+    def _sets(self, nodes: Ints, siblings: Runs, columns: Ints, sizes: Ints) -> Iterator[Condition]:
+        """Whatever a node did not see goes with its largest child, the last of equals."""
         conditions_for = cache(partial(set_conditions, self.table.schema))
-        size_of = sizes.tolist().__getitem__
-        made: list[Condition] = []
-        for asker, column in zip(askers.tolist(), asks[askers].tolist(), strict=True):
-            children = self.children[asker]
-            largest = max(reversed(children), key=size_of)
-            groups = tuple(self.categories[child] for child in children if child != largest)
-            *named, rest = conditions_for(column, groups)
-            named.insert(largest - children.start, rest)
-            made += named
-        return made
+        largest = siblings.reduce(np.maximum, sizes * len(nodes) + np.arange(len(nodes))) % len(
+            nodes
+        )
+        codes = [self.categories[node] for node in nodes.tolist()]
+        splits = np.column_stack(
+            [columns[siblings.starts], siblings.starts, largest, siblings.ends]
+        )
+        for column, start, rest, end in splits.tolist():
+            *named, others = conditions_for(column, (*codes[start:rest], *codes[rest + 1 : end]))
+            named.insert(rest - start, others)
+            yield from named
+
+
+def _preorder_places(levels: list[slice], parents: Ints, kept: Bools) -> Ints:
+    """Where each kept node goes: after its parent and its elder siblings' branches."""
+    spans = kept.astype(np.intp)
+    for level in reversed(levels):
+        np.add.at(spans, parents[level], spans[level].copy())
+    before = spans.cumsum() - spans
+    places = before - before[parents.searchsorted(parents)] + (parents >= 0)
+    for level in levels:
+        places[level] += places[parents[level]]
+    return places

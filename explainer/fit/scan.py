@@ -1,5 +1,6 @@
 """The exact search for a cut: sort each node's cases, and score every gap by running sums."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from explainer.fit.cases import Cases
 from explainer.fit.impurity import LIGHTEST, first_best, leverage, x_log_x
 from explainer.fit.ranks import Codes
-from explainer.fit.runs import Runs
+from explainer.fit.runs import Longs, Runs
 from explainer.model.schema import Floats, Ints
 
 NO_SPLIT = -1.0  # the gain where no split is allowed
+BLOCK_CELLS = 1 << 16  # scanned at a time, so that the working arrays stay in the cache
 
 
 class Cuts(NamedTuple):
@@ -21,12 +23,23 @@ class Cuts(NamedTuple):
     codes: Ints  # the highest that goes left
 
 
+def best_of(options: Cuts) -> Cuts:
+    """Each node's best, among cuts whose arrays are (options, nodes)."""
+    best = first_best(options.gains), np.arange(options.gains.shape[1])
+    return Cuts(*(part[best] for part in options))
+
+
 def scan(codes: Codes, cases: Cases, min_leaf: int) -> Cuts:
     """`codes` is (orderings, cases)."""
     runs = cases.runs
     order, keys, code_mask = _sort(codes, runs)
-    gains = _gains(cases, order)
-    rows_left = runs.positions() if cases.counts is None else runs.running(cases.counts[order])
+
+    def running(values: Floats | None) -> Floats:
+        """The sum on the left of the cut after each case. None stands for ones."""
+        return runs.positions if values is None else runs.running(values, lambda v: v.take(order))
+
+    gains = _gains(cases, order, running)
+    rows_left = running(cases.counts)
     rows = runs.sizes if cases.counts is None else runs.sums(cases.counts)
     allowed = np.zeros(keys.shape, dtype=np.bool_)
     np.not_equal(keys[:, :-1], keys[:, 1:], out=allowed[:, :-1])
@@ -54,22 +67,19 @@ def _sort(codes: Codes, runs: Runs) -> tuple[Ints, Ints, int]:
     return order, keys, (1 << code_bits) - 1
 
 
-def _gains(cases: Cases, order: Ints) -> Floats:
+def _gains(cases: Cases, order: Ints, running: Callable[[Floats | None], Floats]) -> Floats:
     """The gain of cutting after each case."""
     runs, weights = cases.runs, cases.weights
-    left_weight = runs.positions() if weights is None else runs.running(weights.take(order))
     weight = runs.spread(runs.sizes.astype(np.float64) if weights is None else runs.sums(weights))
     if cases.residuals is not None:
-        residuals = cases.residuals
+        gains = running(cases.residuals)
     elif cases.criterion == "gini" and cases.classes == 2:
-        residuals = _class_residuals(cases, weight)
+        gains = running(_class_residuals(cases, weight))
     else:
-        return _class_gains(cases, order, left_weight, weight)
-    sums = residuals.take(order)
-    np.cumsum(sums, axis=1, out=sums)  # they come back to zero at the end of each node
-    sums *= sums
-    sums *= leverage(left_weight, weight)
-    return sums
+        return _class_gains(cases, order, running(weights), weight)
+    gains *= gains
+    gains *= leverage(running(weights), weight)
+    return gains
 
 
 def _class_residuals(cases: Cases, weight: Floats) -> Floats:
@@ -92,25 +102,26 @@ def _class_gains(cases: Cases, order: Ints, left_weight: Floats, weight: Floats)
     by_kin = cases.labels.take(order).argsort(axis=1, kind="stable")
     by_kin += np.arange(0, order.size, order.shape[1])[:, None]
     if cases.weights is None:
-        own, through, totals = np.ones(1), kin.positions(), kin.sizes.astype(np.float64)
+        own, through, totals = np.ones(1), kin.positions, kin.sizes.astype(np.float64)
     else:
         own = cases.weights.take(order.take(by_kin))
-        through, totals = kin.running(own.copy()), kin.sums(own[0])
+        through, totals = kin.running(own), kin.sums(own[0])
     beyond = kin.spread(totals) - through
     whole = runs.spread(np.bincount(np.flatnonzero(kin_sizes) % len(runs), purity(totals)))
 
-    def running(changes: Floats) -> Floats:
-        in_order = np.empty(order.shape)
-        in_order.reshape(-1)[by_kin] = changes
-        return runs.running(in_order)
+    def in_order(changes: Longs) -> Longs:
+        arranged = np.empty(order.shape, dtype=np.int64)
+        arranged.reshape(-1)[by_kin] = changes
+        return arranged
 
     joins, leaves = purity(through) - purity(through - own), purity(beyond) - purity(beyond + own)
     right_weight = weight - left_weight
     if cases.criterion == "entropy":
         sides = x_log_x(weight) - x_log_x(left_weight) - x_log_x(right_weight)
-        return running(joins + leaves) + sides
-    left = _gini_purity(running(joins), left_weight)
-    return left + _gini_purity(running(leaves) + whole, right_weight) - whole / weight
+        return runs.running(joins + leaves, in_order) + sides
+    left = _gini_purity(runs.running(joins, in_order), left_weight)
+    right = _gini_purity(runs.running(leaves, in_order) + whole, right_weight)
+    return left + right - whole / weight
 
 
 def _gini_purity(squares: Floats, weight: Floats) -> Floats:

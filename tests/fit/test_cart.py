@@ -143,3 +143,15 @@ def test_every_split_is_the_best_that_a_naive_search_finds(criterion, classes, m
         assert tree.weights[node] * tree.impurities[node] == pytest.approx(whole, abs=1e-9)
         assert tree.gains[node] == pytest.approx(max(gains, default=0), abs=1e-9)
         assert bool(tree.children[node]) == (bool(gains) and whole > 1e-12)
+
+
+@pytest.mark.parametrize(("criterion", "classes"), TASKS)
+@pytest.mark.parametrize(
+    ("strength", "min_leaf", "weighted"), [(1, 1, False), (0, 1, True), (0.1, 3000, False)]
+)
+def test_large_nodes_split_as_in_scikit_learn(criterion, classes, strength, min_leaf, weighted):
+    rows = generated_numbers(20_000, classes, seed=2, strength=strength)
+    weights = np.random.default_rng(0).exponential(size=len(rows)) if weighted else None
+    tree = grow(rows, Settings(criterion, max_depth=2, min_leaf=min_leaf), weights)
+    model = scikit_learn_tree(rows, criterion, weights, max_depth=2, min_samples_leaf=min_leaf)
+    assert_same_splits(tree, model, rows)

@@ -1,0 +1,151 @@
+"""The exact search in a large node, without sorting most of it.
+
+Counting cases into bins scores the cuts between bins, and bounds the gain of any cut inside one.
+Only the bins that might beat the best boundary are opened. Each stretch of the others becomes one
+heavy case per class, and `scan` searches what is left.
+"""
+
+from dataclasses import replace
+from math import isqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from explainer.fit.cases import Cases, Tally
+from explainer.fit.impurity import gain_terms, tied_with
+from explainer.fit.ranks import Codes, Mapper, Ranks
+from explainer.fit.runs import Runs, batches
+from explainer.fit.scan import BLOCK_CELLS, NO_SPLIT, Cuts, best_of, scan
+from explainer.model.schema import Bools, Floats, Ints
+
+LEAST_ROWS = 2048
+LEAST_CELLS = 50_000
+ROWS_PER_CELL = 64
+
+
+class Survey(NamedTuple):
+    """One ordering of one node, bin by bin."""
+
+    tally: Tally  # (classes, bins)
+    gains: Floats  # of the cut after each bin
+    bounds: Floats  # on the cuts inside it
+
+
+def least_rows(ranks: Ranks, classes: int) -> int:
+    """The size of node from which bins are faster than sorting."""
+    return max(LEAST_ROWS, LEAST_CELLS // len(ranks.columns), 8 * classes**2)
+
+
+def search_by_bins(ranks: Ranks, rows: Ints, cases: Cases, min_leaf: int, mapper: Mapper) -> Cuts:
+    node = BinnedNode(ranks, rows, cases, min_leaf)
+    blocks = batches(np.full(len(ranks.columns), node.bins * cases.classes), BLOCK_CELLS // 2)
+    surveys = [survey for block in blocks for survey in node.survey(block, mapper)]
+    gains, bounds = np.array([s.gains for s in surveys]), np.array([s.bounds for s in surveys])
+    to_beat = max(tied_with(gains.max()), NO_SPLIT / 2)
+    opened, best = bounds >= to_beat, gains >= to_beat
+    if not opened.any():
+        ordering, last = np.unravel_index([best.argmax()], best.shape)
+        return Cuts(gains[ordering, last], ordering, node.top_codes(last))
+    rivals = np.flatnonzero((opened | best).any(axis=1))
+
+    def search(block: slice) -> Cuts:
+        codes, parts = [], []
+        for at in rivals[block]:
+            stretches = node.stretches(surveys[at].tally, opened[at], best[at])
+            for some_codes, some_cases in (stretches, node.inside(at, opened[at])):
+                codes.append(some_codes)
+                parts.append(some_cases)
+        runs = Runs(np.array([len(some) for some in codes]).reshape(-1, 2).sum(axis=1))
+        found = scan(np.concatenate(codes)[None], Cases.joined(runs, parts), min_leaf)
+        return Cuts(found.gains[:, None], rivals[block, None], found.codes[:, None])
+
+    sizes = np.array([(surveys[at].tally.counts * opened[at]).sum() for at in rivals])
+    found = mapper(search, batches(sizes, BLOCK_CELLS))
+    return best_of(Cuts(*map(np.concatenate, zip(*found, strict=True))))
+
+
+class BinnedNode:
+    def __init__(self, ranks: Ranks, rows: Ints, cases: Cases, min_leaf: int) -> None:
+        self.ranks, self.rows, self.cases, self.min_leaf = ranks, rows, cases, min_leaf
+        # Finer bins give tighter bounds, until scoring them costs as much as filling them.
+        wanted = max(isqrt(len(rows)), len(rows) // (ROWS_PER_CELL * cases.classes))
+        finest = ranks.variety.shape[1]
+        self.bins = min(1 << wanted.bit_length(), finest)
+        self.shift = ranks.shift + (finest // self.bins).bit_length() - 1
+        self.slots = cases.labels.astype(np.int32) * self.bins
+
+    def top_codes(self, bins: Ints) -> Ints:
+        return ((bins + 1) << self.shift) - 1
+
+    def survey(self, block: slice, mapper: Mapper) -> list[Survey]:
+        tallies = list(mapper(self._tally, self.ranks.codes[block]))
+        counts, weights, amounts = (np.array(part) for part in zip(*tallies, strict=True))
+        counts = counts.sum(axis=1)
+        gains, bounds = _score(self.cases, weights.sum(axis=1, keepdims=True), amounts)
+        through, least, most = counts.cumsum(axis=1), self.min_leaf, len(self.rows) - self.min_leaf
+        gains[(through < least) | (through > most) | (counts == 0)] = NO_SPLIT
+        seen = self.ranks.variety[block].reshape(len(counts), self.bins, -1)[..., -1]
+        is_whole = (np.diff(seen, prepend=0) < 2) | (counts < 2)
+        bounds[is_whole | (through <= least) | (through - counts >= most)] = NO_SPLIT
+        return list(map(Survey, tallies, gains, bounds))
+
+    def _tally(self, codes: Codes) -> Tally:
+        cells = self._codes(codes)
+        cells >>= self.shift
+        cells += self.slots
+        tally = self.cases.tally(cells.astype(np.intp), self.cases.classes * self.bins)
+        return Tally(*(part.reshape(-1, self.bins) for part in tally))
+
+    def _codes(self, codes: Codes) -> Codes:
+        return codes.take(self.rows, mode="wrap")  # the fastest mode
+
+    def stretches(self, tally: Tally, opened: Bools, best: Bools) -> tuple[Codes, Cases]:
+        """Heavy cases for the closed bins. A stretch ends at an open bin or at a best cut."""
+        stretches = Runs.ending_at(best | opened | np.append(opened[1:], True))
+        lasts = stretches.ends - 1
+        counts, weights, amounts = (stretches.sums(part) for part in tally)
+        labels, places = found = np.nonzero(counts * ~opened[lasts])
+        residuals = None if self.cases.residuals is None else amounts[found]
+        heavy = replace(
+            self.cases,
+            runs=Runs(np.array([len(labels)])),
+            labels=labels.astype(self.cases.labels.dtype),
+            weights=weights[found],
+            residuals=residuals,
+            counts=counts[found],
+        )
+        return self.top_codes(lasts[places]).astype(np.int32), heavy
+
+    def inside(self, ordering: int, opened: Bools) -> tuple[Codes, Cases]:
+        codes = self._codes(self.ranks.codes[ordering])
+        places = np.flatnonzero(opened.take(codes >> self.shift))
+        return codes[places], self.cases.take(Runs(np.array([len(places)])), places)
+
+
+def _score(cases: Cases, weights: Floats, amounts: Floats) -> tuple[Floats, Floats]:
+    """For (orderings, classes, bins) amounts and the bins' weights: gains and bounds.
+
+    As a cut crosses a bin, the left side's amount and weight stay in a polygon, since no case moves
+    the amount by more than it weighs. A convex term is greatest at one of the corners.
+    """
+    heavy = _running(weights)
+    light = heavy - weights
+    if cases.residuals is None:
+        after = _running(amounts)
+        corners = [(after, light + amounts), (after - amounts, heavy - amounts)]
+    else:
+        falls, rises = -amounts[:, :1], amounts[:, 1:]
+        after = _running(rises - falls)
+        top, bottom = after + falls, after - rises
+        corners = [(top, light + rises), (top, heavy - falls)]
+        corners += [(bottom, light + falls), (bottom, heavy - rises)]
+    whole = after[:1, :, -1:], heavy[:1, :, -1:]
+    terms = gain_terms(cases.criterion, after, heavy, *whole)
+    highest = np.maximum(terms, np.roll(terms, 1, axis=2))  # at either end of the bin
+    for corner in corners:
+        np.maximum(highest, gain_terms(cases.criterion, *corner, *whole), out=highest)
+    return terms.sum(axis=1), highest.sum(axis=1)
+
+
+def _running(values: Floats) -> Floats:
+    return Runs(np.array(values.shape[-1:])).running(values)
