@@ -9,6 +9,8 @@ from explainer.model.conditions import Condition
 from explainer.model.schema import Column, Kind, Rows, Schema
 from explainer.model.tree import NO_ANSWER, Origin, Tree
 
+EDGES = (-2.0, nextafter(0.3, 0), 1.1, 2.5, 7.0)
+
 
 def tree_of(schema, root, slack=None):
     """A leaf is a prediction or (prediction, cases); a question is [(condition, branch), ...]."""
@@ -49,7 +51,7 @@ def rows_of(schema, *columns, outcome=None):
     return Rows(schema, values, None if outcome is None else np.array(outcome, dtype=float))
 
 
-def generated_tree(seed, depth=4, edges=(-2.0, nextafter(0.3, 0), 1.1, 2.5, 7.0)):
+def generated_tree(seed, depth=4):
     """Numbers and categories, blanks and refusals, many-way and unreachable branches."""
     random = np.random.default_rng(seed)
     columns = []
@@ -64,17 +66,17 @@ def generated_tree(seed, depth=4, edges=(-2.0, nextafter(0.3, 0), 1.1, 2.5, 7.0)
         if not depth or random.random() < 0.1:
             return int(random.integers(len(classes) or 9)), int(random.integers(1, 50))
         index, ways = int(random.integers(3)), int(random.choice([2, 2, 2, 3]))
-        return [(c, branch(depth - 1)) for c in _shared_out(random, index, columns, edges, ways)]
+        return [(c, branch(depth - 1)) for c in _shared_out(random, index, columns, ways)]
 
     return tree_of(Schema(tuple(columns), classes), branch(depth))
 
 
-def _shared_out(random, index, columns, edges, ways):
+def _shared_out(random, index, columns, ways):
     if columns[index].kind is Kind.CATEGORY:
         sides = random.integers(ways, size=5)
         parts = [Condition.of_codes(index, np.flatnonzero(sides == w), False) for w in range(ways)]
     else:
-        cuts = sorted(random.choice([*edges, inf], ways - 1, replace=False).tolist())
+        cuts = sorted(random.choice([*EDGES, inf], ways - 1, replace=False).tolist())
         spans = pairwise([-inf, *cuts, inf])
         parts = [Condition(index, span if span[0] < inf else (), False) for span in spans]
     blank = random.integers(ways)
@@ -99,3 +101,13 @@ def every_cell(tree, accepted_only=True):
 def predicted(tree, values):
     leaves = tree.route(values)
     return np.where(leaves == NO_ANSWER, nan, tree.predictions[leaves])
+
+
+def decided(listed, values):
+    verdicts = np.full(len(values[0]), nan)
+    for rule in reversed(listed):
+        matches = np.ones(len(verdicts), dtype=bool)
+        for condition in rule.conditions:
+            matches &= condition.passes(values[condition.column])
+        verdicts[matches] = rule.prediction
+    return verdicts

@@ -95,7 +95,7 @@ class _Dial:
             return [(SECONDS_PER_DAY, 0), (3600, 0), (60, 0), (1, 0)]
         if self.column.grain is not Grain.ANY:
             return [(1, 0)]
-        first = 1 - floor(log10(min(self.spread, abs(spelled(edge)[0]) or 1.0)))
+        first = 1 - floor(log10(min(self.spread, abs(spelled(edge)[0]) / 2 or 1.0)))
         first = min(first, 0) if self.looks_whole else first
         return [(1, decimals) for decimals in range(first, first + MAX_REFINEMENTS)]
 

@@ -41,6 +41,7 @@ def test_it_alters_the_verdict_with_the_fewest_columns():
     [
         ({}, 4.325, 2.1, 4.4),
         ({}, 4.325, 9.1, 4.3),
+        ({}, 11.025, 10.0, 11.1),
         ({}, nextafter(0.3, 0), 0.1, 0.3),
         ({}, nextafter(0.3, 0), 0.5, 0.29),
         ({}, 52_345.67, 100.0, 53_000),
@@ -61,7 +62,7 @@ def test_a_narrow_range_gets_more_digits():
 
 def test_a_move_is_measured_against_the_spread_of_the_cuts():
     root = cut(0, 1.0, cut(1, 1000.0, 0, 1), 1)
-    assert change(numbers("x", "y"), root, 0.5, 990.5) == (Change(1, 1100),)
+    assert change(numbers("x", "y"), root, 0.5, 990.5) == (Change(1, 1010),)
 
 
 def test_a_blank_only_where_nothing_else_can_do():
@@ -82,7 +83,7 @@ def test_the_value_is_across_both_the_exact_and_the_printed_cut():
     exact = tree_of(numbers("x"), cut(0, 1.99997, 0, 1))
     printed = replace(exact, conditions=tree_of(exact.schema, cut(0, 2.0, 0, 1)).conditions)
     assert smallest_change(exact, printed, [0.5]) == (Change(0, 2.1),)
-    assert smallest_change(exact, printed, [2.5]) == (Change(0, 1.9),)
+    assert smallest_change(exact, printed, [2.5]) == (Change(0, 1.99),)
 
 
 def test_nothing_where_no_change_can():

@@ -1,23 +1,13 @@
-from math import inf, nan
+from math import inf
 
 import numpy as np
 import pytest
-from drawn_trees import cut, every_cell, generated_tree, numbers, predicted, tree_of
+from drawn_trees import cut, decided, every_cell, generated_tree, numbers, predicted, tree_of
 
 from explainer.findings import covering, rules
 from explainer.findings.rules import Rule, shortest_rules
 from explainer.model.conditions import Condition
 from explainer.model.schema import Column, Kind, Schema
-
-
-def decided(listed, values):
-    verdicts = np.full(len(values[0]), nan)
-    for rule in reversed(listed):
-        matches = np.ones(len(verdicts), dtype=bool)
-        for condition in rule.conditions:
-            matches &= condition.passes(values[condition.column])
-        verdicts[matches] = rule.prediction
-    return verdicts
 
 
 def assert_equivalent(tree):
