@@ -1,5 +1,6 @@
 """CSV and its relatives, whole or a part at a time. Every cell stays text until it is needed."""
 
+import codecs
 import csv
 import io
 import os
@@ -12,7 +13,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -31,7 +31,7 @@ from explainer.read.layout import (
 )
 from explainer.read.spelling import Spelling
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp949", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949", "cp1252"]
 SEPARATORS = "\t;|,"  # a comma is the likeliest to be inside a cell, so it loses a tie
 BLOCK_BYTES = 2**20
 PART_BYTES = 8 * 2**20
@@ -44,7 +44,7 @@ class Delimited:
         self.path = path
         self.encoding = _encoding(path)
         with self._text() as text:
-            lines = _top(text)
+            lines = list(islice(text, HEAD_ROWS))
         self.separator = _separator(lines)
         with self._explaining():
             records = list(self._records(lines))
@@ -198,20 +198,28 @@ class Delimited:
 
 
 def _encoding(path: Path) -> str:
-    with path.open("rb") as file:  # plain ASCII tells nothing, so pass over it
+    if not (sample := _telling_bytes(path)):
+        return "utf-8"
+    import chardet
+
+    if encoding := chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]:
+        return encoding.lower().removesuffix("-sig")  # pyarrow skips the mark itself
+    raise ExplainerError(
+        f"{path.name} is not a table that can be read. Give CSV in UTF-8, Excel or Parquet."
+    )
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """Each cell that is not ASCII, once: among digits and repeats, Korean passes for Latin."""
+    with path.open("rb") as file:
         blocks = iter(lambda: file.read(2**16) + file.readline(2**22), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-    sample += b"\n" * (len(sample) % 2)  # UTF-16 comes in pairs of bytes
-    best = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if best is None or "\0\0" in str(best):
-        raise ExplainerError(
-            f"{path.name} is not a table that can be read. Give CSV in UTF-8, Excel or Parquet."
-        )
-    return best.encoding.replace("_", "-")
-
-
-def _top(text: io.TextIOWrapper) -> list[str]:
-    return list(islice(text, HEAD_ROWS))
+        block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or block.count(0) * 50 > len(
+        block
+    ):
+        return block
+    cells = dict.fromkeys(re.split(rb'[\0\r\n\t,;"]', block))
+    return b"".join(cell + b" " for cell in cells if not cell.isascii())
 
 
 def _separator(lines: list[str]) -> str:

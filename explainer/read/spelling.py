@@ -41,7 +41,7 @@ class Unreadable(Exception):
 
 
 def tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    return unicodedata.normalize("NFC", " ".join(text.replace("\0", "").split()))
 
 
 def fold(text: str) -> str:

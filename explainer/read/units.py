@@ -6,6 +6,7 @@ numbers themselves also point to a scaler or a swap.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
@@ -15,10 +16,16 @@ import numpy as np
 from explainer.errors import ExplainerError
 from explainer.model.schema import Bools, Floats, Kind, Rows
 from explainer.model.tree import Tree
+from explainer.read.order import better_order, largest_questions, misfit_column
 
 MOST_ROWS = 5_000
 MOST_NODES = 400
 SCALED_REACH = 4.0  # a scaler leaves nearly all values within this distance of zero
+_GIVE_THE_SCALER = (
+    "It seems to have been fitted on scaled values. "
+    "Give the fitted scaler with --preprocess, or save it with the tree in a Pipeline."
+)
+_GIVE_RAW_ROWS = "They seem to have been scaled already. Give the rows as they were before scaling."
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +58,30 @@ class _Asked:
         return self.share(self.starved) > 0.25
 
     @cached_property
+    def varies(self) -> bool:
+        """A flag or a constant says nothing about units."""
+        return len(np.unique(self.values)) > 2
+
+    @cached_property
     def step(self) -> float | None:
         """The last decimal place of the values, where they were recorded to a few."""
-        steps = (10.0**-places for places in range(5))
+        steps = (10.0**-places for places in range(4) if self.varies)
         return next((step for step in steps if _on_grid(self.values, step).all()), None)
 
     @property
-    def has_foreign_cuts(self) -> bool:
+    def has_native_cuts(self) -> bool:
         """A cut lies midway between two values, so it has at most one more digit than they do."""
-        return self.step is not None and self.share(_on_grid(self.cuts, self.step / 2)) < 0.5
+        return self.share(_on_grid(self.cuts, (self.step or 1.0) / 2)) >= 0.5 and (
+            self.step is not None or bool(_on_grid(self.values, 1.0).all())
+        )
+
+    @property
+    def has_foreign_cuts(self) -> bool:
+        return self.step is not None and not self.has_native_cuts
+
+    @property
+    def has_round_cuts(self) -> bool:
+        return self.share(_on_grid(self.cuts, 0.005)) > 0.9
 
     @property
     def has_scaled_cuts(self) -> bool:
@@ -70,73 +92,94 @@ class _Asked:
         low, middle, high = np.quantile(self.values, [0.25, 0.5, 0.75])
         return bool(abs(middle) <= 1 and -2 < low <= high < 2 and np.ptp(self.values) > 0.3)
 
+    @cached_property
+    def ratio(self) -> float:
+        """How many times larger the typical value is than the main cut, or the other way round."""
+        cut = abs(float(self.cuts[self.weights.argmax()]))
+        typical = float(np.median(np.abs(self.values)))
+        return max(cut, typical) / max(min(cut, typical), 1.0)
+
     @property
     def is_far(self) -> bool:
-        """Whether the values and the cuts are of different sizes altogether."""
-        cut = abs(self.cuts[self.weights.argmax()])
-        typical = float(np.median(np.abs(self.values)))
-        return bool(max(cut, typical) > 3 * max(min(cut, typical), 1.0))
+        return self.ratio > 3
 
 
-def check_units(tree: Tree, rows: Rows, table_name: str, *, by_position: bool = False) -> None:
-    """`by_position` says that the model had no names of its own to find the columns by."""
-    values = _sorted_values(rows)
-    asked = _asked(tree, values)
-    off = [column for column in asked.values() if column.is_off]
-    if not off:
-        return
+def check_units(
+    tree: Tree, rows: Rows, table_name: str, *, strict: bool = True, by_position: bool = False
+) -> None:
+    """`strict` is for rows that may be the training rows themselves.
+
+    `by_position` says that the model had no names of its own, though it may have adopted some.
+    """
+    some = rows.take(np.arange(0, len(rows), 1 + len(rows) // MOST_ROWS))
+    asked = _asked(tree, some)
     where = f"The rows in {table_name} are not in the units that the model learned"
-    if culprit := _unscaled(tree, list(asked.values()), off):
+    if culprit := _unscaled(tree, asked):
+        raise ExplainerError(f"{where}: {_contrast(culprit)}. {_GIVE_THE_SCALER}")
+    if culprit := _scaled(asked):
+        raise ExplainerError(f"{where}: {_contrast(culprit)}. {_GIVE_RAW_ROWS}")
+    if tree.origin.resampled or tree.origin.cross_fitted:
+        return  # its sizes are not those of any real rows
+    by_position = by_position or not tree.schema.named
+    if by_position and (order := _right_order(tree, some, asked)):
         raise ExplainerError(
-            f"{where}: {_contrast(culprit)}. It seems to have been fitted on scaled values. "
-            "Give the fitted scaler with --preprocess, or save it with the tree in a Pipeline."
+            f"The columns of {table_name} are not in the order that the model learned: they fit it "
+            f"as {','.join(tree.schema.names[index] for index in order[:30])}. "
+            "Put them in the model's order, or list them in that order with --feature-names."
         )
-    if culprit := _scaled(list(asked.values()), off):
+    if strict and len(rows) == tree.sizes[0] and (index := misfit_column(tree, some)) is not None:
         raise ExplainerError(
-            f"{where}: {_contrast(culprit)}. They seem to have been scaled already. "
-            "Give the rows as they were before scaling."
-        )
-    if (by_position or not tree.schema.named) and (
-        culprit := _misplaced(tree, rows, asked, values)
-    ):
-        raise ExplainerError(
-            f"The columns of {table_name} seem to be in another order than the model learned: "
-            f"{_contrast(culprit)}. List them in the model's order with --feature-names."
+            f"{where}: there are as many as it learned from, but they divide quite differently on "
+            f'"{tree.schema.names[index]}". If they were scaled for it, give the scaler with '
+            f"--preprocess. {'Check the order of the columns. ' * by_position}"
+            "If they are new rows, give them as --test."
         )
 
 
-def _unscaled(tree: Tree, asked: list[_Asked], off: list[_Asked]) -> _Asked | None:
+def _unscaled(tree: Tree, asked: list[_Asked]) -> _Asked | None:
     """The column that best shows that the tree learned scaled values and the rows are raw."""
     midway = not (tree.origin.random_cuts or tree.origin.resampled)
     foreign = [c for c in asked if midway and c.has_foreign_cuts and c.has_scaled_cuts]
-    suspects = [c for c in off if c.has_scaled_cuts and (c in foreign or c.is_far)]
-    # Cuts that fit the values' last digit were made on these very units.
-    suspects = [c for c in suspects if c in foreign or c.step is None or not midway]
-    signs = sum((c in foreign) + c.is_far for c in suspects) + (len(foreign) > 1)
-    is_alone = len(asked) == 1 and any(c in foreign for c in suspects)
-    if suspects and (signs > 1 or is_alone) and _weight(asked, "has_scaled_cuts") > 0.6:
+    # A far cut that fits the values' last digit was made in these very units.
+    far = [
+        c for c in asked if c.is_far and c.has_scaled_cuts and not (midway and c.has_native_cuts)
+    ]
+    suspects = [c for c in asked if c.is_off and (c in foreign or c in far)]
+    signs = sum((c in foreign) + (c in far) * (1 + (c.ratio > 20)) for c in suspects) + (
+        len(foreign) > 1
+    )
+    is_alone = len(asked) == 1 and bool(foreign)
+    if suspects and (signs > 1 or is_alone) and _share(asked, lambda c: c.has_scaled_cuts) > 0.6:
         return max(suspects, key=lambda c: (c.is_far, c.weights.sum()))
     return None
 
 
-def _scaled(asked: list[_Asked], off: list[_Asked]) -> _Asked | None:
+def _scaled(asked: list[_Asked]) -> _Asked | None:
     """The column that best shows that the rows are scaled and the tree learned raw values."""
-    suspects = [c for c in off if c.has_scaled_values and c.step is None]
-    signs = sum(c.is_far + (c.share(_on_grid(c.cuts, 0.005)) > 0.9) for c in suspects)
-    if signs > (len(asked) > 1) and _weight(asked, "has_scaled_values") > 0.8:
+    suspects = [c for c in asked if c.is_off and c.has_scaled_values and not c.has_native_cuts]
+    signs = sum(c.is_far + (c.ratio > 20) + (c.step is None and c.has_round_cuts) for c in suspects)
+    if signs > (len(asked) > 1) and _share(asked, lambda c: c.has_scaled_values) > 0.6:
         return max(suspects, key=lambda c: (c.is_far, c.weights.sum()))
     return None
 
 
-def _misplaced(
-    tree: Tree, rows: Rows, asked: dict[int, _Asked], values: dict[int, Floats]
-) -> _Asked | None:
-    return None
+def _right_order(tree: Tree, rows: Rows, asked: list[_Asked]) -> list[int] | None:
+    """Among many columns some order may fit by luck, so the numbers must point to it as well."""
+    off = [c for c in asked if c.share(c.starved) > 0.5 and c.varies]
+    if not any(len(off) > 1 or len(rows) >= 300 or c.is_far or c.has_foreign_cuts for c in off):
+        return None
+    if all(c.has_scaled_cuts and c.step is None for c in asked):
+        return None  # scaled columns all look alike
+    order = better_order(tree, rows)
+    after = order and _asked(tree, Rows(rows.schema, tuple(rows.values[i] for i in order)))
+    return (
+        order if after and _share(after, lambda c: c.is_off or c.has_foreign_cuts) < 0.1 else None
+    )
 
 
-def _weight(asked: list[_Asked], trait: str) -> float:
+def _share(asked: list[_Asked], test: Callable[[_Asked], bool]) -> float:
     weights = [column.weights.sum() for column in asked]
-    return float(np.average([getattr(column, trait) for column in asked], weights=weights))
+    return float(np.average([test(column) for column in asked], weights=weights))
 
 
 def _on_grid(numbers: Floats, step: float) -> Bools:
@@ -152,26 +195,18 @@ def _contrast(column: _Asked) -> str:
     )
 
 
-def _sorted_values(rows: Rows) -> dict[int, Floats]:
-    stride = 1 + len(rows) // MOST_ROWS
-    columns = enumerate(rows.schema.columns)
-    some = {i: rows.values[i][::stride] for i, column in columns if column.kind is Kind.NUMBER}
-    known = {index: np.sort(values[~np.isnan(values)]) for index, values in some.items()}
-    return {index: values for index, values in known.items() if len(values)}
-
-
-def _asked(tree: Tree, values: dict[int, Floats]) -> dict[int, _Asked]:
-    """From the tree's largest plain two-way questions."""
+def _asked(tree: Tree, rows: Rows) -> list[_Asked]:
+    """The number columns in the tree's largest two-way questions."""
     cuts = defaultdict(list)
-    for node in np.argsort(-tree.sizes, kind="stable")[:MOST_NODES].tolist():
-        children = tree.children[node]
-        if len(children) != 2 or (column := int(tree.asks[node])) not in values:
-            continue
-        low, high = sorted(children, key=lambda child: tree.answer(child).edges)
-        edges = tree.answer(low).edges
-        if len(edges) == 2 and isfinite(edges[1]) and tree.sizes[low] and tree.sizes[high]:
-            cuts[column].append((edges[1], *(tree.sizes[[low, high]] / tree.sizes[0])))
-    return {
-        column: _Asked(tree.schema.names[column], *np.array(found).T, values=values[column])
-        for column, found in cuts.items()
-    }
+    for node in largest_questions(tree, MOST_NODES):
+        low, *others = sorted(tree.children[node], key=lambda child: tree.answer(child).edges)
+        edges, sizes = tree.answer(low).edges, tree.sizes[[low, *others]]
+        if len(sizes) == len(edges) == 2 and isfinite(edges[1]) and sizes.all():
+            cuts[int(tree.asks[node])].append((edges[1], *(sizes / tree.sizes[0])))
+    asked = []
+    for index, found in cuts.items():
+        column, values = tree.schema.columns[index], rows.values[index]
+        if column.kind is Kind.NUMBER and len(known := np.sort(values[~np.isnan(values)])):
+            at, below, above = np.array(found).T
+            asked.append(_Asked(column.name, at, below, above, known))
+    return asked
