@@ -13,7 +13,7 @@ from explainer.model.schema import Floats, Ints, Kind, Rows
 
 # A column leaks when it leaves less than this share of the outcome's variation unexplained.
 CLASS_LEAK = 0.13  # about two wrong verdicts in 100; petal width on irises leaves more
-NUMBER_LEAK = 0.02
+NUMBER_LEAK = 0.01
 BLANK_LEAK = 0.25  # honest columns are seldom blank in step with the outcome
 LEAST_CASES = 8  # of the rarer outcomes; with fewer, a perfect match may be luck
 

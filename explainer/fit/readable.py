@@ -18,8 +18,9 @@ from explainer.model.tree import Tree
 MOST_GROUPS = 12
 TOO_FEW_TO_TEST = 40  # a quarter of this many rows says next to nothing
 TOO_FEW_TO_FOLD = 20  # such a table is a worked example, to be told whole
-RARE = 0.05
+RARE = 0.05  # the share of rows outside the commonest class
 FOLDS = 5
+LEAST_GROUP = 3
 TRIAL_ROWS = 20_000  # what this many rows can't detect is too slight to report
 TRIAL_WIDE_COLUMNS = 3
 DOUBT = 0.25  # standard errors by which a bigger tree must do better
@@ -49,9 +50,7 @@ def grow_readable(rows: Rows, settings: Settings, progress: Progress = None) -> 
         settings = replace(settings, criterion="entropy")
     plan = _best_plan(rows, settings)
     pools = pools_for(rows, plan.trusted)
-    sized = replace(
-        settings, max_leaves=plan.groups, min_leaf=_least_group(rows, settings.min_leaf)
-    )
+    sized = replace(settings, max_leaves=plan.groups, min_leaf=plan.least)
     return unpooled(grow(pooled(rows, pools), sized, progress=progress), pools)
 
 
@@ -66,19 +65,24 @@ def _is_rare(rows: Rows) -> bool:
     return bool(np.bincount(rows.outcome.astype(np.intp)).max() > (1 - RARE) * len(rows))
 
 
-def _least_group(rows: Rows, given: int) -> int:
-    """The user's own least size, else one that gives a steady rate and lets a rare class fit."""
+def _least_groups(rows: Rows, given: int) -> list[int]:
+    """Sizes to try for the smallest group. The first gives steady rates and lets a rare class fit.
+
+    The second suits an outcome with little noise in it, and the third one with much.
+    """
     assert rows.outcome is not None
     if given > 1:
-        return given
-    least = sqrt(len(rows)) / 2
+        return [given]
+    usual = sqrt(len(rows)) / 2
     if not rows.schema.is_regression:
         counts = np.bincount(rows.outcome.astype(np.intp))
-        least = min(least, counts[counts >= 10].min(initial=len(rows)) / 2)
-    return max(2, round(least))
+        usual = min(usual, counts[counts >= 10].min(initial=len(rows)) / 2)
+    sizes = (max(LEAST_GROUP, round(size)) for size in (usual, usual / 4, usual * 2))
+    return list(dict.fromkeys(sizes))
 
 
 class Plan(NamedTuple):
+    least: int  # rows in a group
     trusted: tuple[int, ...]  # wide columns that keep their categories
     groups: int
     losses: Floats  # of each row, when the tree had not seen it
@@ -86,20 +90,25 @@ class Plan(NamedTuple):
 
 def _best_plan(rows: Rows, settings: Settings) -> Plan:
     sample, weights = thinned(rows, TRIAL_ROWS)
-    least = _least_group(sample, ceil(settings.min_leaf * len(sample) / len(rows)))
-    trial = replace(settings, max_leaves=MOST_GROUPS, min_leaf=round(least * (1 - 1 / FOLDS)))
 
-    def plan(trusted: tuple[int, ...]) -> Plan:
+    def plan(least: int, trusted: tuple[int, ...] = ()) -> Plan:
+        scaled = _least_groups(sample, ceil(least * len(sample) / len(rows)))[0]
+        trial = replace(settings, max_leaves=MOST_GROUPS, min_leaf=round(scaled * (1 - 1 / FOLDS)))
         losses = _cross_validate(pooled(sample, pools_for(sample, trusted)), weights, trial)
         groups = _enough_groups(losses)
-        return Plan(trusted, groups, losses[groups - 1])
+        return Plan(least, trusted, groups, losses[groups - 1])
 
-    best = plan(())
+    usual, *others = _least_groups(rows, settings.min_leaf)
+    best = plan(usual)
+    for least in others if sample is rows else ():  # a sample can't judge small groups
+        best = _winner(best, plan(least), DOUBT)
     for column in telling_columns(rows)[:TRIAL_WIDE_COLUMNS]:
-        rival = plan((*best.trusted, column))
-        if _is_better(rival.losses, best.losses, doubt=1.0):
-            best = rival
+        best = _winner(best, plan(best.least, (*best.trusted, column)), doubt=1.0)
     return best
+
+
+def _winner(holder: Plan, rival: Plan, doubt: float) -> Plan:
+    return rival if _is_better(rival.losses, holder.losses, doubt) else holder
 
 
 def _is_better(losses: Floats, than: Floats, doubt: float, by: float = 0.0) -> bool:

@@ -115,3 +115,10 @@ def test_each_size_is_scored_as_a_tree_grown_to_that_size_would_be():
 def test_a_small_table_gives_a_tree(count, task):
     rows = rows_of(noise(count)[1].assign(y=np.arange(count) % 2), task=task)
     assert grow_readable(rows, Settings()).sizes[0] == count
+
+
+def test_a_small_group_is_allowed_where_it_is_beyond_doubt():
+    _, frame = noise(2500)
+    frame["y"] = 100.0 * (frame.a.rank() <= 10) + frame.b
+    tree = readable_tree(frame)
+    assert tree.sizes[tree.predictions.argmax()] == 10
