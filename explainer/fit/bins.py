@@ -41,7 +41,7 @@ def search_by_bins(ranks: Ranks, rows: Ints, cases: Cases, min_leaf: int, mapper
     blocks = batches(np.full(len(ranks.columns), node.bins * cases.classes), BLOCK_CELLS // 2)
     surveys = [survey for block in blocks for survey in node.survey(block, mapper)]
     gains, bounds = np.array([s.gains for s in surveys]), np.array([s.bounds for s in surveys])
-    to_beat = max(tied_with(gains.max()), NO_SPLIT / 2)
+    to_beat = np.maximum(tied_with(gains.max()), NO_SPLIT / 2)
     opened, best = bounds >= to_beat, gains >= to_beat
     if not opened.any():
         ordering, last = np.unravel_index([best.argmax()], best.shape)
@@ -75,7 +75,7 @@ class BinnedNode:
         self.slots = cases.labels.astype(np.int32) * self.bins
 
     def top_codes(self, bins: Ints) -> Ints:
-        return ((bins + 1) << self.shift) - 1
+        return np.asarray(((bins + 1) << self.shift) - 1)
 
     def survey(self, block: slice, mapper: Mapper) -> list[Survey]:
         tallies = list(mapper(self._tally, self.ranks.codes[block]))

@@ -18,6 +18,7 @@ from explainer.fit.splitter import Splitter
 from explainer.model.schema import Floats, Ints, Rows
 from explainer.model.tree import Origin, Tree
 
+LARGEST_OUTCOME = 1e140
 THREADED_CELLS = 500_000  # a smaller table is done before threads would pay
 MAX_THREADS = 4  # each holds working copies of a column
 
@@ -77,6 +78,11 @@ def _grow_levels(
 def _measurer(table: Rows, criterion: str, weights: Floats | None) -> Callable[[Ints, Runs], Level]:
     outcome, classes = table.outcome, len(table.schema.classes)
     assert outcome is not None
+    if not classes and max(-outcome.min(), outcome.max()) > LARGEST_OUTCOME:
+        raise ExplainerError(
+            f"The outcome holds a number beyond ±{LARGEST_OUTCOME:g}, too large to square. "
+            "Use larger units, or leave out that row."
+        )
     labels = outcome.astype(np.min_scalar_type(classes)) if classes else None
 
     def measure(rows: Ints, runs: Runs) -> Level:

@@ -31,9 +31,15 @@ class Grouping(NamedTuple):
 class Cells(NamedTuple):
     criterion: str
     runs: Runs
-    counts: Floats
-    weights: Floats
-    amounts: Floats  # (classes, cells) weights, or for regression (1, cells) residuals
+    totals: Floats  # (2 + classes, cells): rows, weight, then each class's weight or the residuals
+
+    @property
+    def weights(self) -> Floats:
+        return np.asarray(self.totals[1])
+
+    @property
+    def amounts(self) -> Floats:
+        return self.totals[2:]
 
 
 def category_codes(values: Floats, column: Column) -> Ints:
@@ -41,23 +47,20 @@ def category_codes(values: Floats, column: Column) -> Ints:
     return np.fmin(values, column.unseen_code + 1).astype(np.intp)
 
 
-def find_cells(codes: Ints, runs: Runs) -> tuple[Runs, Ints, Ints]:
-    """Each node's cells, the category of each cell, and the cell of each case."""
-    width = int(codes.max()) + 1
-    keys = runs.spread(np.arange(len(runs)) * width) + codes
-    if len(runs) * width > 8 * len(keys):
-        found, cells = np.unique(keys, return_inverse=True)
-    else:  # counting is faster than sorting
-        numbers = np.bincount(keys)
-        found = np.flatnonzero(numbers > 0)
-        numbers[found] = np.arange(len(found))
-        cells = numbers.take(keys)
-    return Runs(np.bincount(found // width)), found % width, cells
+def branches_of(grouping: Grouping, nodes: Ints, codes: Ints) -> Ints:
+    """The branch of each case, given its node and its category."""
+    width = int(grouping.codes.max()) + 1
+    cells, keys = grouping.cells.owners * width + grouping.codes, nodes * width + codes
+    if cells[-1] > len(keys):
+        return grouping.branches[cells.searchsorted(keys)]
+    by_key = np.empty(cells[-1] + 1, dtype=np.intp)
+    by_key[cells] = grouping.branches
+    return by_key.take(keys)
 
 
 def best_grouping(codes: Ints, cases: Cases, settings: Settings) -> Grouping:
-    runs, categories, cell_of_case = find_cells(codes, cases.runs)
-    cells = _tally(cases, runs, cell_of_case)
+    cells, categories = _find_cells(codes, cases)
+    runs = cells.runs
     gains, goes_right = np.full(len(runs), NO_SPLIT), np.zeros(len(categories), dtype=np.bool_)
     for scores in _orderings(cells):
         found, sides = _best_in_order(cells, scores, settings.min_leaf)
@@ -69,20 +72,30 @@ def best_grouping(codes: Ints, cases: Cases, settings: Settings) -> Grouping:
     branches = (goes_right ^ runs.spread(goes_right[runs.starts])).astype(np.intp)
     if settings.multiway:
         has_room = (runs.sizes > 1) & (runs.sizes <= (settings.max_leaves or len(codes)))
-        has_room &= runs.reduce(np.minimum, cells.counts) >= settings.min_leaf
+        has_room &= runs.reduce(np.minimum, cells.totals[0]) >= settings.min_leaf
         gains = np.where(has_room, _multiway_gains(cells), gains)
         branches = np.where(runs.spread(has_room), runs.positions.astype(np.intp) - 1, branches)
     return Grouping(gains, runs, categories, branches)
 
 
-def _tally(cases: Cases, runs: Runs, cell_of_case: Ints) -> Cells:
-    size = int(runs.ends[-1])
+def _find_cells(codes: Ints, cases: Cases) -> tuple[Cells, Ints]:
+    """The cells that hold any case, and the category of each."""
+    width = int(codes.max()) + 1
+    slots = cases.runs.owners * width + codes
+    if len(cases.runs) * width * cases.classes > 4 * len(slots):  # most would be empty
+        keys, slots = np.unique(slots, return_inverse=True)
+    else:
+        keys = np.arange(len(cases.runs) * width)
+    slots *= cases.classes
+    slots += cases.labels
+    tally = cases.tally(slots, len(keys) * cases.classes)
+    counts, weights, amounts = (part.reshape(len(keys), -1).T for part in tally)
     if cases.residuals is not None:
-        counts, weights, amounts = cases.tally(cell_of_case, size)
-        return Cells(cases.criterion, runs, counts, weights, amounts[None])
-    tally = cases.tally(cases.labels.astype(np.intp) * size + cell_of_case, cases.classes * size)
-    counts, weights, amounts = (part.reshape(-1, size) for part in tally)
-    return Cells(cases.criterion, runs, counts.sum(axis=0), weights.sum(axis=0), amounts)
+        amounts = sum(amounts)
+    totals = np.vstack([sum(counts), sum(weights), amounts])
+    used = np.flatnonzero(totals[0])
+    nodes, categories = np.divmod(keys[used], width)
+    return Cells(cases.criterion, Runs(np.bincount(nodes)), totals.take(used, axis=1)), categories
 
 
 def _orderings(cells: Cells) -> Iterator[Floats]:
@@ -109,10 +122,8 @@ def _orderings(cells: Cells) -> Iterator[Floats]:
 def _best_in_order(cells: Cells, scores: Floats, min_leaf: int) -> tuple[Floats, Bools]:
     runs = cells.runs
     order = np.lexsort((scores, runs.owners))
-    parts = cells.counts, cells.weights, cells.amounts
-    left = [runs.running(part.take(order, axis=-1)) for part in parts]
-    whole = [runs.spread(runs.sums(part)) for part in parts]
-    gains = _gains(cells.criterion, left, whole, min_leaf)
+    left = runs.running(cells.totals.take(order, axis=1))
+    gains = _gains(cells.criterion, left, runs.spread(runs.sums(cells.totals)), min_leaf)
     places = runs.first_best(gains)
     goes_right = np.empty(len(order), dtype=np.bool_)
     goes_right[order] = np.arange(len(order)) > runs.spread(places)
@@ -132,10 +143,8 @@ def _small_nodes(cells: Cells) -> Iterator[tuple[Ints, Ints]]:
 
 def _best_of_all(cells: Cells, members: Ints, min_leaf: int) -> tuple[Floats, Bools]:
     divisions = _divisions(members.shape[1])
-    parts = [part[..., members] for part in (cells.counts, cells.weights, cells.amounts)]
-    sides = [part @ divisions for part in parts]
-    whole = [part.sum(axis=-1, keepdims=True) for part in parts]
-    gains = _gains(cells.criterion, sides, whole, min_leaf)
+    totals = cells.totals[:, members]
+    gains = _gains(cells.criterion, totals @ divisions, totals.sum(axis=2, keepdims=True), min_leaf)
     return gains.max(axis=1), divisions.T[first_best(gains.T)] > 0
 
 
@@ -145,9 +154,9 @@ def _divisions(size: int) -> Floats:
     return (np.arange(1, 1 << (size - 1)) >> np.arange(size)[:, None] & 1).astype(np.float64)
 
 
-def _gains(criterion: str, side: list[Floats], whole: list[Floats], min_leaf: int) -> Floats:
-    """Each list holds counts, weights and amounts."""
-    gains = gain_terms(criterion, side[2], side[1], whole[2], whole[1]).sum(axis=0)
+def _gains(criterion: str, side: Floats, whole: Floats, min_leaf: int) -> Floats:
+    """Both are totals, as in `Cells`."""
+    gains = gain_terms(criterion, side[2:], side[1], whole[2:], whole[1]).sum(axis=0)
     return np.where(np.minimum(side[0], whole[0] - side[0]) >= min_leaf, gains, NO_SPLIT)
 
 

@@ -1,7 +1,6 @@
 """Our trees as estimators. They work in scikit-learn's tools, and do not need it."""
 
 from dataclasses import replace
-from functools import cache
 from inspect import signature
 from typing import Any, ClassVar, Literal, Never, Self
 
@@ -105,6 +104,8 @@ class TreeEstimator:
         for name in parameters:
             if name not in known:
                 advice = suggestion(OUR_NAMES.get(name, name), known)
+                if name == "random_state":
+                    advice = "Leave it out: the same rows always give the same tree."
                 raise UsageError(f'{type(self).__name__} has no setting "{name}". {advice}')
         vars(self).update(parameters)
         return self
@@ -228,13 +229,12 @@ class TreeRegressor(TreeEstimator):
 
 
 def estimator_of(model: Model) -> TreeClassifier | TreeRegressor:
-    kind = TreeRegressor if model.tree.schema.is_regression else TreeClassifier
-    estimator = kind(criterion=model.tree.origin.criterion)
+    estimator = TreeRegressor() if model.tree.schema.is_regression else TreeClassifier()
+    estimator.criterion = model.tree.origin.criterion
     estimator._model = model
     return estimator
 
 
-@cache
 def _defaults(kind: type) -> dict[str, Any]:
     parameters = signature(kind).parameters.values()
     return {p.name: p.default for p in parameters if p.kind is not p.VAR_KEYWORD}
@@ -252,7 +252,7 @@ def _check_known(outcome: Floats) -> None:
 
 
 def _with_sorted_classes(rows: Rows) -> Rows:
-    """An ordered categorical has its own order, but scikit-learn's scorers assume the sorted one."""
+    """An ordered categorical has its own order, but scikit-learn's scorers assume sorting."""
     classes = rows.schema.classes
     ordered = tuple(sorted(classes, key=lambda label: (isinstance(label, str), label)))
     if ordered == classes or rows.outcome is None:

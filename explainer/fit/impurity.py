@@ -54,4 +54,4 @@ def first_best(gains: Floats) -> Ints:
 
 
 def _log(values: Floats) -> Floats:
-    return np.log2(np.maximum(values, 1e-300))
+    return np.asarray(np.log2(np.maximum(values, 1e-300)))

@@ -1,7 +1,10 @@
 """Turns the splits that were found into conditions that have an answer for every value."""
 
 from collections.abc import Iterator
+from functools import cache, reduce
+from itertools import chain
 from math import inf
+from operator import sub
 
 import numpy as np
 
@@ -26,12 +29,16 @@ def cut_conditions(
             edges[chosen] = between(low[chosen], high[chosen])
     larger_left = sizes[:, 0] > sizes[:, 1]
     blank_left = np.isnan(extremes[:, 0]) | (larger_left & ~np.isnan(extremes[:, 3]))
-    takes_blank = [column.takes_blank for column in schema.columns]
-    for column, edge, left in zip(
-        columns.tolist(), edges.tolist(), blank_left.tolist(), strict=True
-    ):
-        yield Condition(column, (-inf, edge) if edge > -inf else (), takes_blank[column] and left)
-        yield Condition(column, (edge, inf) if edge < inf else (), takes_blank[column] and not left)
+
+    @cache  # a deep tree repeats its cuts
+    def pair(column: int, edge: float, left: bool) -> tuple[Condition, Condition]:
+        blank = schema.columns[column].takes_blank
+        return (
+            Condition(column, (-inf, edge) if edge > -inf else (), blank and left),
+            Condition(column, (edge, inf) if edge < inf else (), blank and not left),
+        )
+
+    return chain.from_iterable(map(pair, columns.tolist(), edges.tolist(), blank_left.tolist()))
 
 
 def set_conditions(
@@ -44,6 +51,4 @@ def set_conditions(
         Condition.of_codes(index, (code for code in codes if code != blank), blank in codes)
         for codes in groups
     ]
-    taken = {code for codes in groups for code in codes}
-    others = Condition.of_codes(index, taken - {blank}, blank in taken)
-    return [*conditions, Condition.anything(index, column) - others]
+    return [*conditions, reduce(sub, conditions, Condition.anything(index, column))]

@@ -57,17 +57,17 @@ class Runs:
             steps = arrange(steps)
         if len(self) > 1:
             steps[..., self.starts[1:]] -= self.sums(steps)[..., :-1]
-        return steps.cumsum(axis=-1, out=steps) * (1 / scale)
+        return np.asarray(steps.cumsum(axis=-1, out=steps) * (1 / scale))
 
     @cached_property
     def positions(self) -> Floats:
         """1, 2, 3, ... in each run."""
-        return np.arange(1.0, self.ends[-1] + 1) - self.spread(self.starts)
+        return np.asarray(np.arange(1.0, self.ends[-1] + 1) - self.spread(self.starts))
 
     def first_best(self, gains: Floats) -> Ints:
         """The element with each run's best gain."""
         best = np.flatnonzero(gains >= self.spread(tied_with(self.reduce(np.maximum, gains))))
-        return best[best.searchsorted(self.starts)]
+        return best.take(best.searchsorted(self.starts))
 
 
 def batches(sizes: Ints, limit: int, alone: Bools | None = None) -> list[slice]:

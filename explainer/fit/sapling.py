@@ -12,7 +12,7 @@ from explainer.fit.pruning import best_first, worth_splitting
 from explainer.fit.questions import cut_conditions, set_conditions
 from explainer.fit.runs import Runs
 from explainer.fit.settings import Settings
-from explainer.fit.splitter import Children
+from explainer.fit.splitter import Categories, Children
 from explainer.model.conditions import Condition
 from explainer.model.schema import Bools, Floats, Ints, Kind, Rows
 from explainer.model.tree import Origin, Tree
@@ -27,7 +27,7 @@ class Sapling:
         self.parents = [np.array([-1])]
         self.columns = [np.array([0])]  # the one that the node's parent asks about
         self.extremes = [np.zeros((1, 2), dtype=np.intp)]
-        self.categories: dict[int, tuple[int, ...]] = {}
+        self.categories: Categories = {}
         # Only under `max_leaves`:
         self.offers: dict[int, tuple[int, float]] = {}
         self.children: dict[int, range] = {}
@@ -74,8 +74,10 @@ class Sapling:
 
     def _kept(self, levels: list[slice], parents: Ints, summary: Summary) -> Bools:
         is_split, limit = np.zeros(len(parents), dtype=np.bool_), self.settings.max_leaves
-        offered = limit and self.offers
-        is_split[best_first(self.children, self.offers, limit) if offered else parents[1:]] = True
+        if limit is not None and self.offers:
+            is_split[best_first(self.children, self.offers, limit)] = True
+        else:
+            is_split[parents[1:]] = True
         if self.settings.ccp_alpha:
             losses = summary.impurities * summary.weights / summary.weights[0]
             is_split = worth_splitting(levels, parents, is_split, losses + self.settings.ccp_alpha)
@@ -129,7 +131,7 @@ def _preorder_places(levels: list[slice], parents: Ints, kept: Bools) -> Ints:
     for level in reversed(levels):
         np.add.at(spans, parents[level], spans[level].copy())
     before = spans.cumsum() - spans
-    places = before - before[parents.searchsorted(parents)] + (parents >= 0)
+    places: Ints = before - before[parents.searchsorted(parents)] + (parents >= 0)
     for level in levels:
         places[level] += places[parents[level]]
     return places

@@ -26,7 +26,7 @@ class Cuts(NamedTuple):
 def best_of(options: Cuts) -> Cuts:
     """Each node's best, among cuts whose arrays are (options, nodes)."""
     best = first_best(options.gains), np.arange(options.gains.shape[1])
-    return Cuts(*(part[best] for part in options))
+    return Cuts(options.gains[best], options.orderings[best], options.codes[best])
 
 
 def scan(codes: Codes, cases: Cases, min_leaf: int) -> Cuts:

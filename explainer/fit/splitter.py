@@ -1,11 +1,12 @@
 """Finds and makes the best split of every node in one level of a tree."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from explainer.fit.cases import Cases
-from explainer.fit.categories import Grouping, best_grouping, category_codes, find_cells
+from explainer.fit.categories import Grouping, best_grouping, branches_of, category_codes
 from explainer.fit.impurity import first_best
 from explainer.fit.ordered import best_cuts
 from explainer.fit.ranks import Mapper, rank
@@ -15,6 +16,8 @@ from explainer.fit.settings import Settings
 from explainer.model.schema import Bools, Floats, Ints, Kind, Rows
 
 ROW_BITS = 32
+ROW_MASK = 2**ROW_BITS - 1
+Categories = dict[int, tuple[int, ...]]  # the codes that each child received
 
 
 class Splits(NamedTuple):
@@ -31,7 +34,7 @@ class Children(NamedTuple):
     rows: Ints
     runs: Runs
     extremes: Ints  # (children, 2): after a cut, the first and last row in the order that was cut
-    categories: dict[int, tuple[int, ...]]  # otherwise, the codes that each child received
+    categories: Categories  # after any other split
 
 
 class Splitter:
@@ -70,32 +73,41 @@ class Splitter:
         """The rows of the chosen nodes, regrouped by child. Siblings are neighbours."""
         branches = splits.branches * chosen
         first_child, count = branches.cumsum() - branches, int(branches.sum())
+        # Other rows go to a child past the last. The smallest integers are the quickest to sort.
         child = runs.spread(np.where(chosen, first_child, count).astype(np.min_scalar_type(count)))
-        categories: dict[int, tuple[int, ...]] = {}
+        categories: Categories = {}
         is_cut = chosen.copy()
         for index, grouping in splits.groupings.items():
             if (won := chosen & (splits.columns == index)).any():
                 is_cut &= ~won
-                inside, cells = runs.spread(won), grouping.cells.spread(won)
+                inside = runs.spread(won)
                 codes = self.categories[index].take(rows[inside])
-                targets = (grouping.cells.spread(first_child) + grouping.branches)[cells]
-                child[inside] = targets[find_cells(codes, Runs(runs.sizes[won]))[2]]
-                categories |= _codes_by_child(grouping.codes[cells], targets)
+                taken = branches_of(grouping, runs.owners[inside], codes)
+                child[inside] += taken.astype(child.dtype)
+                categories |= _codes_by_child(grouping, won, first_child)
         if is_cut.any():
-            codes = self.ranks.codes.take(
-                runs.spread(splits.cuts.orderings * self.ranks.codes.shape[1]) + rows
-            ).astype(np.intp)
-            child += codes > runs.spread(np.where(is_cut, splits.cuts.codes, 1 << ROW_BITS))
-            rows = codes << ROW_BITS | rows  # so that a child's extreme codes name their rows
-        children = Runs(np.bincount(child, minlength=count)[:count])
-        rows = rows.take(child.argsort(kind="stable")[: children.ends[-1]])
-        extremes = np.column_stack([children.reduce(end, rows) for end in (np.minimum, np.maximum)])
-        mask = (1 << ROW_BITS) - 1
-        return Children(rows & mask, children, extremes & mask, categories)
+            asked = runs.spread(splits.cuts.orderings * self.ranks.codes.shape[1])
+            asked += rows
+            asked[:] = self.ranks.codes.take(asked, mode="wrap")
+            child += asked > runs.spread(np.where(is_cut, splits.cuts.codes, ROW_MASK))
+            asked <<= ROW_BITS
+            rows = np.bitwise_or(asked, rows, out=asked)  # so that extreme codes name their rows
+        return _regroup(rows, child, count, categories)
 
 
-def _codes_by_child(codes: Ints, children: Ints) -> dict[int, tuple[int, ...]]:
+def _regroup(rows: Ints, child: Ints, count: int, categories: Categories) -> Children:
+    order = child.argsort(kind="stable")
+    bounds = child.searchsorted(np.arange(count + 1, dtype=child.dtype), sorter=order)
+    runs, rows = Runs(bounds[1:] - bounds[:-1]), rows.take(order[: bounds[-1]], mode="wrap")
+    extremes = np.array([runs.reduce(np.minimum, rows), runs.reduce(np.maximum, rows)]).T
+    rows &= ROW_MASK
+    return Children(rows, runs, extremes & ROW_MASK, categories)
+
+
+def _codes_by_child(grouping: Grouping, won: Bools, first_child: Ints) -> Categories:
+    cells = grouping.cells.spread(won)
+    children = (grouping.cells.spread(first_child) + grouping.branches)[cells]
     names, sizes = np.unique(children, return_counts=True)
-    runs, listed = Runs(sizes), tuple(codes[children.argsort(kind="stable")].tolist())
-    spans = zip(names.tolist(), runs.starts.tolist(), runs.ends.tolist(), strict=True)
-    return {child: listed[start:end] for child, start, end in spans}
+    codes = tuple(grouping.codes[cells][children.argsort(kind="stable")].tolist())
+    spans = pairwise([0, *sizes.cumsum().tolist()])
+    return {name: codes[slice(*span)] for name, span in zip(names.tolist(), spans, strict=True)}

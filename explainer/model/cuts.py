@@ -6,6 +6,7 @@ from explainer.model.schema import Floats
 
 EXACT_DIGITS = 15  # whole numbers of this many digits are exact floats...
 EXACT_POWERS = np.array([float(10**power) for power in range(23)])  # ...and so are these
+FLOAT32_ERROR = 2.0**-24
 CALENDAR_UNITS = ("Y", "M", "D", "h", "m", "s")
 
 
@@ -31,9 +32,13 @@ def roundest(low: Floats, high: Floats) -> Floats:
 
 
 def edges_between(low: Floats, high: Floats) -> Floats:
-    """Edges that part numbers: "at most" the roundest, or "under" it where that is `high`."""
+    """Edges that part numbers: "at most" the roundest, or "under" it where that is `high`.
+
+    A `high` of 4.4 that was once a float32 is a hair above 4.4, but is 4.4 to its owner.
+    """
     cuts = roundest(low, high)
-    return np.where(cuts < high, cuts, np.nextafter(cuts, -np.inf))
+    is_high = (high - cuts <= np.abs(cuts) * FLOAT32_ERROR) & (high - cuts < cuts - low)
+    return np.where(is_high, np.nextafter(cuts, -np.inf), cuts)
 
 
 def date_edges_between(low: Floats, high: Floats) -> Floats:

@@ -1,17 +1,20 @@
-from io import StringIO
+from dataclasses import replace
 from itertools import combinations
+from math import inf, nan
 
 import numpy as np
-import pandas as pd
 import pytest
-from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from explainer.errors import ExplainerError, UsageError
 from explainer.fit.cart import grow
 from explainer.fit.settings import Settings
 from explainer.model.conditions import Condition
+from explainer.model.evidence import Model
 from explainer.model.schema import Column, Kind, Rows, Schema
+from explainer.model.soundness import check_model
+
+pytestmark = pytest.mark.filterwarnings("error")
 
 TASKS = [("gini", 2), ("gini", 5), ("entropy", 2), ("entropy", 5), ("squared_error", 0)]
 NUMBER = Column("x")
@@ -23,7 +26,8 @@ def category(count):
 
 def rows_of(values, outcome, classes, columns=None):
     values = tuple(np.array(column, dtype=float) for column in values)
-    schema = Schema(tuple(columns or [NUMBER] * len(values)), tuple(range(classes)))
+    columns = [replace(c, name=str(n)) for n, c in enumerate(columns or [NUMBER] * len(values))]
+    schema = Schema(tuple(columns), tuple(range(classes)))
     return Rows(schema, values, np.array(outcome, dtype=float))
 
 
@@ -155,3 +159,154 @@ def test_large_nodes_split_as_in_scikit_learn(criterion, classes, strength, min_
     tree = grow(rows, Settings(criterion, max_depth=2, min_leaf=min_leaf), weights)
     model = scikit_learn_tree(rows, criterion, weights, max_depth=2, min_samples_leaf=min_leaf)
     assert_same_splits(tree, model, rows)
+
+
+@pytest.mark.parametrize(("criterion", "classes"), TASKS)
+@pytest.mark.parametrize("seed", range(3))
+def test_bins_and_threads_change_nothing(criterion, classes, seed, monkeypatch):
+    rows = generated_numbers(600, classes, seed, strength=seed / 2)
+    weights = np.random.default_rng(seed).lognormal(0, 2, len(rows)) if seed == 1 else None
+    settings = Settings(criterion, min_leaf=1 + 2 * seed, max_depth=7)
+    plain = grow(rows, settings, weights)
+    monkeypatch.setattr("explainer.fit.ordered.least_rows", lambda *_: 2)
+    monkeypatch.setattr("explainer.fit.cart.THREADED_CELLS", 0)
+    assert grow(rows, settings, weights).conditions == plain.conditions
+
+
+@pytest.mark.parametrize("multiway", [False, True])
+@pytest.mark.parametrize("limits", [{}, {"max_leaves": 7}, {"min_leaf": 9, "ccp_alpha": 0.01}])
+def test_every_value_has_exactly_one_answer(multiway, limits):
+    rows = generated_mixture(300, 3, seed=0)
+    tree = grow(rows, Settings(multiway=multiway, **limits))
+    check_model(Model(tree))
+    assert tree.sizes.tolist() == [len(inside) for inside in rows_by_node(tree, rows)]
+    assert len(tree.leaves) <= limits.get("max_leaves", 300)
+    assert tree.sizes.min() >= limits.get("min_leaf", 1)
+
+
+@pytest.mark.parametrize(("criterion", "classes"), TASKS)
+def test_a_multiway_split_is_chosen_by_its_whole_gain(criterion, classes):
+    rows, ones = generated_mixture(300, classes, seed=3), np.ones(300)
+    rows = rows_of(rows.values[:2], rows.outcome, classes, rows.schema.columns[:2])
+    losses = [
+        sum(loss(rows, ones, criterion, codes == code) for code in set(codes))
+        for codes in np.nan_to_num(rows.values, nan=-1)
+    ]
+    tree = grow(rows, Settings(criterion, max_depth=1, multiway=True))
+    assert (tree.weights * tree.impurities)[1:].sum() == pytest.approx(min(losses))
+
+
+def test_many_categories_and_classes_come_close_to_the_best_division():
+    random, ones, shares = np.random.default_rng(0), np.ones(300), []
+    for _ in range(4):
+        codes = random.integers(0, 11, 300)
+        mixes = random.dirichlet(np.ones(4), 11)
+        rows = rows_of([codes], [random.choice(4, p=mixes[c]) for c in codes], 4, [category(11)])
+        least = min(
+            loss(rows, ones, "gini", left) + loss(rows, ones, "gini", ~left)
+            for left in every_split(rows, slice(None))
+        )
+        tree = grow(rows, Settings(max_depth=1))
+        shares.append(tree.gains[0] / (300 * tree.impurities[0] - least))
+    assert 0.95 < min(shares) <= max(shares) < 1 + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("values", "outcome", "left", "right"),
+    [
+        ([1, 2, 3, nan, nan], [0, 0, 0, 1, 1], ((-inf, inf), False), ((), True)),
+        ([1, 2, 3, 4, nan], [0, 1, 1, 1, 0], ((-inf, 1), True), ((1, inf), False)),
+        ([1, 2, 3, 4, nan], [0, 0, 0, 1, 1], ((-inf, 3), False), ((3, inf), True)),
+        ([1, 2, 3], [0, 0, 1], ((-inf, 2), True), ((2, inf), False)),
+        ([1, 2, 3], [0, 1, 1], ((-inf, 1), False), ((1, inf), True)),
+        ([0.0137, 0.0262], [0, 1], ((-inf, 0.02), False), ((0.02, inf), True)),
+    ],
+)
+def test_blanks_learn_their_side_or_join_the_larger_one(values, outcome, left, right):
+    tree = grow(rows_of([values], outcome, 2), Settings())
+    assert tree.conditions == [None, Condition(0, *left), Condition(0, *right)]
+
+
+def test_what_a_node_did_not_see_joins_its_larger_child():
+    tree = grow(rows_of([[0, 0, 2, 3]], [0, 0, 1, 0], 2, [category(4)]), Settings())
+    assert [(c.codes, c.blank) for c in tree.conditions[1:]] == [([0, 1, 3, 4], True), ([2], False)]
+
+
+def test_no_answer_is_given_where_the_schema_has_none():
+    columns = [replace(column, takes_blank=False) for column in (NUMBER, category(2))]
+    columns[1] = replace(columns[1], takes_unseen=False)
+    tree = grow(rows_of([[1, 1, 2, 2], [0, 1, 0, 1]], [0, 1, 1, 0], 2, columns), Settings())
+    check_model(Model(tree))
+    assert len(tree.leaves) == 4
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        1 + np.arange(400) * 2.0**-52,
+        np.arange(-200, 200) * 5e-324,
+        np.arange(-200, 200) * 8e305,
+        2.0**60 + 256 * np.arange(400),
+        np.append(np.arange(399), 398.5),
+    ],
+)
+def test_any_two_floats_can_be_told_apart(values):
+    random = np.random.default_rng(0)
+    rows = rows_of([random.permutation(values)], random.integers(0, 2, 400), 2)
+    tree = grow(rows, Settings())
+    assert (tree.predictions[tree.route(rows.values)] == rows.outcome).all()
+
+
+def test_a_huge_offset_or_outlier_costs_no_precision():
+    rows = generated_numbers(500, 0, seed=4)
+    outcome, settings = np.round(rows.outcome * 8) / 8, Settings(max_depth=4)
+    plain = grow(replace(rows, outcome=outcome), settings)
+    offset = grow(replace(rows, outcome=outcome + 1e15), settings)
+    assert offset.conditions == plain.conditions
+    assert offset.impurities == pytest.approx(plain.impurities)
+    values = [np.append(column, 1e9) for column in rows.values]
+    outlier = grow(rows_of(values, np.append(outcome, 1e30), 0), Settings(max_depth=5))
+    assert outlier.conditions[2:-1] == plain.conditions[1:]
+
+
+def test_depth_is_not_limited_by_recursion():
+    tree = grow(rows_of([range(1100)], np.arange(1100) % 2, 2), Settings())
+    assert max(len(tree.lineage(leaf)) for leaf in (tree.leaves[0], tree.leaves[-1])) == 1100
+
+
+@pytest.mark.parametrize(
+    ("values", "outcome", "limits"),
+    [
+        ([1, 1], [0, 1], {}),
+        ([nan, nan], [0, 1], {}),
+        ([1, 2], [1, 1], {}),
+        ([1], [0], {}),
+        ([1, 2], [0, 1], {"max_leaves": 1}),
+        ([1, 2], [0, 1], {"ccp_alpha": 0.5}),
+    ],
+)
+def test_a_single_leaf(values, outcome, limits):
+    tree = grow(rows_of([values], outcome, 2), Settings(**limits))
+    assert tree.parents.tolist() == [-1]
+    assert tree.shares[0, 1] == np.mean(outcome)
+
+
+def test_rows_that_weigh_nothing_are_left_out():
+    tree = grow(rows_of([[1, 2, 9]], [0, 1, 1], 2), Settings(), np.array([1.0, 0, 1]))
+    assert (tree.sizes[0], tree.answer(1).edges[1], tree.origin.weighted) == (2, 5, False)
+
+
+def test_progress_rises_to_one():
+    seen = []
+    grow(generated_numbers(300, 2, seed=0), Settings(), progress=seen.append)
+    assert seen == sorted(seen)
+    assert 0 < seen[0] < seen[-1] == 1
+
+
+def test_refusals():
+    with pytest.raises(ExplainerError, match="no rows"):
+        grow(rows_of([[]], [], 2), Settings())
+    with pytest.raises(ExplainerError, match="too large"):
+        grow(rows_of([[1, 2]], [0, 1e200], 0), Settings())
+    with pytest.raises(UsageError, match="Use squared_error"):
+        grow(rows_of([[1, 2]], [0, 1], 0), Settings("gini"))
