@@ -31,6 +31,15 @@ class Survey(NamedTuple):
     bounds: Floats  # on the cuts inside it
 
 
+class Rival(NamedTuple):
+    """An ordering that may hold the node's best cut."""
+
+    ordering: int
+    tally: Tally
+    opened: Bools  # it may be inside these bins
+    best: Bools  # or after these
+
+
 def least_rows(ranks: Ranks, classes: int) -> int:
     """The size of node from which bins are faster than sorting."""
     return max(LEAST_ROWS, LEAST_CELLS // len(ranks.columns), 8 * classes**2)
@@ -46,21 +55,10 @@ def search_by_bins(ranks: Ranks, rows: Ints, cases: Cases, min_leaf: int, mapper
     if not opened.any():
         ordering, last = np.unravel_index([best.argmax()], best.shape)
         return Cuts(gains[ordering, last], ordering, node.top_codes(last))
-    rivals = np.flatnonzero((opened | best).any(axis=1))
-
-    def search(block: slice) -> Cuts:
-        codes, parts = [], []
-        for at in rivals[block]:
-            stretches = node.stretches(surveys[at].tally, opened[at], best[at])
-            for some_codes, some_cases in (stretches, node.inside(at, opened[at])):
-                codes.append(some_codes)
-                parts.append(some_cases)
-        runs = Runs(np.array([len(some) for some in codes]).reshape(-1, 2).sum(axis=1))
-        found = scan(np.concatenate(codes)[None], Cases.joined(runs, parts), min_leaf)
-        return Cuts(found.gains[:, None], rivals[block, None], found.codes[:, None])
-
-    sizes = np.array([(surveys[at].tally.counts * opened[at]).sum() for at in rivals])
-    found = mapper(search, batches(sizes, BLOCK_CELLS))
+    orderings = np.flatnonzero((opened | best).any(axis=1)).tolist()
+    rivals = [Rival(at, surveys[at].tally, opened[at], best[at]) for at in orderings]
+    sizes = np.array([(rival.tally.counts * rival.opened).sum() for rival in rivals])
+    found = mapper(node.settle, [rivals[block] for block in batches(sizes, BLOCK_CELLS)])
     return best_of(Cuts(*map(np.concatenate, zip(*found, strict=True))))
 
 
@@ -99,8 +97,18 @@ class BinnedNode:
     def _codes(self, codes: Codes) -> Codes:
         return codes.take(self.rows, mode="wrap")  # the fastest mode
 
-    def stretches(self, tally: Tally, opened: Bools, best: Bools) -> tuple[Codes, Cases]:
+    def settle(self, rivals: list[Rival]) -> Cuts:
+        """The best cut of each, as (rivals, 1) arrays. To `scan`, each rival is a node."""
+        parts = [part(rival) for rival in rivals for part in (self._stretches, self._inside)]
+        codes, cases = zip(*parts, strict=True)
+        runs = Runs(np.array([len(some) for some in codes]).reshape(-1, 2).sum(axis=1))
+        found = scan(np.concatenate(codes)[None], Cases.joined(runs, cases), self.min_leaf)
+        orderings = np.array([[rival.ordering] for rival in rivals])
+        return Cuts(found.gains[:, None], orderings, found.codes[:, None])
+
+    def _stretches(self, rival: Rival) -> tuple[Codes, Cases]:
         """Heavy cases for the closed bins. A stretch ends at an open bin or at a best cut."""
+        _, tally, opened, best = rival
         stretches = Runs.ending_at(best | opened | np.append(opened[1:], True))
         lasts = stretches.ends - 1
         counts, weights, amounts = (stretches.sums(part) for part in tally)
@@ -116,9 +124,9 @@ class BinnedNode:
         )
         return self.top_codes(lasts[places]).astype(np.int32), heavy
 
-    def inside(self, ordering: int, opened: Bools) -> tuple[Codes, Cases]:
-        codes = self._codes(self.ranks.codes[ordering])
-        places = np.flatnonzero(opened.take(codes >> self.shift))
+    def _inside(self, rival: Rival) -> tuple[Codes, Cases]:
+        codes = self._codes(self.ranks.codes[rival.ordering])
+        places = np.flatnonzero(rival.opened.take(codes >> self.shift))
         return codes[places], self.cases.take(Runs(np.array([len(places)])), places)
 
 

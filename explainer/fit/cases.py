@@ -1,6 +1,6 @@
 """The outcomes in several nodes at once: summarised for the tree, and scaled for the search."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -45,7 +45,7 @@ class Cases:
         return Cases(self.criterion, self.classes, runs, self.labels[which], *amounts)
 
     @staticmethod
-    def joined(runs: Runs, parts: list["Cases"]) -> "Cases":
+    def joined(runs: Runs, parts: Sequence["Cases"]) -> "Cases":
         def join(arrays: Iterable[Floats | None]) -> Floats:
             pairs = zip(parts, arrays, strict=True)
             return np.concatenate([np.ones(len(p.labels)) if a is None else a for p, a in pairs])

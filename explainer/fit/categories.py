@@ -90,9 +90,8 @@ def _find_cells(codes: Ints, cases: Cases) -> tuple[Cells, Ints]:
     slots += cases.labels
     tally = cases.tally(slots, len(keys) * cases.classes)
     counts, weights, amounts = (part.reshape(len(keys), -1).T for part in tally)
-    if cases.residuals is not None:
-        amounts = sum(amounts)
-    totals = np.vstack([sum(counts), sum(weights), amounts])
+    channels = amounts if cases.residuals is None else sum(amounts)
+    totals = np.vstack([sum(counts), sum(weights), channels])
     used = np.flatnonzero(totals[0])
     nodes, categories = np.divmod(keys[used], width)
     return Cells(cases.criterion, Runs(np.bincount(nodes)), totals.take(used, axis=1)), categories

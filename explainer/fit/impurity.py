@@ -45,7 +45,7 @@ def leverage(left_weight: Floats, weight: Floats) -> Floats:
 
 def tied_with(gains: Floats) -> Floats:
     """The least gain that counts as equal. Ties go to the first, not to the luckier rounding."""
-    return gains - ROUNDING * (1 + np.abs(gains))
+    return np.asarray(gains - ROUNDING * (1 + np.abs(gains)))
 
 
 def first_best(gains: Floats) -> Ints:

@@ -66,7 +66,7 @@ def _rank_into(codes: Codes, values: Floats) -> Codes:
         counts = np.bincount(steps)
         ranks = _middles(counts)
         ranks.take(steps, out=codes, mode="wrap")
-        return ranks[counts > 0]
+        return ranks.compress(counts > 0)
     order, ordered = _sort(values)
     rises = ordered[1:] != ordered[:-1]
     if rises.all():

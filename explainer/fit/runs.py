@@ -67,7 +67,7 @@ class Runs:
     def first_best(self, gains: Floats) -> Ints:
         """The element with each run's best gain."""
         best = np.flatnonzero(gains >= self.spread(tied_with(self.reduce(np.maximum, gains))))
-        return best.take(best.searchsorted(self.starts))
+        return np.asarray(best[best.searchsorted(self.starts)])
 
 
 def batches(sizes: Ints, limit: int, alone: Bools | None = None) -> list[slice]:

@@ -52,7 +52,7 @@ def scan(codes: Codes, cases: Cases, min_leaf: int) -> Cuts:
     return Cuts(chosen[places], orderings, keys[orderings, places] & code_mask)
 
 
-def _sort(codes: Codes, runs: Runs) -> tuple[Ints, Ints, int]:
+def _sort(codes: Codes, runs: Runs) -> tuple[Longs, Longs, int]:
     """The order of the cases by node and code, those keys, and the mask of a key's code.
 
     Sorting integers that carry their own position is several times faster than `argsort`.
