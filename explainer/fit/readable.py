@@ -24,6 +24,7 @@ LEAST_GROUP = 3
 TRIAL_ROWS = 20_000  # what this many rows can't detect is too slight to report
 TRIAL_WIDE_COLUMNS = 3
 DOUBT = 0.25  # standard errors by which a bigger tree must do better
+FIRST_DOUBT = 0.75  # the same for any tree against none: the best of many trials has some luck
 SLIGHT = 0.005  # the share of what the best tree gains that is not worth another group
 
 Progress = Callable[[float], None] | None
@@ -90,12 +91,14 @@ class Plan(NamedTuple):
 
 def _best_plan(rows: Rows, settings: Settings) -> Plan:
     sample, weights = thinned(rows, TRIAL_ROWS)
+    first_doubt = DOUBT if _is_rare(rows) else FIRST_DOUBT  # few cases never prove much
 
     def plan(least: int, trusted: tuple[int, ...] = ()) -> Plan:
         scaled = _least_groups(sample, ceil(least * len(sample) / len(rows)))[0]
         trial = replace(settings, max_leaves=MOST_GROUPS, min_leaf=round(scaled * (1 - 1 / FOLDS)))
         losses = _cross_validate(pooled(sample, pools_for(sample, trusted)), weights, trial)
-        groups = _enough_groups(losses)
+        has_skill = _is_better(losses[losses.mean(axis=1).argmin()], losses[0], first_doubt)
+        groups = _enough_groups(losses) if has_skill else 1
         return Plan(least, trusted, groups, losses[groups - 1])
 
     usual, *others = _least_groups(rows, settings.min_leaf)

@@ -6,14 +6,13 @@ The dataclasses are the format: their fields are its keys, and their type hints 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from math import isfinite
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import numpy as np
 
 from explainer.errors import ExplainerError
 from explainer.model.evidence import Model
 from explainer.model.linear import Curve
-from explainer.model.schema import Floats, Ints
 from explainer.model.soundness import check_model
 
 FORMAT = 1
@@ -26,14 +25,9 @@ def to_state(model: Model) -> dict[str, Any]:
     return state
 
 
-def is_state(value: object) -> bool:
-    marker = value.get("explainer") if isinstance(value, dict) else None
-    return isinstance(marker, str) and marker == "tree"
-
-
 def from_state(state: Any, name: str = "The file") -> Model:
     """`name` is what an error calls the place that the state came from."""
-    if not is_state(state) or type(state.get("format")) is not int or state["format"] < 1:
+    if not _is_marked(state) or type(state.get("format")) is not int or state["format"] < 1:
         raise ExplainerError(f"{name} is not a tree saved by `explain fit`. Give one that is.")
     if state["format"] > FORMAT:
         raise ExplainerError(
@@ -48,6 +42,11 @@ def from_state(state: Any, name: str = "The file") -> Model:
             f"{name} holds a damaged tree ({str(fault)[:200]}). Save it again with `explain fit`."
         ) from None
     return model
+
+
+def _is_marked(value: object) -> bool:
+    marker = value.get("explainer") if isinstance(value, dict) else None
+    return isinstance(marker, str) and marker == "tree"
 
 
 def _plain(value: Any) -> Any:
@@ -91,9 +90,9 @@ def _convert(value: object, hint: Any) -> Any:
 
 
 def _array(hint: Any, value: object) -> Any:
-    if hint not in (Floats, Ints):
+    if get_origin(hint) is not np.ndarray:
         raise ValueError("a function cannot be saved")
+    (dtype,) = get_args(get_args(hint)[1])  # the hint is ndarray[shape, dtype[...]]
     parts = _convert(value, dict[str, Any])
-    items = _convert(parts.get("values"), list[float] if hint == Floats else list[int])
-    array = np.array(items, dtype=np.float64 if hint == Floats else np.intp)
-    return array.reshape(_convert(parts.get("shape"), list[int]))
+    items = _convert(parts.get("values"), list[float] if dtype is np.float64 else list[int])
+    return np.array(items, dtype).reshape(_convert(parts.get("shape"), list[int]))
