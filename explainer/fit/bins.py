@@ -109,8 +109,8 @@ class BinnedNode:
     def _stretches(self, rival: Rival) -> tuple[Codes, Cases]:
         """Heavy cases for the closed bins. A stretch ends at an open bin or at a best cut."""
         _, tally, opened, best = rival
-        stretches = Runs.ending_at(best | opened | np.append(opened[1:], True))
-        lasts = stretches.ends - 1
+        lasts = np.flatnonzero(best | opened | np.append(opened[1:], True))
+        stretches = Runs(lasts - np.append(-1, lasts[:-1]))
         counts, weights, amounts = (stretches.sums(part) for part in tally)
         labels, places = found = np.nonzero(counts * ~opened[lasts])
         residuals = None if self.cases.residuals is None else amounts[found]

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explainer.fit.runs import Runs
-from explainer.model.schema import Floats, Ints, Kind, Rows
+from explainer.model.schema import Bools, Floats, Ints, Kind, Rows
 
 Codes = NDArray[np.int32]
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, perhaps threaded
@@ -66,20 +65,21 @@ def _rank_into(codes: Codes, values: Floats) -> Codes:
         counts = np.bincount(steps)
         ranks = _middles(counts)
         ranks.take(steps, out=codes, mode="wrap")
-        return ranks.compress(counts > 0)
-    order, ordered = _sort(values)
-    rises = ordered[1:] != ordered[:-1]
+        return np.asarray(ranks[counts > 0])
+    order, rises = _sort(values)
     if rises.all():
         codes[order] = distinct = np.arange(len(values), dtype=np.int32)
         return distinct
-    counts = Runs.ending_at(np.append(rises, True)).sizes
+    counts = np.diff(np.flatnonzero(np.concatenate([[True], rises, [True]])))
     distinct = _middles(counts)
     codes[order] = distinct.repeat(counts)
     return distinct
 
 
 def _middles(counts: Ints) -> Codes:
-    return (counts.cumsum() - (counts + 1) // 2).astype(np.int32)
+    ranks = counts.cumsum(dtype=np.int32)
+    ranks -= (counts.astype(np.int32) + 1) // 2
+    return ranks
 
 
 def _whole_steps(values: Floats) -> Ints | None:
@@ -99,8 +99,11 @@ def _whole_steps(values: Floats) -> Ints | None:
     return steps
 
 
-def _sort(values: Floats) -> tuple[Ints, Floats]:
-    """`argsort`, three times faster: sort floats whose last bits give way to their row."""
+def _sort(values: Floats) -> tuple[Ints, Bools]:
+    """The order of the values, and where they rise along it.
+
+    Sorting floats whose last bits give way to their row is faster than `argsort`.
+    """
     bits, row_mask = values.view(np.int64), 2 ** len(values).bit_length() - 1
     order = bits >> 63
     order &= 2**63 - 1
@@ -115,4 +118,4 @@ def _sort(values: Floats) -> tuple[Ints, Floats]:
         close = np.flatnonzero(np.append(is_close, False) | np.append(False, is_close))
         mended = close[ordered[close].argsort()]
         order[close], ordered[close] = order[mended], ordered[mended]
-    return order, ordered
+    return order, ordered[1:] != ordered[:-1]

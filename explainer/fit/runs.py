@@ -24,11 +24,6 @@ class Runs:
         self.ends = sizes.cumsum()
         self.starts = self.ends - sizes
 
-    @classmethod
-    def ending_at(cls, is_last: Bools) -> "Runs":
-        lasts = np.flatnonzero(is_last)
-        return cls(lasts - np.append(-1, lasts[:-1]))
-
     def __len__(self) -> int:
         return len(self.sizes)
 
