@@ -44,12 +44,12 @@ class Coded:
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.labels))
+        return np.bincount(np.add(self.codes, 1, dtype=np.intp), minlength=len(self.labels) + 1)[1:]
 
     def spread(self, per_label: Sequence[float] | Floats) -> Floats:
         """One number for each row, from one for each label."""
-        numbers: Floats = np.append(per_label, np.nan)
-        return numbers[self.codes]
+        numbers: Floats = np.append(per_label, np.nan)[self.codes]
+        return numbers
 
     def take(self, rows: Ints) -> "Coded":
         codes = self.codes[rows]
@@ -71,6 +71,11 @@ class Typed:
 
     @cached_property
     def coded(self) -> Coded:
+        is_whole = self.values.dtype.kind in "iu" and len(self) > 0
+        if is_whole and 0 <= self.values.min() <= self.values.max() < 2**16:
+            present = np.bincount(self.values.astype(np.intp, copy=False)) > 0  # spares a sort
+            labels = np.flatnonzero(present).tolist()
+            return Coded((np.cumsum(present) - 1)[self.values], labels, self.spelling)
         distinct = np.unique(self.values)
         codes = np.searchsorted(distinct, self.values)
         if distinct.dtype.kind == "M":

@@ -95,7 +95,7 @@ class Delimited:
             ),
             "parse_options": pyarrow.csv.ParseOptions(
                 delimiter=self.separator,
-                newlines_in_values=True,
+                newlines_in_values=self._has_quotes,  # without, blocks are parsed in parallel
                 invalid_row_handler=partial(_skip_if_no_data, self.separator),
             ),
             "convert_options": pyarrow.csv.ConvertOptions(
@@ -104,6 +104,10 @@ class Delimited:
                 strings_can_be_null=True,
             ),
         }
+
+    @cached_property
+    def _has_quotes(self) -> bool:
+        return any(b'"' in block for block in _blocks(self.path))
 
     def _table(self, text: Any, first: int) -> Table:
         return Table(
@@ -209,11 +213,15 @@ def _encoding(path: Path) -> str:
     )
 
 
+def _blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(2**16):
+            yield block + file.readline(2**22)
+
+
 def _telling_bytes(path: Path) -> bytes:
     """Each cell that is not ASCII, once: among digits and repeats, Korean passes for Latin."""
-    with path.open("rb") as file:
-        blocks = iter(lambda: file.read(2**16) + file.readline(2**22), b"")
-        block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    block = next((block for block in _blocks(path) if not block.isascii() or b"\0" in block), b"")
     if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or block.count(0) * 50 > len(
         block
     ):

@@ -101,8 +101,14 @@ def _numpy_column(values: NDArray[Any]) -> Cells:
     if values.dtype.kind == "m":
         return Typed(values / np.timedelta64(1, "D"))
     if values.dtype.kind in "biufM":
-        return Typed(values)
+        is_float = values.dtype.kind == "f"
+        return Typed(values, finite=_is_finite(values) if is_float else values.dtype.kind != "M")
     return Coded.of((values.astype(str) if values.dtype.kind == "S" else values).tolist())
+
+
+def _is_finite(numbers: NDArray[Any]) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(np.isfinite(numbers.sum()))
 
 
 def _array(array: NDArray[Any]) -> Table:
@@ -114,8 +120,7 @@ def _array(array: NDArray[Any]) -> Table:
     columns: list[Cells]
     if array.dtype.kind == "f":
         array = array.astype(np.float64, copy=False)
-        with np.errstate(all="ignore"):  # one pass along memory, not a strided one per column
-            finite = bool(np.isfinite(array.sum()))
+        finite = _is_finite(array)  # one pass along memory, not a strided one per column
         columns = [Typed(column, finite=finite) for column in array.T]
     else:
         columns = [_numpy_column(column) for column in array.T]

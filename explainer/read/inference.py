@@ -12,9 +12,9 @@ from explainer.limits import MAX_CLASSES
 from explainer.model.evidence import LeftOut
 from explainer.model.schema import Column, Floats, Kind, Label, Rows, Schema
 from explainer.read.cells import Cells, Table, Text, Typed, is_blank
-from explainer.read.kinds import infer_cells
+from explainer.read.kinds import as_categories, infer_cells
 from explainer.read.names import find_column, find_columns
-from explainer.read.screening import reason_to_leave_out, without_rare_categories
+from explainer.read.screening import is_plain_count, reason_to_leave_out, without_rare_categories
 from explainer.read.values import as_numbers
 
 Task = Literal["classification", "regression"]
@@ -40,6 +40,8 @@ def infer_rows(
     if screen:
         reasons = each_column(table, lambda pair: reason_to_leave_out(*pair), inferred)
         left_out = {name: why for name, why in zip(names, reasons, strict=True) if why}
+        if len(left_out) == len(names):
+            left_out = {c.name: left_out[c.name] for c, v in inferred if not is_plain_count(c, v)}
         inferred = [without_rare_categories(c, v) for c, v in inferred if c.name not in left_out]
     if not inferred:
         raise _nothing_to_learn(table, left_out)
@@ -51,8 +53,7 @@ def infer_rows(
 def infer_column(table: Table, name: str) -> tuple[Column, Floats]:
     with table.reading(name) as cells:
         kind, categories, values = infer_cells(cells)
-    is_finite = isinstance(cells, Typed) and (cells.finite or cells.values.dtype.kind in "biu")
-    has_blanks = not is_finite and bool(np.isnan(values).any())
+    has_blanks = not (isinstance(cells, Typed) and cells.finite) and bool(np.isnan(values).any())
     return Column(name, kind, categories, has_blanks=has_blanks), values
 
 
@@ -114,11 +115,12 @@ def _are_classes(values: Floats) -> bool:
     return len(distinct) <= 2 or (is_few and bool((distinct == np.round(distinct)).all()))
 
 
-def _numbered_classes(cells: Cells, values: Floats) -> tuple[list[Label], Floats]:
-    blank = np.isnan(values)
-    distinct = np.unique(values[~blank])
-    codes = np.where(blank, np.nan, np.searchsorted(distinct, values))
+def _numbered_classes(cells: Cells, values: Floats) -> tuple[tuple[Label, ...], Floats]:
     if cells.spelling is None:  # live labels keep their type, so that `predict` returns it
-        return sorted(label for label in cells.coded.labels if not is_blank(label)), codes
-    is_whole = (distinct == np.round(distinct)).all()
-    return [int(value) if is_whole else value for value in distinct.tolist()], codes
+        coded = cells.coded
+        labels = [None if is_blank(label) else label for label in coded.labels]
+    else:
+        coded = Typed(values).coded
+        is_whole = all(is_blank(label) or label.is_integer() for label in coded.labels)
+        labels = [None if is_blank(v) else int(v) if is_whole else v for v in coded.labels]
+    return as_categories(coded, labels)

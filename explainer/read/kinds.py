@@ -54,7 +54,8 @@ def _typed(cells: Typed) -> Inferred:
 def _are_codes(cells: Text, numbers: Floats) -> bool:
     from explainer.read.arrow import holds
 
-    return not (numbers[:1_000] % 1 > 0).any() and holds(cells.strings, _CODE)
+    top = numbers[:1_000]
+    return not (top > np.floor(top)).any() and holds(cells.strings, _CODE)
 
 
 def _live(coded: Coded) -> Inferred:
@@ -65,7 +66,9 @@ def _live(coded: Coded) -> Inferred:
         return Kind.NUMBER, (), as_numbers(coded)
     if not coded.categorical and all(isinstance(label, date) for label in present):
         return Kind.DATE, (), as_dates(coded)
-    return _categories(coded, [None if is_blank(v) else as_label(v) for v in coded.labels])
+    return Kind.CATEGORY, *as_categories(
+        coded, [None if is_blank(v) else as_label(v) for v in coded.labels]
+    )
 
 
 def _written(coded: Coded) -> Inferred:
@@ -80,7 +83,9 @@ def _written(coded: Coded) -> Inferred:
         if (dates := _mostly(coded, date_reader(coded), "a date")) is not None:
             return Kind.DATE, (), dates
     is_yes_or_no = all(fold(str(label)) in _YES_AND_NO for label in present)
-    return _categories(coded, _usual_spellings(coded, ALWAYS_BLANK | {"NA" * is_yes_or_no}))
+    return Kind.CATEGORY, *as_categories(
+        coded, _usual_spellings(coded, ALWAYS_BLANK | {"NA" * is_yes_or_no})
+    )
 
 
 def _mostly(coded: Coded, read: Callable[[Any], float | None], wanted: str) -> Floats | None:
@@ -89,13 +94,17 @@ def _mostly(coded: Coded, read: Callable[[Any], float | None], wanted: str) -> F
     for code, label in enumerate(coded.labels):
         if (value := read(label)) is not None:
             values[code] = value
-        elif strays.append(code) or len(strays) > 200 + code // 2:  # type: ignore[func-returns-value]
+            continue
+        strays.append(code)
+        if len(strays) > 200 + code // 2:
             return None
     if not strays:
         return coded.spread(values)
     known = values[~np.isnan(values)]
     is_scale = len(known) <= 12  # such as 1, 2, 3 and "4+"
-    is_code = len(strays) > 5 and wanted == "a number" and not (known % 1).any()  # 1001, "C1002"
+    is_code = (
+        len(strays) > 5 and wanted == "a number" and (known == np.floor(known)).all()
+    )  # 1001, "C1002"
     if is_scale or is_code or len(strays) * 4 > len(known):
         return None
     raise not_a(wanted, coded.labels[strays[0]])
@@ -109,14 +118,17 @@ def _usual_spellings(coded: Coded, blanks: frozenset[str]) -> list[Label | None]
         if text is not None and text not in blanks:
             uses[text] = uses.get(text, 0) + count
     keys = {text: fold(text) for text in uses}
+    if len(set(keys.values())) == 1 and len(keys) > 2:
+        keys = {text: text for text in uses}  # case is all that differs, as in AA, Aa and aa
     usual = {keys[text]: text for text in sorted(uses, key=lambda text: (uses[text], text))}
     return [usual[keys[text]] if text in keys else None for text in texts]
 
 
-def _categories(coded: Coded, labels: list[Label | None]) -> Inferred:
+def as_categories(coded: Coded, labels: list[Label | None]) -> tuple[tuple[Label, ...], Floats]:
+    """The labels in use, in order, and each row's position among them. None is a blank."""
     pairs = zip(labels, coded.counts.tolist(), strict=True)
     seen = list(dict.fromkeys(label for label, count in pairs if count and label is not None))
     if not coded.ordered:
         seen.sort(key=lambda label: (isinstance(label, str), label))
     codes: dict[Label | None, float] = {label: code for code, label in enumerate(seen)}
-    return Kind.CATEGORY, tuple(seen), coded.spread([codes.get(v, np.nan) for v in labels])
+    return tuple(seen), coded.spread([codes.get(v, np.nan) for v in labels])

@@ -9,7 +9,7 @@ from explainer.model.tree import Tree
 
 QUESTIONS = 15
 MOST_COLUMNS = 100
-FEWEST_ROWS = 30
+FEWEST_ROWS = 50
 CLEAR_MISFIT = 0.15  # of all the rows, beyond chance, on the wrong side of one question
 
 

@@ -30,6 +30,12 @@ def reason_to_leave_out(column: Column, values: Floats) -> LeftOut | None:
     return "identifier" if column.kind is Kind.NUMBER and _is_serial(column.name, known) else None
 
 
+def is_plain_count(column: Column, values: Floats) -> bool:
+    """Whether only its even spacing speaks against it, which a series of doses shares."""
+    is_spaced = column.kind is Kind.NUMBER and reason_to_leave_out(column, values) == "identifier"
+    return is_spaced and not _is_named_as_serial(column.name)
+
+
 def without_rare_categories(column: Column, values: Floats) -> tuple[Column, Floats]:
     """Rare categories become unseen ones, so that no output holds the text of a single row."""
     if column.kind is not Kind.CATEGORY or len(values) <= SMALL_TABLE:
@@ -64,11 +70,15 @@ def _is_repeated_id(name: str, distinct: int, cases: int) -> bool:
     return bool(_ID_NAME.search(name)) and distinct > 30 and distinct * 50 > cases
 
 
+def _is_named_as_serial(name: str) -> bool:
+    return bool(_ID_NAME.search(name) or _SERIAL_NAME.search(name))
+
+
 def _is_serial(name: str, known: Floats) -> bool:
     """Real measurements can be whole and unique too, so the name or the spacing must tell."""
     if (known[:1_000] % 1).any() or (known % 1).any():
         return False
-    is_named = bool(_ID_NAME.search(name) or _SERIAL_NAME.search(name))
+    is_named = _is_named_as_serial(name)
     is_dense = len(known) >= 20 and len(known) <= np.ptp(known) + 1 <= 1.5 * len(known)
     if not is_named and (not is_dense or _TIME_NAME.search(name)):
         return False

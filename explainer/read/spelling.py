@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 # What spreadsheets and databases write for a blank, and nobody means as a category.
 ALWAYS_BLANK = frozenset(
@@ -99,10 +100,11 @@ class Spelling:
             if len(set(readings.values())) > 1 and self.mark is None:
                 raise Unreadable(text, _either_mark(readings))
             digits = readings.get(self.mark or next(iter(readings), "."), "")
-        if not digits or sign not in ("", "+", "-", "()"):
+        is_band = found["close"] == "-" and "." not in digits  # "50-" is ages; "50.00-" is a debit
+        if not digits or is_band or sign not in ("", "+", "-", "()"):
             return None
         value = float(digits + (found["power"] or ""))
-        unit = (found["before"] or "") + (found["after"] or "").strip()
+        unit = (found["before"] or "") + (found["after"] or "").strip().removesuffix("s")
         return -value if sign in ("-", "()") else value, unit
 
 
@@ -135,6 +137,6 @@ def _order_shown(text: str) -> str | None:
 
 
 def _agreed(votes: Iterable[str | None]) -> str | None:
-    """What most of the cells that show anything show."""
-    cast = [vote for vote in votes if vote]
+    """What most of the first cells that show anything show."""
+    cast = list(islice(filter(None, votes), 25))
     return max(sorted(set(cast)), key=cast.count, default=None)

@@ -57,6 +57,12 @@ class _Asked:
     def is_off(self) -> bool:
         return self.share(self.starved) > 0.25
 
+    @property
+    def overshoots(self) -> bool:
+        """Whether cuts lie where there are no values, or values where no scaler leaves them."""
+        beyond = (self.cuts < self.values[0]) | (self.cuts > self.values[-1])
+        return bool(beyond.any() or self.values[-1] > 1)
+
     @cached_property
     def varies(self) -> bool:
         """A flag or a constant says nothing about units."""
@@ -144,10 +150,8 @@ def _unscaled(tree: Tree, asked: list[_Asked]) -> _Asked | None:
     far = [
         c for c in asked if c.is_far and c.has_scaled_cuts and not (midway and c.has_native_cuts)
     ]
-    suspects = [c for c in asked if c.is_off and (c in foreign or c in far)]
-    signs = sum((c in foreign) + (c in far) * (1 + (c.ratio > 20)) for c in suspects) + (
-        len(foreign) > 1
-    )
+    suspects = [c for c in asked if c.is_off and (c in far or (c in foreign and c.overshoots))]
+    signs = sum((c in foreign) + (c in far) for c in suspects) + (len(foreign) > 1)
     is_alone = len(asked) == 1 and bool(foreign)
     if suspects and (signs > 1 or is_alone) and _share(asked, lambda c: c.has_scaled_cuts) > 0.6:
         return max(suspects, key=lambda c: (c.is_far, c.weights.sum()))

@@ -115,8 +115,7 @@ def _all_read(coded: Coded, read: Callable[[Any], float | None], wanted: str) ->
 
 
 def not_a(wanted: str, label: Any) -> Unreadable:
-    problem = f"is not {wanted} like the others in its column. Correct it or leave it blank"
-    return Unreadable(label, problem)
+    return Unreadable(label, f"is not {wanted}. Correct it or leave it blank")
 
 
 def as_label(value: Any) -> Label:

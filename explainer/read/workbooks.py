@@ -1,11 +1,17 @@
 """Excel and OpenDocument workbooks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from explainer.errors import ExplainerError, suggestion
 from explainer.read.cells import Coded, Table
@@ -15,35 +21,53 @@ from explainer.read.spelling import Spelling, fold
 
 def read_workbook(path: Path, sheet: str | int | None) -> Table:
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            chosen = _only_table(book, path) if sheet is None else _named(book, path, sheet)
-            rows = chosen.to_python()
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        chosen = _only_table(book, path) if sheet is None else _named(book, path, sheet)
+        numbered = [(number, row) for number, row in _unmerged(chosen, path) if _is_filled(row)]
     except CalamineError as error:
         raise ExplainerError(
             f"{path.name} cannot be opened as a workbook ({error}). "
             "Save it again as .xlsx or CSV, with no password."
         ) from None
-    top = chosen.start[0] + 1 if rows else 1
-    numbered = [(number, row) for number, row in enumerate(rows, top) if _is_filled(row)]
     if not numbered:
         raise empty_error(f'sheet "{chosen.name}" of {path.name}')
     return _table([row for _, row in numbered], [number for number, _ in numbered], path.name)
 
 
-def _named(book: CalamineWorkbook, path: Path, sheet: str | int) -> Any:
+def _tells_merges(path: Path) -> bool:
+    return path.suffix.lower() != ".ods"
+
+
+def _load(book: CalamineWorkbook, path: Path, name: str) -> CalamineSheet:
+    return book.get_sheet_by_name(name, load_merged_cells=_tells_merges(path))
+
+
+def _unmerged(sheet: CalamineSheet, path: Path) -> Iterator[tuple[int, list[Any]]]:
+    """The numbered rows. A cell that is merged down several rows is the value of each."""
+    rows = sheet.to_python()
+    top, margin = sheet.start or (0, 0)
+    for (first, left), (last, right) in sheet.merged_cell_ranges if _tells_merges(path) else ():
+        if left == right and first >= top and 0 <= (column := left - margin) < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column] = rows[first - top][column]
+    return enumerate(rows, top + 1)
+
+
+def _named(book: CalamineWorkbook, path: Path, sheet: str | int) -> CalamineSheet:
     """By its name, or else by its number from 1."""
     names = book.sheet_names
     known = {str(number): name for number, name in enumerate(names, 1)}
     known |= {fold(name): name for name in names}
     if fold(str(sheet)) not in known:
         raise ExplainerError(f'{path.name} has no sheet "{sheet}". {suggestion(str(sheet), names)}')
-    return book.get_sheet_by_name(known[fold(str(sheet))])
+    return _load(book, path, known[fold(str(sheet))])
 
 
-def _only_table(book: CalamineWorkbook, path: Path) -> Any:
+def _only_table(book: CalamineWorkbook, path: Path) -> CalamineSheet:
     """The first visible sheet that is more than a cover or a page of notes."""
     sheets = [
-        book.get_sheet_by_name(about.name)
+        _load(book, path, about.name)
         for about in book.sheets_metadata
         if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
     ]
