@@ -18,8 +18,8 @@ from explainer.fit.runs import Runs, batches
 from explainer.fit.scan import BLOCK_CELLS, NO_SPLIT, Cuts, best_of, scan
 from explainer.model.schema import Bools, Floats, Ints
 
-LEAST_ROWS = 2048
-LEAST_CELLS = 50_000
+LEAST_ROWS = 6_000
+LEAST_CELLS = 80_000
 ROWS_PER_CELL = 64
 
 
