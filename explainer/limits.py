@@ -5,6 +5,7 @@ UNPACKED_ALLOWANCE = 256 * 2**20  # a compressed model file may unpack to this,
 MAX_UNPACKED_RATIO = 100  # plus this many times its own size
 MAX_PICKLE_INSTRUCTIONS = 10_000_000
 MAX_STEPS = 10_000
+MAX_FEATURES = 200_000  # columns after preprocessing
 MAX_NODES = 2_000_000
 MAX_NESTING = 100
 MAX_COLUMNS = 20_000

@@ -37,10 +37,10 @@ class Case:
     outcome: pd.Series
     seed: int
 
-    def probes(self, cuts=None, steps=1):
+    def probes(self, cuts=None, steps=1, on=True):
         """Training rows; then some with a blank, an unseen category, or a number at a cut.
 
-        Each cut is tried as it is and `steps` floats to either side.
+        Each cut is tried `steps` floats to either side and, with `on`, as it is.
         """
         random = np.random.RandomState(self.seed)
         changes = {name: [np.nan] for name in NUMBERS + CATEGORIES}
@@ -51,8 +51,9 @@ class Case:
             parts += [self._accepted(self._with(name, [value] * 12, random)) for value in values]
         for name, numbers in (cuts or {}).items():
             numbers = np.array(list(numbers), dtype=float)
-            numbers = numbers[numbers >= self.rows[name].min()]  # where every step is defined
-            near = [numbers + shift * np.spacing(numbers) for shift in (-steps, 0, steps)]
+            numbers = numbers[numbers > self.rows[name].min()]  # where every step is defined
+            gaps = np.spacing(np.abs(numbers) if on else np.maximum(np.abs(numbers), 1.0))
+            near = [numbers + shift * gaps for shift in [-steps, steps] + [0] * on]
             parts.append(self._accepted(self._with(name, np.repeat(near, 8), random)))
         return pd.concat([part for part in parts if len(part)], ignore_index=True)
 
@@ -66,10 +67,9 @@ class Case:
 
     def _accepted(self, rows):
         try:
-            predict(self.model, rows)
+            return rows[pd.notna(predict(self.model, rows))]
         except ValueError:
             return rows.iloc[:0]
-        return rows
 
 
 def predict(model, rows, method="predict"):

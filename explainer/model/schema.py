@@ -1,6 +1,7 @@
 """The columns that a model reads, the outcome it predicts, and rows encoded to match."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Self
 
@@ -50,6 +51,19 @@ class Column:
     def unseen_code(self) -> int:
         return len(self.categories)
 
+    def decoded(self, value: float) -> Label | datetime | None:
+        """An encoded value, other than an unseen category, as the user would give it."""
+        if value != value:
+            return None
+        if self.kind is Kind.CATEGORY:
+            return self.categories[int(value)]
+        return datetime(1970, 1, 1) + timedelta(seconds=value) if self.kind is Kind.DATE else value
+
+    @property
+    def is_discarded(self) -> bool:
+        """The model was fitted with this column present, but throws it away unread."""
+        return self.kind is Kind.CATEGORY and not self.categories and not self.has_blanks
+
 
 @dataclass(frozen=True)
 class Schema:
@@ -65,6 +79,9 @@ class Schema:
     @property
     def is_regression(self) -> bool:
         return not self.classes
+
+    def decoded_outcome(self, prediction: float) -> Label:
+        return self.classes[int(prediction)] if self.classes else float(prediction)
 
     def renamed(self, names: tuple[str, ...]) -> Self:
         pairs = zip(self.columns, names, strict=True)

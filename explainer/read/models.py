@@ -13,10 +13,10 @@ from explainer.model.evidence import Model
 from explainer.model.linear import Equation
 from explainer.read.opaque import Opaque
 from explainer.read.saved.files import holds_model, open_inert, open_trusted
-from explainer.read.saved.records import NeedsCode, Record, Refusal
+from explainer.read.saved.records import NeedsCode, Record, Refusal, unfitted
 from explainer.read.scikit.assembly import Assembly, WrongNames
 from explainer.read.scikit.bundles import Bundle
-from explainer.read.scikit.inputs import Source
+from explainer.read.scikit.tracing import PER_COLUMN
 
 Result = TypeVar("Result")
 
@@ -36,8 +36,8 @@ def read_model(
 ) -> Model | Opaque:
     """`source` and `preprocess` are each a path or a live object."""
     advice = (
-        "Add --trust and --data to explain it through a stand-in tree. --trust runs the code in "
-        "the file, so use it only if you know who made it."
+        "which Explainer cannot read as rules. Add --trust and --data to explain it through a "
+        "stand-in tree; --trust runs the code in the file, so use it only if you know who made it."
     )
     return _read(Assembly.model, source, preprocess, feature_names, trust, advice)
 
@@ -50,7 +50,10 @@ def read_equation(
     trust: bool = False,
 ) -> Equation:
     """`preprocess` is left out where the model has its own steps or was fitted without it."""
-    advice = "Leave --compare out to have an equation fitted from --data."
+    advice = (
+        "which Explainer cannot write as an equation in the original columns. "
+        "Leave --compare out to have one fitted from --data."
+    )
     return _read(Assembly.equation, source, preprocess, feature_names, trust, advice)
 
 
@@ -63,13 +66,13 @@ def _read(
     advice: str,
 ) -> Result:
     """Even with `trust`, a file's code is run only if the file cannot be read without it."""
-    names = _checked_names(feature_names)
+    names, subject = _checked_names(feature_names), _subject(source, "The model")
 
     def attempt(open_file: Callable[[Path], Any]) -> Result:
         with _speaking_of(preprocess, "The preprocessing"):
             given = None if preprocess is None else _transformer(_held(preprocess, open_file))
         with _speaking_of(source, "The model"):
-            return read(Assembly(Bundle.of(_held(source, open_file)), given, names))
+            return read(Assembly(subject, Bundle.of(_held(source, open_file)), given, names))
 
     try:
         try:
@@ -79,11 +82,7 @@ def _read(
                 raise
         return attempt(open_trusted)
     except NeedsCode as part:
-        subject = _subject(source, "The model")
-        raise ExplainerError(
-            f"{subject} uses {part}, which Explainer cannot put in terms of the original columns. "
-            f"{advice}"
-        ) from None
+        raise ExplainerError(f"{subject} uses {part}, {advice}") from None
 
 
 def _checked_names(feature_names: Sequence[str] | None) -> tuple[str, ...] | None:
@@ -108,8 +107,8 @@ def _transformer(held: Any) -> Record:
             f"holds {bundle.description}, not a scaler or other transformer. "
             "Give --preprocess the fitted step that came before the model."
         )
-    if transformer.name.endswith(("Scaler", "Encoder", "Imputer")):
-        Source.before([transformer])  # so that an unfitted one is blamed on its own file
+    if transformer.path in PER_COLUMN and not transformer.is_fitted:
+        raise unfitted(transformer.name)  # here, so that the message names its own file
     return transformer
 
 
@@ -123,13 +122,11 @@ def _speaking_of(source: Any, otherwise: str) -> Iterator[None]:
     try:
         with np.errstate(all="ignore"):
             yield
-    except NeedsCode:
+    except (NeedsCode, ExplainerError):
         raise
     except Refusal as refusal:
         kind = UsageError if isinstance(refusal, WrongNames) else ExplainerError
         raise kind(f"{subject} {refusal}") from None
-    except ExplainerError as error:
-        raise ExplainerError(f"{subject}: {error}") from None
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise ExplainerError(
             f"{subject} cannot be opened: {str(error.strerror).lower()}. Check the path."

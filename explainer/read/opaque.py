@@ -19,16 +19,20 @@ class Opaque:
     # positions or numbers, and NaN for a row that the model refuses.
     predict: Callable[["Table", tuple[str, ...]], Floats]
     equation: Equation | None = None
+    # Its first step is custom code that recorded no columns, so `schema` has those of a later
+    # step. Where a table lacks them, give `predict` all of its columns but the outcome.
+    columns_guessed: bool = False
 
 
 def on_encoded_rows(
     schema: Schema, predict: Callable[[tuple[Floats, ...]], Floats]
 ) -> Callable[["Table", tuple[str, ...]], Floats]:
     """An `Opaque.predict` from a function of columns that are encoded for `schema`."""
+    needed = [index for index, column in enumerate(schema.columns) if not column.is_discarded]
 
     def on_table(table: "Table", names: tuple[str, ...]) -> Floats:
         from explainer.read.matching import match_rows
 
-        return predict(match_rows(table, schema.renamed(names), None).values)
+        return predict(match_rows(table, schema.renamed(names), None, needed).values)
 
     return on_table

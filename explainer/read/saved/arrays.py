@@ -54,6 +54,11 @@ def array_of(data: Any, dtype: Any, shape: Any, fortran: bool = False) -> NDArra
     return flat.reshape(shape, order="F" if fortran else "C")
 
 
+def restored_array(state: Any) -> NDArray[Any]:
+    _, shape, dtype, fortran, data = state
+    return array_of(data, dtype, shape, fortran)
+
+
 def _scalar(dtype: Any, data: Any) -> Any:
     if _checked(dtype).itemsize == 0:
         return ""
@@ -101,6 +106,7 @@ CALLS: dict[str, Callable[..., Any]] = {
     "pandas.core.indexes.base._new_Index": _pandas_index,
     "pyarrow.lib._restore_array": _arrow_text,
     "cloudpickle.cloudpickle._make_skeleton_class": _by_value,
+    "dill._dill._create_array": lambda _, __, state, *___: restored_array(state),
     "dill._dill._create_type": _by_value,
     "dill._dill._load_type": lambda name: Name("builtins." + name.removesuffix("Type").lower()),
 }

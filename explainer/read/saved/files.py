@@ -33,7 +33,7 @@ def holds_model(path: Path) -> bool:
     if unpacker := _unpacker(head):
         try:
             head = unpacker.decompress(head, 1024)
-        except (OSError, RuntimeError, zlib.error, _lzma_error()):
+        except Exception:  # each library has its own error for what it cannot unpack
             return False
     return bool(_PICKLE.match(head))
 
@@ -126,12 +126,6 @@ def _unpacker(data: bytes) -> Any:
 
         return lz4.frame.LZ4FrameDecompressor()
     return None
-
-
-def _lzma_error() -> type[Exception]:
-    import lzma
-
-    return lzma.LZMAError
 
 
 def _chunks(unpacker: Any, data: bytes, limit: int) -> Iterator[bytes]:

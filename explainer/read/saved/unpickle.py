@@ -1,17 +1,18 @@
 """Reads a pickle or joblib stream into records.
 
-The standard library only splits the stream into instructions. Its own unpickler would trust the
+The standard library only decodes each instruction. Its own unpickler would trust the
 lengths and memo indices that a file states, and hash keys of any depth.
 """
 
+from collections.abc import Iterator
 from io import BytesIO
-from pickletools import genops
+from pickletools import OpcodeInfo, code2op
 from typing import Any
 
 import numpy as np
 
 from explainer.limits import MAX_NESTING, MAX_PICKLE_INSTRUCTIONS
-from explainer.read.saved.arrays import CALLS, array_of, dtype_of, size_of
+from explainer.read.saved.arrays import CALLS, array_of, dtype_of, restored_array, size_of
 from explainer.read.saved.records import Name, Record, Refusal
 
 _LITERALS = {
@@ -29,7 +30,7 @@ def unpickle(data: bytes) -> Any:
 
 
 class _Machine:
-    def __init__(self, stream: BytesIO, size: int, budget: Any, depth: int) -> None:
+    def __init__(self, stream: BytesIO, size: int, budget: Iterator[int], depth: int) -> None:
         self.stream, self.size, self.budget, self.depth = stream, size, budget, depth
         self.stack: list[Any] = []
         self.marks: list[int] = []
@@ -37,25 +38,29 @@ class _Machine:
         self.slots: dict[Record, int] = {}  # where each record is in the memo
 
     def run(self) -> Any:
-        for (instruction, argument, _), _ in zip(genops(self.stream), self.budget, strict=False):
+        for _ in self.budget:
+            instruction = code2op[self.stream.read(1).decode("latin-1")]
             if instruction.name in _LITERALS:
-                self.stack.append(argument)
+                self.stack.append(self.argument(instruction))
             elif instruction.name == "STOP":
                 return self.stack.pop()
             else:
-                self.follow(instruction.name, argument)
+                self.follow(instruction)
         raise Refusal(
             f"holds more than {MAX_PICKLE_INSTRUCTIONS:,} separate values, which is the limit. "
             "Save the model without the data."
         )
 
-    def follow(self, instruction: str, argument: Any) -> None:
-        stack = self.stack
+    def argument(self, instruction: OpcodeInfo) -> Any:
+        return None if instruction.arg is None else instruction.arg.reader(self.stream)
+
+    def follow(self, opcode: OpcodeInfo) -> None:
+        stack, instruction = self.stack, opcode.name
         match instruction:
             case "MEMOIZE" | "PUT" | "BINPUT" | "LONG_BINPUT":
-                self.remember(len(self.memo) if argument is None else argument)
+                self.remember(len(self.memo) if opcode.arg is None else self.argument(opcode))
             case "GET" | "BINGET" | "LONG_BINGET":
-                stack.append(self.memo[argument])
+                stack.append(self.memo[self.argument(opcode)])
             case "MARK":
                 self.marks.append(len(stack))
             case "NEWTRUE" | "NEWFALSE":
@@ -78,7 +83,7 @@ class _Machine:
                 pairs = _pairs(self.take(2) if instruction == "SETITEM" else self.marked())
                 dict.update(stack[-1].items if isinstance(stack[-1], Record) else stack[-1], pairs)
             case "GLOBAL":
-                stack.append(_name(*argument.split(" ")))
+                stack.append(_name(*(self.stream.readline()[:-1].decode() for _ in range(2))))
             case "STACK_GLOBAL":
                 stack.append(_name(*self.take(2)))
             case "REDUCE" | "NEWOBJ" | "NEWOBJ_EX":
@@ -91,7 +96,7 @@ class _Machine:
             case "POP" | "POP_MARK":
                 self.marked()
             case "PROTO" | "FRAME" | "READONLY_BUFFER":
-                pass
+                self.argument(opcode)
             case _:
                 raise ValueError(f"no model is saved with {instruction}")
 
@@ -123,8 +128,7 @@ class _Machine:
             case "numpy.dtype":
                 return dtype_of(record)
             case "numpy.core.multiarray._reconstruct":
-                _, shape, dtype, fortran, data = record.state
-                return array_of(data, dtype, shape, fortran)
+                return restored_array(record.state)
             case "joblib.numpy_pickle.NumpyArrayWrapper":
                 return self.joblib_array(record)
         return record

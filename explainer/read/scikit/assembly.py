@@ -1,10 +1,12 @@
 """Puts a model together with its transformer and names, and reads it in the best way there is."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from explainer.model.evidence import Model
 from explainer.model.linear import Equation
+from explainer.model.schema import Label
 from explainer.model.tree import Tree
 from explainer.read.opaque import Opaque, on_encoded_rows
 from explainer.read.saved.records import NeedsCode, Record, Refusal, unfitted
@@ -14,7 +16,7 @@ from explainer.read.scikit.forests import import_forest
 from explainer.read.scikit.inputs import Source
 from explainer.read.scikit.live import ask_live
 from explainer.read.scikit.nodes import FORESTS, TREES
-from explainer.read.scikit.pairing import CLEAR, evidence, joined, undecided
+from explainer.read.scikit.pairing import source_of, undecided
 from explainer.read.scikit.recipes import Recipe
 from explainer.read.scikit.trees import import_tree
 
@@ -27,6 +29,7 @@ class WrongNames(Refusal):
 
 @dataclass(frozen=True)
 class Assembly:
+    subject: str  # what a message calls the source
     bundle: Bundle
     given: Record | None  # the transformer that the user named
     names: tuple[str, ...] | None
@@ -36,27 +39,27 @@ class Assembly:
         try:
             return self._read(recipe)
         except NeedsCode:
-            transformer = self.given or self.bundle.transformer()
-            if recipe.whole.live is None or (transformer and transformer.live is None):
+            if recipe.whole.live is None or (self.given and self.given.live is None):
                 raise
-        return self._ask(recipe, transformer)
+        return self._ask(recipe)
 
-    def equation(self, recipe: Recipe | None = None) -> Equation:
-        recipe = recipe or self.bundle.linear_model()
-        return self._decoded(import_equation(recipe, self._source(recipe)))
+    def equation(self) -> Equation:
+        return self._decoded(self._equation(self.bundle.linear_model()))
+
+    def _equation(self, recipe: Recipe) -> Equation:
+        return import_equation(recipe, self._source(recipe))
 
     def _read(self, recipe: Recipe) -> Model | Opaque:
         estimator = recipe.estimator
         if estimator.path in OUR_TREES:
             return self._our_tree(recipe)
         if estimator.path in TREES:
-            tree = self._decoded(import_tree(recipe, self._source(recipe)))
-            return Model(tree, self._companion(tree))
+            return Model(*self._with_companion(import_tree(recipe, self._source(recipe))))
         if estimator.path in FORESTS:
-            forest = self._decoded(import_forest(recipe, self._source(recipe)))
-            return replace(forest, equation=self._companion(forest))
+            forest, equation = self._with_companion(import_forest(recipe, self._source(recipe)))
+            return replace(forest, equation=equation)
         if is_linear(estimator):
-            equation = self.equation(recipe)
+            equation = self.equation()
             predict = on_encoded_rows(equation.schema, equation.predict)
             return Opaque(estimator.name, equation.schema, predict, equation)
         raise NeedsCode(f"the model {estimator.name}")
@@ -65,12 +68,16 @@ class Assembly:
         from explainer.model.state import from_state
 
         estimator = recipe.estimator
-        if not recipe.is_bare or self.given or self.bundle.transformer():
+        if not recipe.is_bare or self._transformer(recipe):
             raise NeedsCode(f"a {estimator.name} inside other steps")
-        saved = estimator.get("model") if estimator.live is None else estimator.get("model_")
+        saved = (
+            estimator.get("model")
+            if estimator.live is None
+            else getattr(estimator.live, "model_", None)
+        )
         if saved is None:
             raise unfitted(estimator.name)
-        model: Model = from_state(saved) if estimator.live is None else saved
+        model: Model = from_state(saved, self.subject) if estimator.live is None else saved
         tree, equation = model.tree, model.equation
         if self.names is None:
             return model
@@ -81,63 +88,43 @@ class Assembly:
             equation=self._renamed(equation) if equation and same_columns else equation,
         )
 
-    def _ask(self, recipe: Recipe, transformer: Record | None) -> Opaque:
-        if transformer and not self.given:
-            if recipe.steps:
-                transformer = None
-            elif len(self.bundle.models) > 1:
-                raise undecided(transformer, recipe)
+    def _ask(self, recipe: Recipe) -> Opaque:
+        transformer = self._transformer(recipe)
+        if transformer and not self.given and len(self.bundle.models) > 1:
+            raise undecided(transformer, recipe)
         opaque = ask_live(recipe, transformer and transformer.live, self.names)
         schema = opaque.schema
         source = self.bundle.named(Source(len(schema.columns), None, []), len(schema.classes))
         if source.names and not schema.named:
             opaque = replace(opaque, schema=schema.renamed(source.names))
-        opaque = self._decoded(self._renamed(opaque))
-        is_linear_itself = is_linear(recipe.estimator)
-        return opaque if is_linear_itself else replace(opaque, equation=self._companion(opaque))
+        opaque, equation = self._with_companion(self._renamed(opaque))
+        return replace(opaque, equation=equation)
 
-    def _companion(self, main: Tree | Opaque) -> Equation | None:
-        """The one readable linear model in the same file that predicts the same outcome."""
-        classes = main.schema.classes
-        linear = self.bundle.linear_models().values()
-        fitting = [recipe for recipe in linear if self.bundle.decoded(recipe.classes) == classes]
-        if len(fitting) != 1 or not fitting[0].estimator.is_fitted:
-            return None
-        try:
-            return self.equation(fitting[0])
-        except (NeedsCode, WrongNames):
-            return None
+    def _with_companion(self, main: WithSchema) -> tuple[WithSchema, Equation | None]:
+        """Adds the one readable linear model in the same file that predicts the same outcome."""
+        decoded = self._decoded(main)
+        fitting = [
+            recipe
+            for recipe in self.bundle.linear_models().values()
+            if recipe.estimator.is_fitted
+            and recipe.classes in (main.schema.classes, decoded.schema.classes)
+        ]
+        if len(fitting) == 1:
+            with suppress(NeedsCode, WrongNames):
+                return decoded, _with_classes(self._equation(fitting[0]), decoded.schema.classes)
+        return decoded, None
+
+    def _transformer(self, recipe: Recipe) -> Record | None:
+        return self.given or (None if recipe.steps else self.bundle.transformer())
 
     def _source(self, recipe: Recipe) -> Source:
-        own = Source.of(recipe)
-        source = self.bundle.named(self._fed(recipe, own), len(recipe.classes))
+        presumed = self.given is not None or len(self.bundle.models) == 1
+        source = source_of(recipe, self._transformer(recipe), presumed)
+        source = self.bundle.named(source, len(recipe.classes))
         if self.names is not None:
             self._check_names(source.width, source.names)
             source = replace(source, names=self.names)
         return self.bundle.encoded(source)
-
-    def _fed(self, recipe: Recipe, own: Source) -> Source:
-        """The model's inputs, through the loose transformer if it was fitted after that."""
-        transformer = self.given or self.bundle.transformer()
-        if transformer is None or (
-            recipe.steps and (not self.given or is_linear(recipe.estimator))
-        ):
-            return own
-        alone = len(self.bundle.models) == 1
-        after = joined(transformer, own)
-        if after is None:
-            if Source.before([transformer]).width == own.width:
-                return own  # it reads the columns that the transformer reads, not those it gives
-            raise Refusal(
-                f"has a {recipe.estimator.name} that reads {own.width:,} columns, which are not "
-                f"those of the {transformer.name}. Save the model and its steps as one Pipeline."
-            )
-        odds = evidence(recipe, own, after)
-        if odds <= -CLEAR:
-            return replace(own, names=own.names or (after.names if _in_place(after) else None))
-        if odds >= CLEAR or ((self.given or alone) and odds > -CLEAR * 0.75):
-            return after
-        raise undecided(transformer, recipe)
 
     def _check_names(self, width: int, own: tuple[str, ...] | None) -> None:
         names = self.names or ()
@@ -159,9 +146,8 @@ class Assembly:
         return replace(model, schema=model.schema.renamed(self.names))
 
     def _decoded(self, model: WithSchema) -> WithSchema:
-        classes = self.bundle.decoded(model.schema.classes)
-        return replace(model, schema=replace(model.schema, classes=classes))
+        return _with_classes(model, self.bundle.decoded(model))
 
 
-def _in_place(source: Source) -> bool:
-    return [feature.column for feature in source.features] == list(range(source.width))
+def _with_classes(model: WithSchema, classes: tuple[Label, ...]) -> WithSchema:
+    return replace(model, schema=replace(model.schema, classes=classes))

@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from explainer.limits import MAX_NESTING
+from explainer.limits import MAX_COLUMNS, MAX_NESTING
+from explainer.model.linear import Equation
 from explainer.model.schema import Label
+from explainer.model.tree import Tree
+from explainer.read.opaque import Opaque
 from explainer.read.saved.arrays import listed
 from explainer.read.saved.files import OUR_JSON
 from explainer.read.saved.records import Name, Record, Refusal, record_of
@@ -32,9 +35,16 @@ _TRANSFORMING = (
     *("sklearn.kernel_approximation.", "category_encoders.", "feature_engine."),
 )
 _TRANSFORMER_KEY = re.compile(r"scal|prep|transform|encod|imput|vectori", re.IGNORECASE)
-_OUTCOME_KEY = re.compile(r"class|target|label|outcome|^y", re.IGNORECASE)
+_NAMES_KEY = re.compile(
+    r"(feature|column|col|input|predictor|variable|name|model|selected|train|order|list|x|s|in"
+    r"|item \d+|[ _])+",
+    re.IGNORECASE,
+)
 _OUTCOME_ENCODER_KEY = re.compile(
-    r"(label|target|class|outcome|output|encoder|enc|le|lb|y|item \d+|[ _])*", re.IGNORECASE
+    r"(label|target|class|outcome|output|encoder|enc|le|y|item \d+|[ _])+", re.IGNORECASE
+)
+_SURELY_OUTCOME_KEY = re.compile(
+    r"(.*[ _])?(target|class|outcome|output|y)([ _].*)?", re.IGNORECASE
 )
 
 
@@ -56,7 +66,11 @@ class Bundle:
         return bundle
 
     def _add(self, key: str, value: Any, alone: bool) -> None:
-        items = listed(value) if not isinstance(value, np.ndarray) or value.ndim == 1 else None
+        items = (
+            listed(value)
+            if not isinstance(value, np.ndarray) or value.size <= MAX_COLUMNS
+            else None
+        )
         if items and all(isinstance(item, str) for item in items):
             self.name_lists[key] = tuple(map(str, items))
         if isinstance(value, Name | type) or (record := record_of(value)).path.startswith(_DATA):
@@ -122,7 +136,7 @@ class Bundle:
             names
             for key, names in self.name_lists.items()
             if len(set(names)) == len(names) == source.width
-            and not _OUTCOME_KEY.search(key)
+            and _NAMES_KEY.fullmatch(key)
             and not (key.startswith("item ") and len(names) == classes)
         }
         return replace(source, names=source.names or (fitting.pop() if len(fitting) == 1 else None))
@@ -143,12 +157,30 @@ class Bundle:
         ]
         return replace(source, features=features)
 
-    def decoded(self, classes: tuple[Label, ...]) -> tuple[Label, ...]:
+    def decoded(self, model: Tree | Equation | Opaque) -> tuple[Label, ...]:
         """The outcome's own labels, where one LabelEncoder can only have been the outcome's."""
-        found = [e for key, e in self.label_encoders.items() if _OUTCOME_ENCODER_KEY.fullmatch(key)]
-        if len(found) == 1 and classes == tuple(range(len(found[0]["classes_"]))):
-            return checked_classes(found[0]["classes_"])
-        return classes
+        classes, columns = model.schema.classes, set(map(_column_word, model.schema.names))
+        pattern = _OUTCOME_ENCODER_KEY
+        if isinstance(model, Tree) and self.label_encoders and _asks_about_codes(model):
+            pattern = _SURELY_OUTCOME_KEY
+        found = [
+            encoder["classes_"]
+            for key, encoder in self.label_encoders.items()
+            if pattern.fullmatch(key) and _column_word(key) not in columns
+        ]
+        fits = len(found) == 1 and classes == tuple(range(len(found[0])))
+        return checked_classes(found[0]) if fits else classes
+
+
+def _asks_about_codes(tree: Tree) -> bool:
+    """Whether some column is only ever cut as one that holds as many codes as there are classes."""
+    could_be_codes: dict[int, bool] = {}
+    for column, edge in tree.slack:
+        is_between = (
+            0 < edge < len(tree.schema.classes) - 1 and abs(edge * 2 - round(edge * 2)) < 1e-4
+        )
+        could_be_codes[column] = could_be_codes.get(column, True) and is_between
+    return any(could_be_codes.values())
 
 
 def _column_word(key: str) -> str:

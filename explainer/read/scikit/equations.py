@@ -59,7 +59,7 @@ def import_equation(recipe: Recipe, source: Source) -> Equation:
         constant, found = (_category_terms if is_category else _number_terms)(inputs, weighted)
         intercepts = intercepts + constant
         terms += [term for term in found if any(term.coefficients)]
-    if not np.isfinite([intercepts, *(term.coefficients for term in terms)]).all():
+    if not np.isfinite(np.vstack([intercepts, *(term.coefficients for term in terms)])).all():
         raise ValueError("a coefficient is not a number")
     threshold, threshold_class = recipe.threshold()
     if threshold is not None and recipe.decides_by_score:

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from explainer.limits import MAX_COLUMNS, MAX_FEATURES
 from explainer.model.schema import Bools, Column, Floats, Kind, Label, Schema, placeholder_names
 from explainer.read.saved.records import NeedsCode, Record, Refusal, record_of, unfitted
 from explainer.read.scikit.cuts import floor_of
 from explainer.read.scikit.encoders import ordinal
 from explainer.read.scikit.features import NO_BLANK, UNSEEN, Feature, Step, Values
+from explainer.read.scikit.nodes import check_limit
 from explainer.read.scikit.recipes import Recipe
 from explainer.read.scikit.tracing import Tracer, check_width, inputs_of
 
@@ -31,6 +33,7 @@ class Source:
         if found is None:
             raise unfitted(record_of(steps[-1]).name)
         width, names = found
+        check_limit(width, MAX_FEATURES, "columns")
         if width < 1 or (names and len(names) != width):
             raise ValueError("not a list of columns")
         return cls(width, names, [Feature(column) for column in range(width)])
@@ -38,6 +41,10 @@ class Source:
     @classmethod
     def of(cls, recipe: Recipe) -> "Source":
         return cls.before([*recipe.steps, recipe.estimator])
+
+    @property
+    def in_place(self) -> bool:
+        return [feature.column for feature in self.features] == list(range(self.width))
 
     def through(self, steps: Sequence[Any]) -> "Source":
         tracer = replace(self.tracer, dropped=list(self.tracer.dropped))
@@ -53,6 +60,7 @@ class Inputs:
 
     @classmethod
     def of(cls, recipe: Recipe, source: Source, takes_blanks: bool) -> "Inputs":
+        check_limit(source.width, MAX_COLUMNS, "columns")
         source = source.through(recipe.steps)
         estimator = recipe.estimator
         check_width(estimator, Source.before([estimator]).width, len(source.features))
@@ -104,10 +112,7 @@ def _column(name: str, features: list[Feature]) -> Column:
         return Column(name, Kind.CATEGORY)
     categories = _categories(features)
     probes = np.array([np.nan]) if categories is None else _every_label(categories)
-    shared: dict[Step, Any] = {}
-    refused = np.zeros(len(probes), dtype=bool)
-    for feature in features:
-        refused |= feature.forward(probes, shared)[1]
+    refused = _refused(features, probes)
     takes_blank = not refused[-1]
     has_blanks = takes_blank and any(map(_expects_blanks, features))
     if categories is None:
@@ -117,6 +122,19 @@ def _column(name: str, features: list[Feature]) -> Column:
         return Column(name, Kind.CATEGORY, categories, takes_blank, True, has_blanks)
     accepted = tuple(label for label, no in zip(categories, refused, strict=False) if not no)
     return Column(name, Kind.CATEGORY, accepted, takes_blank, False, has_blanks)
+
+
+def _refused(features: list[Feature], probes: Values) -> Bools:
+    shared: dict[Step, Any] = {}
+    shared_by_last: dict[Step, Any] = {}
+    refused = np.zeros(len(probes), dtype=bool)
+    for feature in features:
+        # An encoder's other features refuse the same known labels: only the last two can differ.
+        if any(step in shared for step in feature.steps):
+            refused[-2:] |= feature.forward(probes[-2:], shared_by_last)[1]
+        else:
+            refused |= feature.forward(probes, shared)[1]
+    return refused
 
 
 def _expects_blanks(feature: Feature) -> bool:

@@ -1,6 +1,7 @@
 """Any live model, explained through its own `predict`."""
 
 import re
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,94 +18,126 @@ if TYPE_CHECKING:
     from explainer.read.tables import Table
 
 _BOOSTERS = ("xgboost.", "lightgbm.")
+_NO_PREDICTORS = {"ClusterMixin", "OutlierMixin", "DensityMixin", "Booster"}
 
 
 def ask_live(recipe: Recipe, transformer: Any, names: tuple[str, ...] | None) -> Opaque:
-    """`names` gives the number of columns of a model that does not know it."""
+    """`names` are the user's, for a model that does not say what it reads."""
     model, name = recipe.whole.live, recipe.estimator.name
     _check_predicts(recipe)
-    chain = [*([] if transformer is None else [transformer]), model]
-    width, own_names = _inputs(chain[0])
-    if width is None and hasattr(model, "fit") and not recipe.estimator.is_fitted:
+    first = model if transformer is None or _changes_some(transformer, model) else transformer
+    guessed = _width_of(first) is None
+    if guessed:  # a custom first step records nothing, so go by the next step that does
+        first = next(filter(_width_of, [*recipe.steps, recipe.estimator.live]), None)
+    width, known = (
+        (len(names), names) if guessed and names else (_width_of(first), _names_of(first))
+    )
+    if first is None and hasattr(model, "get_params") and not recipe.estimator.is_fitted:
         raise unfitted(name)
-    if not (width := width or len(names or ())):
+    if width is None:
         raise Refusal(f"holds a {name} that does not say what it reads. Give --feature-names.")
     labels = getattr(model, "classes_", None)
     classes = () if labels is None else checked_classes(labels)
-    columns = tuple(Column(column) for column in own_names or placeholder_names(width))
-    wants_categories = len(chain) == 1 and not recipe.steps and _takes_categories(recipe)
-
-    def predict(table: "Table", columns: tuple[str, ...]) -> Floats:
-        from explainer.read.matching import typed_frame
-
-        frame = typed_frame(table, columns)
-        if wants_categories:
-            text = frame.select_dtypes(exclude=["number", "bool", "datetime"]).columns
-            frame = frame.astype(dict.fromkeys(text, "category"))
-        try:
-            return _ask_leniently(chain, frame, own_names, classes)
-        except Exception as error:  # the model's own code can raise anything
-            raise ExplainerError(
-                f"The {name} could not predict from {table.name} ({first_line(error)}). "
-                "Give rows with the columns and types that it was fitted on."
-            ) from error
-
-    return Opaque(name, Schema(columns, classes, named=own_names is not None), predict)
-
-
-def _takes_categories(recipe: Recipe) -> bool:
-    estimator = recipe.estimator
-    return estimator.path.startswith(_BOOSTERS) or estimator.get("is_categorical_") is not None
+    schema = Schema(
+        tuple(map(Column, known or placeholder_names(width))), classes, named=bool(known)
+    )
+    asker = _Asker(recipe, transformer, known, guessed, classes)
+    return Opaque(name, schema, asker.predict, columns_guessed=guessed and not names)
 
 
 def _check_predicts(recipe: Recipe) -> None:
     estimator = recipe.estimator
-    unsupervised = {"ClusterMixin", "OutlierMixin", "DensityMixin"}
     bases = {base.__name__ for base in type(estimator.live).__mro__}
-    if not hasattr(recipe.whole.live, "predict") or bases & unsupervised or "Booster" in bases:
+    if not hasattr(recipe.whole.live, "predict") or bases & _NO_PREDICTORS:
         raise Refusal(
             f"holds a {estimator.name}, which is not a classifier or regressor with "
             "scikit-learn's interface. Give a fitted model that is."
         )
     if bases & {"_MultiOutputEstimator", "_BaseChain"}:
         check_one_output(estimator, len(estimator["estimators_"]))
-    if bases & {"BaseDecisionTree", "BaseForest"} and estimator.is_fitted:
+    if bases & {"BaseDecisionTree", "BaseForest"}:
         check_one_output(estimator, estimator["n_outputs_"])
 
 
-def _inputs(first: Any) -> tuple[int | None, tuple[str, ...] | None]:
-    width, names = getattr(first, "n_features_in_", None), getattr(first, "feature_names_in_", None)
-    if names is None or all(re.fullmatch(r"Column_\d+", str(name)) for name in names):
-        return width, None  # LightGBM makes up such names for an array
-    return len(names), tuple(map(str, names))
+def _width_of(estimator: Any) -> int | None:
+    return getattr(estimator, "n_features_in_", None)
 
 
-def _ask_leniently(
-    chain: list[Any], frame: Any, names: tuple[str, ...] | None, classes: tuple[Label, ...]
-) -> Floats:
-    """A model that refuses blanks still answers for the complete rows."""
-    try:
-        return _ask(chain, frame, names, classes)
-    except ValueError:
-        complete = frame.notna().all(axis=1).to_numpy()
-        if complete.all() or not complete.any():
-            raise
-    answers = np.full(len(frame), np.nan)
-    answers[complete] = _ask(chain, frame[complete], names, classes)
-    return answers
+def _names_of(estimator: Any) -> tuple[str, ...] | None:
+    names = tuple(map(str, getattr(estimator, "feature_names_in_", ())))
+    made_up = all(re.fullmatch(r"Column_\d+", name) for name in names)  # by LightGBM, for an array
+    return None if made_up else names
 
 
-def _ask(
-    chain: list[Any], frame: Any, names: tuple[str, ...] | None, classes: tuple[Label, ...]
-) -> Floats:
-    *transformers, model = chain
-    rows = frame.set_axis(list(names), axis=1) if names else frame.to_numpy()
-    for transformer in transformers:
-        rows = transformer.transform(rows)
-    answers = np.asarray(model.predict(rows))
-    if answers.size != len(frame):
-        raise ValueError("it is multi-output: it gives several answers for each row")
-    if not classes:
-        return np.asarray(answers, dtype=float).ravel()
-    position = {label: float(index) for index, label in enumerate(classes)}
-    return np.array([position[label] for label in answers.ravel().tolist()])
+def _changes_some(transformer: Any, model: Any) -> bool:
+    """Whether the transformer was applied to some of the model's own columns, in place."""
+    some = _names_of(transformer)
+    return some is not None and set(some) < set(_names_of(model) or ())
+
+
+@dataclass(frozen=True)
+class _Asker:
+    recipe: Recipe
+    transformer: Any
+    names: tuple[str, ...] | None
+    guessed: bool
+    classes: tuple[Label, ...]
+
+    def predict(self, table: "Table", columns: tuple[str, ...]) -> Floats:
+        from explainer.read.matching import typed_frame
+
+        frame = typed_frame(table, columns)
+        try:
+            return self._leniently(self._typed(frame))
+        except Exception as error:  # the model's own code can raise anything
+            raise ExplainerError(
+                f"The {self.recipe.estimator.name} could not predict from {table.name} "
+                f"({first_line(error)}). Give rows with the columns and types that it learned from."
+            ) from error
+
+    def _typed(self, frame: Any) -> Any:
+        """Boosters take text only as pandas categories."""
+        if self.recipe.steps or self.transformer is not None:
+            return frame
+        text = frame.select_dtypes(exclude=["number", "bool", "datetime"]).columns
+        is_booster = self.recipe.estimator.path.startswith(_BOOSTERS)
+        return frame.astype(dict.fromkeys(text, "category")) if is_booster else frame
+
+    def _leniently(self, frame: Any) -> Floats:
+        """A model that refuses blanks still answers for the complete rows."""
+        try:
+            return self._ask(frame)
+        except ValueError:
+            complete = frame.notna().all(axis=1).to_numpy()
+            if complete.all() or not complete.any():
+                raise
+        answers = np.full(len(frame), np.nan)
+        answers[complete] = self._ask(frame[complete])
+        return answers
+
+    def _ask(self, frame: Any) -> Floats:
+        answers = np.asarray(self.recipe.whole.live.predict(self._prepared(frame)))
+        if answers.size != len(frame):
+            raise ValueError("it is multi-output: it gives several answers for each row")
+        if not self.classes:
+            return np.asarray(answers, dtype=float).ravel()
+        position = {label: float(index) for index, label in enumerate(self.classes)}
+        return np.array([position[label] for label in answers.ravel().tolist()])
+
+    def _prepared(self, frame: Any) -> Any:
+        """A copy, named as in training: custom steps often write to what they are given."""
+        import pandas as pd
+
+        model, rows = self.recipe.whole.live, frame.copy()
+        if not self.guessed:
+            rows = (
+                rows.set_axis(list(self.names), axis=1) if self.names else rows.to_numpy(copy=True)
+            )
+        if self.transformer is None:
+            return rows
+        if _changes_some(self.transformer, model):
+            some = list(self.transformer.feature_names_in_)
+            rows[some] = self.transformer.transform(rows[some])
+            return rows
+        rows, names = self.transformer.transform(rows), _names_of(model)
+        return pd.DataFrame(rows, columns=names) if names and isinstance(rows, np.ndarray) else rows

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explainer.limits import MAX_CLASSES, MAX_COLUMNS, MAX_NODES
+from explainer.limits import MAX_CLASSES, MAX_FEATURES, MAX_NODES
 from explainer.model.schema import Bools, Floats, Ints
 from explainer.read.saved.records import Record, Refusal, record_of
 
@@ -44,7 +44,7 @@ class Nodes:
         ):
             check_limit(count, most, noun)
         width = estimator.get("n_features_in_", estimator.get("n_features_"))
-        check_limit(width, MAX_COLUMNS, "columns")
+        check_limit(width, MAX_FEATURES, "columns after preprocessing")
         nodes = cls(table, np.array(values[:, 0, :], dtype=float), int(width))
         if not nodes._is_sound():
             raise ValueError("the nodes do not form a tree")
@@ -92,6 +92,14 @@ class Nodes:
     def has(self, field: str) -> bool:
         return field in (self.table.dtype.names or ())
 
+    def tests(self, at: Ints) -> list[bytes]:
+        """Equal for two nodes that do the same with the same value."""
+        fields = filter(
+            self.has, ("threshold", "missing_go_to_left", "split_kind", "left_cat_bitset")
+        )
+        parts = [self.table[field][at].reshape(len(at), -1).astype(float) for field in fields]
+        return [row.tobytes() for row in np.hstack(parts)]
+
     def blanks_go_left(self, at: Ints) -> Bools:
         if not self.has("missing_go_to_left"):
             return np.zeros(len(at), dtype=bool)
@@ -125,7 +133,7 @@ def _mixed(x: NDArray[np.uint32]) -> NDArray[np.uint32]:
     """The hash by which a random splitter shares out categories."""
     x = (x ^ (x >> 16)) * np.uint32(0x7FEB352D)
     x = (x ^ (x >> 15)) * np.uint32(0x846CA68B)
-    return x ^ (x >> 16)
+    return np.asarray(x ^ (x >> 16), dtype=np.uint32)
 
 
 def _check_known(table: NDArray[Any]) -> None:

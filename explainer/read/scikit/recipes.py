@@ -8,7 +8,7 @@ from explainer.limits import MAX_CLASSES, MAX_NESTING
 from explainer.model.schema import Label
 from explainer.read.saved.records import Name, NeedsCode, Record, Refusal, path_of, record_of
 from explainer.read.scikit.encoders import label_of, labels_of
-from explainer.read.scikit.nodes import check_limit
+from explainer.read.scikit.nodes import check_limit, check_one_output
 from explainer.read.scikit.tracing import FROZEN, PIPELINES, is_passthrough, too_intricate
 
 _SELECTION = "sklearn.model_selection."
@@ -78,6 +78,7 @@ class Recipe:
     @property
     def classes(self) -> tuple[Label, ...]:
         """Empty for a regressor."""
+        check_one_output(self.estimator, self.estimator.get("n_outputs_", 1))
         classes = self.estimator.get("classes_")
         return () if classes is None else checked_classes(classes)
 
@@ -118,7 +119,10 @@ class Recipe:
 
 def checked_classes(classes: Any) -> tuple[Label, ...]:
     check_limit(len(classes), MAX_CLASSES, "classes")
-    labels = tuple(labels_of(classes))
+    try:
+        labels = tuple(labels_of(classes))
+    except NeedsCode as kind:
+        raise Refusal(f"predicts {kind}. Fit it on one outcome of text or numbers.") from None
     if len(set(labels)) != len(labels) or not labels or None in labels:
         raise ValueError("not a list of classes")
     return labels

@@ -25,7 +25,8 @@ _STRAIGHT = {f"{SCALING}{kind}Scaler" for kind in ("Standard", "MinMax", "MaxAbs
 
 def undoing(transformers: Sequence[Any]) -> Feature:
     """The steps from the estimator's output back to the user's units."""
-    pending, steps = list(transformers), []
+    pending = list(transformers)
+    steps: list[Step] = []
     for _ in range(MAX_STEPS):
         if not pending:
             return Feature(0, tuple(steps))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from explainer.limits import MAX_COLUMNS, MAX_NESTING, MAX_STEPS
+from explainer.limits import MAX_FEATURES, MAX_NESTING, MAX_STEPS
 from explainer.read.saved.arrays import listed
 from explainer.read.saved.records import NeedsCode, Record, Refusal, record_of
 from explainer.read.scikit import encoders, scalers
@@ -70,7 +70,7 @@ class Tracer:
                 raise too_intricate()
             if not is_passthrough(step):
                 features = self._transform(record_of(step), features, depth + 1)
-                check_limit(len(features), MAX_COLUMNS, "columns after preprocessing")
+                check_limit(len(features), MAX_FEATURES, "columns after preprocessing")
         return features
 
     def _transform(self, step: Record, features: list[Feature], depth: int) -> list[Feature]:
@@ -109,7 +109,7 @@ class Tracer:
 
     def _keep(self, features: list[Feature], kept: Any) -> list[Feature]:
         pairs = list(zip(features, kept, strict=True))
-        self.dropped += [feature for feature, keep in pairs if not keep and feature.steps]
+        self.dropped += [feature for feature, keep in pairs if not keep and _is_read(feature)]
         return [feature for feature, keep in pairs if keep]
 
     def _impute(self, imputer: Record, features: list[Feature]) -> list[Feature]:
@@ -141,6 +141,11 @@ class Tracer:
         self._keep(features, used)
         sparse = step["sparse_output_"] if step.path == _COLUMNS else any(f.sparse for f in outputs)
         return [replace(feature, sparse=bool(sparse)) for feature in outputs]
+
+
+def _is_read(feature: Feature) -> bool:
+    """Whether a step other than an imputer, which takes anything, has looked at its values."""
+    return any(step.labels is None or step.discrete for step in feature.steps)
 
 
 def _keeping_all(encoder: Record) -> Record:
@@ -198,12 +203,21 @@ def inputs_of(steps: Sequence[Any]) -> tuple[int, tuple[str, ...] | None] | None
         if not pending:
             return None
         step = record_of(pending.pop())
-        width = step.get("n_features_in_", step.get("n_features_"))
-        if width is None and "categories_" in step.attributes:
-            width = len(step["categories_"])
+        width = _width_of(step)
         if width is not None:
-            check_limit(width, MAX_COLUMNS, "columns")
             return int(width), names_in(step)
-        inner = step.get("steps", step.get("transformer_list", ())) if step.path != FROZEN else ()
-        pending += [step["estimator"]] if step.path == FROZEN else [s for _, s in inner][::-1]
+        if not step.path.startswith(("sklearn.", "imblearn.", "builtins.")):
+            raise NeedsCode(f"the step {step.name}")
+        if step.path == FROZEN:
+            pending.append(step["estimator"])
+        else:
+            pending += [s for _, s in step.get("steps", step.get("transformer_list", ()))][::-1]
     raise too_intricate()
+
+
+def _width_of(step: Record) -> Any:
+    if step.path in SELECTORS:
+        return len(kept_by(step))
+    if "categories_" in step.attributes:
+        return len(step["categories_"])
+    return step.get("n_features_in_", step.get("n_features_"))

@@ -116,14 +116,12 @@ def _side_at(nodes: Nodes, node: int) -> Step:
 def _category_branches(nodes: Nodes, at: Ints, feature: Feature, inputs: Inputs) -> Branches:
     values = inputs.on_categories(feature)
     anything = Condition.anything(feature.column, inputs.schema.columns[feature.column])
-    known: dict[bytes, tuple[Condition, Condition]] = {}
-    branches = []
-    for node in at.tolist():
+    tests = nodes.tests(at)
+    branches = {}
+    for test, node in dict(zip(tests, at.tolist(), strict=True)).items():
         left = nodes.go_left(np.full(len(values), node), values)
-        if (key := left.tobytes()) not in known:
-            known[key] = _passing(feature, left) & anything, _passing(feature, ~left) & anything
-        branches.append(known[key])
-    return branches
+        branches[test] = _passing(feature, left) & anything, _passing(feature, ~left) & anything
+    return [branches[test] for test in tests]
 
 
 def _passing(feature: Feature, passes: Bools) -> Condition:
