@@ -1,1 +1,33 @@
 """Explainer turns a decision tree into a report that a manager can read."""
+
+from typing import TYPE_CHECKING
+
+from explainer.errors import ExplainerError
+
+if TYPE_CHECKING:
+    from explainer.explanation import Explanation
+    from explainer.fit.estimators import TreeClassifier, TreeRegressor
+    from explainer.report import Report, explain
+
+__all__ = ["ExplainerError", "Explanation", "Report", "TreeClassifier", "TreeRegressor", "explain"]
+
+# Imported on first use, so that `explain --help` does not wait for numpy.
+_HOMES = {
+    "Explanation": "explanation",
+    "Report": "report",
+    "TreeClassifier": "fit.estimators",
+    "TreeRegressor": "fit.estimators",
+    "explain": "report",
+}
+
+
+def __getattr__(name: str) -> object:
+    from importlib import import_module
+
+    if name not in _HOMES:
+        raise AttributeError(f"module 'explainer' has no attribute {name!r}")
+    return getattr(import_module(f"explainer.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,87 @@
+"""Pictures as files of their own: SVG, PNG and PDF."""
+
+import io
+from html import escape
+from itertools import accumulate
+from math import ceil
+from unicodedata import category
+
+from markupsafe import Markup
+
+from explainer.documents.fonts import missing_glyph, with_fonts_inside
+from explainer.documents.pages import Pages
+from explainer.documents.templating import render
+from explainer.pictures.shapes import Picture
+from explainer.pictures.type import FAMILIES, WEIGHTS, font_file, has_glyph
+
+PIXELS_PER_POINT = 4 / 3
+SHARP = 3.0  # pixels per point in a PNG
+NO_SUCH_CHARACTER = "\U0010fffd"
+PROOF_CELL = 32
+
+
+def as_svg(pages: Pages, *pictures: Picture) -> str:
+    return with_fonts_inside(lambda fonts: _svg(pages, pictures, fonts, 1.5 * PIXELS_PER_POINT))
+
+
+def as_png(pages: Pages, *pictures: Picture, zoom: float = SHARP) -> bytes:
+    text = "".join(picture.text for picture in pictures)
+    foreign = sorted(c for c in set(text) if not has_glyph(c) and category(c)[0] in "LNPS")
+    if foreign:
+        _check_glyphs(foreign)
+    return _rasterised(_svg(pages, pictures, Markup(), zoom), with_system_fonts=bool(foreign))
+
+
+def as_pdf_page(pages: Pages, *pictures: Picture) -> bytes:
+    from explainer.documents.typesetter import FONTS, as_pdf, lay_out
+
+    svg = Markup(_svg(pages, pictures, Markup(), PIXELS_PER_POINT))
+    width, height, _ = _extent(pictures)
+    return as_pdf(lay_out(render("poster.html", pages, fonts=FONTS, svg=svg, size=(width, height))))
+
+
+def _extent(pictures: tuple[Picture, ...]) -> tuple[int, int, int]:
+    """Width, height and margin. A picture with a heading gets room around it."""
+    margin = 20 if len(pictures) > 1 else 4
+    width, height = max(p.width for p in pictures), sum(p.height for p in pictures)
+    return ceil(width) + 2 * margin, ceil(height) + 2 * margin, margin
+
+
+def _svg(pages: Pages, pictures: tuple[Picture, ...], fonts: Markup, zoom: float) -> str:
+    width, height, margin = _extent(pictures)
+    tops = accumulate((picture.height for picture in pictures), initial=float(margin))
+    placed = list(zip(tops, pictures, strict=False))
+    sizes = {"width": width, "height": height, "margin": margin, "zoom": zoom}
+    return render("standalone.svg", pages, placed=placed, fonts=fonts, **sizes)
+
+
+def _rasterised(svg: str, with_system_fonts: bool) -> bytes:
+    import resvg_py
+
+    fonts = [str(font_file(weight)) for weight in WEIGHTS]
+    png = resvg_py.svg_to_bytes(
+        svg_string=svg, font_files=fonts, skip_system_fonts=not with_system_fonts
+    )
+    return bytes(png)
+
+
+def _check_glyphs(characters: list[str]) -> None:
+    """resvg draws a missing glyph as a box and says nothing, so compare each with a sure miss."""
+    from PIL import Image
+
+    proofs = [NO_SUCH_CHARACTER, *characters]
+    lines = "".join(
+        f'<text x="8" y="{row * PROOF_CELL + 22}">{escape(character)}</text>'
+        for row, character in enumerate(proofs)
+    )
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{PROOF_CELL}" font-size="16" '
+        f'height="{PROOF_CELL * len(proofs)}" font-family="{FAMILIES}">{lines}</svg>'
+    )
+    sheet = Image.open(io.BytesIO(_rasterised(svg, with_system_fonts=True)))
+    box, *cells = (
+        sheet.crop((0, row * PROOF_CELL, PROOF_CELL, (row + 1) * PROOF_CELL)).tobytes()
+        for row in range(len(proofs))
+    )
+    if box in cells:
+        raise missing_glyph(characters[cells.index(box)])

@@ -1,0 +1,116 @@
+"""Everything that a template may show: the words of each part, and the pictures."""
+
+import os
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from functools import cached_property
+from pathlib import Path
+
+from explainer.errors import ExplainerError
+from explainer.findings.summary import Findings
+from explainer.pictures.diagram import Diagram, Panel
+from explainer.pictures.gains import gains_picture
+from explainer.pictures.grid import grid_picture
+from explainer.pictures.palette import ACCENT, Palette
+from explainer.pictures.profiles import Profiles
+from explainer.pictures.shapes import Picture
+from explainer.words.appendix import AppendixPart
+from explainer.words.cautions import CautionsPart
+from explainer.words.decision_map import MapPart
+from explainer.words.drivers import DriversPart
+from explainer.words.groups import GroupsPart, RulesPart
+from explainer.words.opening import OpeningPart
+from explainer.words.second_opinion import SecondOpinionPart
+from explainer.words.trust import TrustPart
+from explainer.words.voice import Voice, one_line
+
+
+@dataclass(frozen=True)
+class Room:
+    """How much of each part to show. Paper that overflows is set again with less."""
+
+    bars: int = 6
+    findings: int = 3
+    conditions_beside: int = 30
+    conditions_listed: int = 64
+    pictures: bool = True
+
+
+class Pages:
+    def __init__(self, findings: Findings, voice: Voice, templates: Path | None) -> None:
+        self.findings, self.voice, self.templates = findings, voice, templates
+        self.palette = Palette(voice.config.colour or ACCENT, findings.focus)
+        self.opening = OpeningPart(findings, voice)
+        self.rules = RulesPart(findings, voice)
+        self.groups = GroupsPart(findings, voice)
+        self.map = MapPart(findings, voice)
+        self.drivers = DriversPart(findings, voice)
+        self.trust = TrustPart(findings, voice)
+        self.cautions = CautionsPart(findings, voice)
+        self.second = SecondOpinionPart(findings, voice)
+        self.appendix = AppendixPart(findings, voice)
+        self.diagram = Diagram(self.map, self.palette)
+        self.today = _today()
+
+    @property
+    def asks_questions(self) -> bool:
+        return len(self.findings.tree) > 1
+
+    def colour(self, prediction: float) -> str:
+        return self.palette.of(None if self.findings.schema.is_regression else prediction)
+
+    @property
+    def byline(self) -> str:
+        author = one_line(self.voice.config.author or "")
+        return " · ".join(filter(None, [author, self.voice.day(self.today)]))
+
+    @property
+    def note_heading(self) -> str:
+        author = one_line(self.voice.config.author or "")
+        return self.voice.say("page.note_from" if author else "page.note", author=author)
+
+    @property
+    def note(self) -> list[str]:
+        paragraphs = (self.voice.config.note or "").replace("\r", "").split("\n\n")
+        return [one_line(paragraph).strip() for paragraph in paragraphs if paragraph.strip()]
+
+    @cached_property
+    def logo(self) -> str | None:
+        if (path := self.voice.config.logo) is None:
+            return None
+        from explainer.read.logo import read_logo
+
+        return read_logo(path)
+
+    @cached_property
+    def panels(self) -> list[Panel]:
+        return self.diagram.panels()
+
+    @cached_property
+    def poster(self) -> tuple[Picture, Picture]:
+        return self.diagram.poster(self.opening.title)
+
+    @cached_property
+    def profiles(self) -> list[tuple[str, Picture]]:
+        draw, profiles = Profiles(self.drivers, self.palette), self.findings.evidence.profiles
+        return [(self.drivers.column_title(each.bands), draw.picture(each)) for each in profiles]
+
+    @cached_property
+    def grid(self) -> Picture:
+        assert self.findings.evidence.grid
+        return grid_picture(self.findings.evidence.grid, self.drivers, self.palette)
+
+    @cached_property
+    def gains(self) -> Picture:
+        return gains_picture(self.trust, self.palette)
+
+
+def _today() -> date:
+    if not (fixed := os.environ.get("SOURCE_DATE_EPOCH")):
+        return date.today()
+    try:
+        return datetime.fromtimestamp(int(fixed), UTC).date()
+    except (ValueError, OverflowError, OSError):
+        raise ExplainerError(
+            f'SOURCE_DATE_EPOCH is "{fixed}". Set it to seconds since 1970, or unset it.'
+        ) from None

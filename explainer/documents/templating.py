@@ -1,0 +1,74 @@
+"""Filling in a template, ours or the sender's."""
+
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from explainer.documents.escaping import as_markdown
+from explainer.documents.pages import Pages
+from explainer.errors import ExplainerError, suggestion
+from explainer.pictures import palette
+from explainer.pictures.scale import Scale
+from explainer.pictures.type import FAMILIES
+from explainer.words.voice import one_line
+
+_OURS = jinja2.PackageLoader("explainer.templates", "")
+_SUFFIXES = (".html", ".css", ".svg", ".md", ".txt")
+
+
+def render(name: str, pages: Pages, **values: object) -> str:
+    voice = pages.voice
+    common = {"page": pages, "say": voice.say, "config": voice.config, "title": pages.opening.title}
+    try:
+        return _environment(pages.templates).get_template(name).render(common | values)
+    except ExplainerError:
+        raise
+    except Exception as error:  # the sender's template may fail in any way that Python can
+        if pages.templates is None:
+            raise
+        place = ""
+        if isinstance(error, jinja2.TemplateSyntaxError):
+            place = f" ({error.name}, line {error.lineno})"
+        raise ExplainerError(
+            f"A template in {pages.templates.name} failed{place}: {error}. Correct it, or remove "
+            "it to use Explainer's own."
+        ) from error
+
+
+@cache
+def _environment(overrides: Path | None) -> jinja2.Environment:
+    loaders = [_OURS] if overrides is None else [_checked(overrides), _OURS]
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader(loaders),
+        autoescape=jinja2.select_autoescape(["html", "svg", "css"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        cache_size=400 if overrides is None else 0,  # the sender may add a file between reports
+    )
+    environment.filters |= {"m": as_markdown, "one_line": one_line}
+    environment.globals |= {
+        "ink": palette.INK,
+        "muted": palette.MUTED,
+        "rule": palette.RULE,
+        "grey": palette.GREY,
+        "tint": palette.tint,
+        "scale_of": Scale.of,
+        "families": FAMILIES,
+    }
+    return environment
+
+
+def _checked(folder: Path) -> jinja2.BaseLoader:
+    if not folder.is_dir():
+        raise ExplainerError(f"There is no template folder {folder.name}. Check the path.")
+    ours = [name for name in _OURS.list_templates() if name.endswith(_SUFFIXES)]
+    theirs = sorted(path.name for path in folder.iterdir())
+    if not set(ours) & set(theirs):
+        raise ExplainerError(
+            f"No file in {folder.name} has the name of one of Explainer's templates. "
+            + suggestion(theirs[0] if theirs else "", ours)
+        )
+    return jinja2.FileSystemLoader(folder, encoding="utf-8-sig")

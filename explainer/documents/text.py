@@ -1,0 +1,101 @@
+"""The full list of rules and groups, as text, Markdown or CSV; and one case as text."""
+
+import csv
+import io
+from collections.abc import Callable
+from typing import Any
+
+from explainer.documents.data import Data
+from explainer.documents.escaping import as_markdown
+from explainer.documents.formulas import as_text_cell
+from explainer.findings.cautions import about_origin
+from explainer.findings.groups import Group
+from explainer.findings.rules import Rule
+from explainer.words.case import CasePart
+from explainer.words.cautions import CautionsPart
+from explainer.words.conditions import Phrasing
+from explainer.words.rules import everyday_rules, gap_notes, group_sentence, rule_sentence
+
+
+def rules_text(data: Data) -> str:
+    return _listing(data, heading="{}", escape=str)
+
+
+def rules_markdown(data: Data) -> str:
+    return _listing(data, heading="## {}\n", escape=as_markdown)
+
+
+def _listing(data: Data, heading: str, escape: Callable[[str], str]) -> str:
+    findings, voice, phrasing = data.findings, data.voice, Phrasing(data.voice)
+    statistic, cautions = findings.tree.origin.statistic, CautionsPart(findings, voice)
+    blocks = [escape(cautions.sentence(c)) for c in about_origin(findings)]
+    lists = {"text.groups": [group_sentence(phrasing, g, statistic) for g in findings.groups]}
+    if findings.schema.classes:  # a regression's rules are its groups
+        rules = everyday_rules(voice, findings.rules)
+        lists = {"text.rules": [rule_sentence(phrasing, r, len(rules) == 1) for r in rules]} | lists
+    for key, sentences in lists.items():
+        numbered = (f"{n}. {escape(sentence)}" for n, sentence in enumerate(sentences, start=1))
+        blocks.append("\n".join([heading.format(voice.say(key)), *numbered]))
+    return "\n\n".join([*blocks, *map(escape, gap_notes(voice, findings.tree))]) + "\n"
+
+
+def group_rows(data: Data) -> list[dict[str, Any]]:
+    """A flat record of each group, for a DataFrame or a spreadsheet."""
+    phrasing = Phrasing(data.voice)
+    return [
+        {
+            "number": group.first,
+            "conditions": _conditions(phrasing, group),
+            "prediction": data.prediction(group.prediction),
+            "cases": group.cases,
+        }
+        | _outcomes(data, group)
+        for group in data.findings.groups
+    ]
+
+
+def _conditions(phrasing: Phrasing, group: Group | Rule) -> str:
+    return phrasing.voice.say("clause.alone", clause=phrasing.joined(group.conditions))
+
+
+def _outcomes(data: Data, group: Group) -> dict[str, Any]:
+    level = "rate" if data.findings.schema.classes else "average"
+    if not data.findings.on_new:
+        return {level: group.level}
+    new_cases, new_level = (
+        (group.new.cases, group.new.level(group.subject)) if group.new else (0, None)
+    )
+    return {level: group.level, "test_cases": new_cases, f"test_{level}": new_level}
+
+
+def rules_csv(data: Data) -> str:
+    phrasing, groups = Phrasing(data.voice), group_rows(data)
+    rules = [
+        {
+            "number": number,
+            "conditions": _conditions(phrasing, rule)
+            if rule.conditions
+            else data.say("rules.otherwise"),
+            "prediction": data.prediction(rule.prediction),
+        }
+        for number, rule in enumerate(everyday_rules(data.voice, data.findings.rules), start=1)
+    ]
+    out = io.StringIO()
+    writer = csv.DictWriter(out, ["kind", *groups[0]], lineterminator="\n")
+    writer.writeheader()
+    for kind, rows in (("rule", rules), ("group", groups)):
+        for row in rows:
+            cells = {k: as_text_cell(v) if isinstance(v, str) else v for k, v in row.items()}
+            writer.writerow({"kind": kind} | cells)
+    return out.getvalue()
+
+
+def case_text(case: CasePart) -> str:
+    sections = {
+        "case.because": "\n".join(f"- {reason}" for reason in case.reasons),
+        "case.record": case.record,
+        "case.second": case.second_opinion,
+        "case.what_if": case.change,
+    }
+    blocks = [f"{case.say(key)}\n{text}" for key, text in sections.items() if text]
+    return "\n\n".join(filter(None, [f"{case.heading}.", case.stand_in, *blocks])) + "\n"

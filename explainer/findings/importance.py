@@ -1,0 +1,67 @@
+"""Which columns the tree leans on, and which way."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from explainer.model.conditions import Condition
+from explainer.model.schema import Floats, Kind
+from explainer.model.tree import Tree
+
+MOST_COLUMNS_SHOWN = 8
+QUESTIONS_WEIGHED = 200
+CLEAR_MAJORITY = 0.75
+
+Trend = Literal["higher", "lower", "mostly_higher", "mostly_lower", "both", "answer"]
+
+
+@dataclass(frozen=True)
+class Driver:
+    column: int
+    share: float
+    subject: int | None  # the class that the trend points to; None for a higher number
+    trend: Trend  # which values point that way
+    answer: Condition  # the answer to its strongest question that points that way
+
+
+def ranked_columns(tree: Tree) -> list[int]:
+    """The columns that the tree asks about, the most important first."""
+    asked = set(tree.asks.tolist())
+    return [c for c in np.argsort(-tree.importance, kind="stable").tolist() if c in asked]
+
+
+def driver(tree: Tree, column: int, focus: int | None) -> Driver:
+    nodes = np.flatnonzero(tree.asks == column)
+    nodes = nodes[np.argsort(-tree.gains[nodes], kind="stable")[:QUESTIONS_WEIGHED]]
+    answers = tree.children[nodes[0]]
+    subject = focus
+    if focus is None and tree.schema.classes:
+        subject = int(np.ptp(tree.shares[answers], axis=0).argmax())
+    levels = tree.predictions if subject is None else tree.shares[:, subject]
+    answer = tree.answer(answers[int(levels[answers].argmax())])
+    is_ordered = tree.schema.columns[column].kind is not Kind.CATEGORY
+    has_trend = is_ordered and _slope(tree, nodes[0], levels) != 0
+    trend = _trend(tree, nodes.tolist(), levels) if has_trend else "answer"
+    return Driver(column, float(tree.importance[column]), subject, trend, answer)
+
+
+def _trend(tree: Tree, nodes: list[int], levels: Floats) -> Trend:
+    slopes = np.array([_slope(tree, node, levels) for node in nodes])
+    gains = tree.gains[nodes].clip(min=np.finfo(float).tiny)
+    rising = gains[slopes > 0].sum() / gains[slopes != 0].sum()
+    if not (slopes < 0).any():
+        return "higher"
+    if not (slopes > 0).any():
+        return "lower"
+    if rising >= CLEAR_MAJORITY:
+        return "mostly_higher"
+    return "mostly_lower" if rising <= 1 - CLEAR_MAJORITY else "both"
+
+
+def _slope(tree: Tree, node: int, levels: Floats) -> int:
+    """1 if the level is higher above the cut, -1 if lower, 0 if the question is not one cut."""
+    children = sorted(tree.children[node], key=lambda child: tree.answer(child).edges)
+    if any(len(tree.answer(child).edges) != 2 for child in children):
+        return 0
+    return int(np.sign(levels[children[-1]] - levels[children[0]]))

@@ -1,0 +1,63 @@
+"""Whether rows are the ones that a tree learned from."""
+
+from math import erfc, log
+
+import numpy as np
+
+from explainer.findings.tallies import stored_tally
+from explainer.model.evidence import Tally
+from explainer.model.schema import Rows
+from explainer.model.tree import Tree
+
+LOG_OF_NO_COINCIDENCE = log(1e-6)
+MOST_COLUMNS_COMPARED = 40
+
+
+def is_training_set(tree: Tree, groups: Tally) -> bool:
+    """As many rows as the tree learned from, and far closer to its counts than chance allows."""
+    sizes = tree.sizes[tree.leaves]
+    if groups.cases.sum() != sizes.sum():
+        return False
+    if tree.origin.cross_fitted:
+        return True
+    return bool(np.abs(groups.cases - sizes).sum() <= 0.05 * np.sqrt(sizes).sum())
+
+
+def holds_training_set(tree: Tree, groups: Tally) -> bool:
+    """No count falls short of the tree's own, which new rows would not manage by chance."""
+    stored = stored_tally(tree)
+    if stored is None or tree.schema.is_regression:
+        learned, found = tree.sizes[tree.leaves].astype(float), groups.cases.astype(float)
+    else:
+        learned, found = stored.totals.ravel(), groups.totals.ravel()
+    if (found < learned).any():
+        return False
+    ratio = found.sum() / learned.sum()
+    counts, repeats = np.unique(learned[learned > 0], return_counts=True)
+    shortfalls = (counts - 0.5 - counts * ratio) / np.sqrt(2 * counts * ratio * (1 + ratio))
+    chance = sum(n * log(erfc(z) / 2) for z, n in zip(shortfalls, repeats, strict=True))
+    return bool(chance < LOG_OF_NO_COINCIDENCE)
+
+
+def overlaps(data: Rows, test: Rows) -> bool:
+    """More test rows have a twin in the data than the data's own repeats would explain."""
+    known, repeats = np.unique(_fingerprints(data), return_counts=True)
+    tested = np.sort(_fingerprints(test))
+    if len(test) == len(data) and np.array_equal(tested, np.repeat(known, repeats)):
+        return True
+    expected = repeats[repeats > 1].sum() / len(data)
+    twins = float((known[np.searchsorted(known, tested) % len(known)] == tested).mean())
+    noise = np.sqrt(expected * (1 - expected) * (1 / len(test) + 2 / len(data)))
+    return bool(twins > expected + 4 * noise + 0.2 * (1 - expected))
+
+
+def _fingerprints(rows: Rows) -> np.typing.NDArray[np.uint64]:
+    assert rows.outcome is not None
+    prints = np.zeros(len(rows), dtype=np.uint64)
+    for values in (*rows.values[:MOST_COLUMNS_COMPARED], rows.outcome):
+        # Single precision, so that a copy saved with fewer digits still matches.
+        with np.errstate(over="ignore"):
+            prints += np.nan_to_num(values.astype(np.float32), nan=-1.5).view(np.uint32)
+        prints *= np.uint64(0x9E3779B97F4A7C15)
+        prints ^= prints >> np.uint64(32)
+    return prints

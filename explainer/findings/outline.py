@@ -1,0 +1,120 @@
+"""The tree as the pages show it: folded to fit, with runs of questions on a column made one."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from heapq import heappop, heappush
+from operator import or_
+
+import numpy as np
+
+from explainer.model.conditions import Condition
+from explainer.model.schema import Floats, Ints
+from explainer.model.tree import Tree
+
+MOST_GROUPS_WHOLE = 16
+MOST_GROUPS_FOLDED = 12
+MOST_LEVELS_FOLDED = 5
+
+Siblings = tuple[int, ...]  # one node, or several small answers to one question taken together
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    tree: Tree
+    # For each of its nodes, the leaves of the full tree under it, as positions in `leaves`.
+    members: tuple[Ints, ...]
+    sources: tuple[int, ...]  # and the node of the full tree that it shows, or the first of them
+    is_folded: bool
+
+
+@dataclass(frozen=True)
+class _Shown:
+    nodes: Siblings
+    parent: int
+    answer: Condition | None
+
+
+def outline(tree: Tree) -> Outline:
+    is_folded = len(tree.leaves) > MOST_GROUPS_WHOLE
+    opened = _most_informative(tree) if is_folded else _everything(tree)
+    shown = [_Shown((0,), -1, None)]
+    _add_answers(tree, opened, shown, node=0, parent=0)
+    members = tuple(_leaves_under(tree, each.nodes) for each in shown)
+    sources = tuple(each.nodes[0] for each in shown)
+    return Outline(_as_tree(tree, shown), members, sources, is_folded)
+
+
+def _everything(tree: Tree) -> dict[int, list[Siblings]]:
+    return {node: [(child,) for child in children] for node, children in enumerate(tree.children)}
+
+
+def _most_informative(tree: Tree) -> dict[int, list[Siblings]]:
+    """Open the question that removes most impurity, again and again, while there is room."""
+    opened: dict[int, list[Siblings]] = {}
+    waiting = [(0.0, 0, 1)]
+    room = MOST_GROUPS_FOLDED - 1
+    while waiting and room:
+        _, node, level = heappop(waiting)
+        opened[node] = _largest_answers(tree, node, room + 1)
+        room -= len(opened[node]) - 1
+        for child, *others in opened[node]:
+            child_level = level + int(tree.asks[child] != tree.asks[node])
+            if tree.children[child] and not others and child_level <= MOST_LEVELS_FOLDED:
+                heappush(waiting, (-float(tree.gains[child]), child, child_level))
+    return opened
+
+
+def _largest_answers(tree: Tree, node: int, most: int) -> list[Siblings]:
+    children = tree.children[node]
+    if len(children) <= most:
+        return [(child,) for child in children]
+    by_size = sorted(children, key=lambda child: -tree.weights[child])
+    return [*((child,) for child in sorted(by_size[: most - 1])), (*sorted(by_size[most - 1 :]),)]
+
+
+def _add_answers(
+    tree: Tree, opened: dict[int, list[Siblings]], shown: list[_Shown], node: int, parent: int
+) -> None:
+    for nodes in opened.get(node, []):
+        is_open = len(nodes) == 1 and bool(opened.get(nodes[0]))
+        if is_open and tree.asks[nodes[0]] == tree.asks[node]:
+            _add_answers(tree, opened, shown, nodes[0], parent)
+            continue
+        answer = reduce(or_, (_narrowed_answer(tree, each) for each in nodes))
+        if not answer.is_empty:
+            shown.append(_Shown(nodes, parent, answer))
+            if is_open:
+                _add_answers(tree, opened, shown, nodes[0], len(shown) - 1)
+
+
+def _narrowed_answer(tree: Tree, node: int) -> Condition:
+    """A branch's condition, less what earlier questions on that column have ruled out."""
+    column = tree.answer(node).column
+    return next(condition for condition in tree.path(node) if condition.column == column)
+
+
+def _leaves_under(tree: Tree, nodes: Siblings) -> Ints:
+    spans = (np.searchsorted(tree.leaves, [node, tree.ends[node]]) for node in nodes)
+    return np.concatenate([np.arange(first, end) for first, end in spans])
+
+
+def _as_tree(tree: Tree, shown: list[_Shown]) -> Tree:
+    parts = [list(each.nodes) for each in shown]
+
+    def averaged(values: Floats) -> Floats:
+        weights = tree.weights.clip(min=np.finfo(float).tiny)
+        return np.array([np.average(values[p], axis=0, weights=weights[p]) for p in parts])
+
+    shares = averaged(tree.shares) if tree.schema.classes else np.empty((len(parts), 0))
+    pooled = shares.argmax(axis=1) if tree.schema.classes else averaged(tree.predictions)
+    own = tree.predictions[[part[0] for part in parts]]
+    return replace(
+        tree,
+        parents=np.array([each.parent for each in shown], dtype=np.intp),
+        conditions=[each.answer for each in shown],
+        predictions=np.where([len(part) == 1 for part in parts], own, pooled),
+        shares=shares,
+        sizes=np.array([tree.sizes[part].sum() for part in parts]),
+        weights=np.array([tree.weights[part].sum() for part in parts]),
+        impurities=averaged(tree.impurities),
+    )

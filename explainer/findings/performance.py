@@ -1,0 +1,139 @@
+"""How well the tree does on a set of rows, beside always making the commonest guess."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import sqrt
+
+import numpy as np
+
+from explainer.findings.tallies import Z_95
+from explainer.model.evidence import Sample, Tally
+from explainer.model.schema import Floats
+from explainer.model.tree import Tree
+from explainer.read.config import Costs
+
+SHARE_WORTH_A_LOOK = 0.2
+
+
+def classified(tree: Tree, groups: Tally) -> Sample:
+    """A classifier's sample, which its counts alone settle."""
+    verdicts = tree.predictions[tree.leaves].astype(np.intp)
+    right = groups.totals[np.arange(len(verdicts)), verdicts]
+    commonest = int(groups.totals.sum(axis=0).argmax())
+    guessed, cases = groups.totals[:, commonest], int(groups.cases.sum())
+    differ = verdicts != commonest
+    won, lost = right[differ].sum() / cases, guessed[differ].sum() / cases
+    margin = Z_95 * sqrt(max(won + lost - (won - lost) ** 2, 0.0) / cases)
+    return Sample(None, groups, groups.cases - right, cases - guessed.sum(), margin, commonest)
+
+
+@dataclass(frozen=True)
+class Detection:
+    """How the verdicts fare on one class."""
+
+    caught: int
+    missed: int
+    false_alarms: int
+    cleared: int
+
+    @property
+    def actual(self) -> int:
+        return self.caught + self.missed
+
+    @property
+    def cases(self) -> int:
+        return self.actual + self.false_alarms + self.cleared
+
+    def flagging(self, everyone: bool) -> "Detection":
+        """The same cases, if all of them were flagged or none."""
+        others = self.cases - self.actual
+        return (
+            Detection(self.actual, 0, others, 0)
+            if everyone
+            else Detection(0, self.actual, 0, others)
+        )
+
+    def cost(self, costs: Costs) -> float:
+        mistakes = self.missed * costs.missed + self.false_alarms * costs.false_alarm
+        return mistakes + self.caught * costs.caught
+
+
+@dataclass(frozen=True, eq=False)
+class Gains:
+    """Taking groups from the likeliest down: the shares of cases looked at, and of those found."""
+
+    looked_at: Floats
+    found: Floats
+    beats_chance: bool
+
+    @property
+    def highlight(self) -> tuple[float, float] | None:
+        """The end of a group nearest to a fifth of the cases, so that both figures are counts."""
+        if len(self.looked_at) < 3:
+            return None
+        best = 1 + int(np.abs(self.looked_at[1:-1] - SHARE_WORTH_A_LOOK).argmin())
+        return float(self.looked_at[best]), float(self.found[best])
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    tree: Tree
+    sample: Sample
+    is_new: bool
+
+    @cached_property
+    def cases(self) -> int:
+        return int(self.sample.groups.cases.sum())
+
+    @property
+    def error(self) -> float:
+        """The share of wrong verdicts, or the mean absolute error."""
+        return float(self.sample.errors.sum()) / self.cases
+
+    @property
+    def score(self) -> float:
+        """The share of right verdicts, or the mean absolute error."""
+        return self._score(float(self.sample.errors.sum()))
+
+    @property
+    def baseline_score(self) -> float:
+        return self._score(self.sample.baseline_error)
+
+    @property
+    def lead(self) -> float:
+        """How much less error per case the tree makes than the guess."""
+        return float(self.sample.baseline_error - self.sample.errors.sum()) / self.cases
+
+    @property
+    def beats_guessing(self) -> bool:
+        # On old rows the question is only whether it does better there, which needs no margin.
+        needed = self.sample.margin if self.is_new else 0.0
+        return self.lead > needed + 1e-9 * self.error
+
+    def _score(self, errors: float) -> float:
+        return float(errors if self.tree.schema.is_regression else self.cases - errors) / self.cases
+
+    def detection(self, subject: int) -> Detection:
+        flagged = self.tree.predictions[self.tree.leaves] == subject
+        actual = self.sample.groups.totals[:, subject]
+        others = self.sample.groups.cases - actual
+        counts = actual[flagged], actual[~flagged], others[flagged], others[~flagged]
+        return Detection(*(int(count.sum()) for count in counts))
+
+    def gains(self, subject: int) -> Gains | None:
+        groups = self.sample.groups
+        _, rank = np.unique(-self.tree.shares[self.tree.leaves, subject], return_inverse=True)
+        cases, hits = np.bincount(rank, groups.cases), np.bincount(rank, groups.totals[:, subject])
+        cases, hits = cases[cases > 0], hits[cases > 0]
+        if not 0 < hits.sum() < cases.sum():
+            return None
+        looked_at, found = (np.cumsum([0.0, *part]) / part.sum() for part in (cases, hits))
+        return Gains(looked_at, found, _ranks_above_chance(hits * 1.0, (cases - hits) * 1.0))
+
+
+def _ranks_above_chance(hits: Floats, others: Floats) -> bool:
+    """The area under the ROC curve is useful, and three standard errors above a half."""
+    positives, negatives = float(hits.sum()), float(others.sum())
+    area = float(((np.cumsum(hits) - hits / 2) * others).sum()) / (positives * negatives)
+    error = sqrt((positives + negatives + 1) / (12 * positives * negatives))
+    return area > max(0.6, 0.5 + 3 * error)

@@ -1,0 +1,112 @@
+"""How the outcome varies along the columns that matter most."""
+
+from itertools import pairwise
+from math import floor, inf
+
+import numpy as np
+
+from explainer.findings.importance import ranked_columns
+from explainer.findings.tallies import FEWEST_TO_AVERAGE, tally
+from explainer.model.conditions import Condition
+from explainer.model.cuts import roundest
+from explainer.model.evidence import Grid, Profile, Tally
+from explainer.model.linear import SECONDS_PER_DAY
+from explainer.model.schema import Column, Floats, Grain, Ints, Kind, Rows
+from explainer.model.tree import Tree
+
+MOST_PROFILES = 4
+PROFILE_BANDS = 7
+GRID_BANDS = 4
+MOST_CUTS_MARKED = 3
+ROWS_TO_PLACE_BANDS = 20_000
+
+
+def main_cuts(tree: Tree, column: int) -> list[float]:
+    """The cuts on a column that remove most impurity, in rising order."""
+    nodes = np.flatnonzero(tree.asks == column)
+    strongest = nodes[np.argsort(-tree.gains[nodes], kind="stable")[:MOST_CUTS_MARKED]]
+    edges = {edge for node in strongest for edge in tree.answer(tree.children[node][0]).edges}
+    return sorted(edges - {-inf, inf})[:MOST_CUTS_MARKED]
+
+
+def profiles(tree: Tree, rows: Rows, predicted: Floats) -> tuple[Profile, ...]:
+    found = []
+    for column in ranked_columns(tree)[:MOST_PROFILES]:
+        bands = _bands(tree, rows, column, PROFILE_BANDS)
+        cells = _cells(bands, rows)
+        outcomes = _discreet_tally(cells, rows, len(bands))
+        means = np.bincount(cells, predicted, len(bands)) / np.maximum(outcomes.cases, 1)
+        if np.count_nonzero(outcomes.cases) > 1:
+            found.append(Profile(bands, outcomes, np.where(outcomes.cases > 0, means, 0.0)))
+    return tuple(found)
+
+
+def grid(tree: Tree, rows: Rows) -> Grid | None:
+    columns = ranked_columns(tree)[:2]
+    if len(columns) < 2:
+        return None
+    down, across = (_bands(tree, rows, column, GRID_BANDS) for column in columns)
+    cells = _cells(down, rows) * len(across) + _cells(across, rows)
+    outcomes = _discreet_tally(cells, rows, len(down) * len(across))
+    return Grid(down, across, outcomes) if np.count_nonzero(outcomes.cases) >= 3 else None
+
+
+def _discreet_tally(cells: Ints, rows: Rows, count: int) -> Tally:
+    """A cell with only a few rows is left empty."""
+    assert rows.outcome is not None
+    outcomes = tally(cells, rows.outcome, count, len(rows.schema.classes))
+    enough = outcomes.cases >= FEWEST_TO_AVERAGE
+    return Tally(outcomes.cases * enough, outcomes.totals * enough[:, None])
+
+
+def _cells(bands: tuple[Condition, ...], rows: Rows) -> Ints:
+    values = rows.values[bands[0].column]
+    cells = np.zeros(len(values), dtype=np.intp)
+    for position, band in enumerate(bands[1:], start=1):
+        cells += position * band.passes(values)
+    return cells
+
+
+def _bands(tree: Tree, rows: Rows, index: int, most: int) -> tuple[Condition, ...]:
+    column, values = tree.schema.columns[index], rows.values[index]
+    blank = np.isnan(values)
+    recorded = values[~blank]
+    if column.kind is Kind.CATEGORY:
+        bands = _category_bands(index, column, recorded, most)
+    else:
+        edges = _even_edges(column, recorded, main_cuts(tree, index), most)
+        bands = [Condition(index, span, False) for span in pairwise([-inf, *edges, inf])]
+    return (*bands, Condition(index, (), True)) if blank.any() or not bands else tuple(bands)
+
+
+def _category_bands(index: int, column: Column, codes: Floats, most: int) -> list[Condition]:
+    counts = np.bincount(codes.astype(np.intp), minlength=column.unseen_code + 1)
+    commonest = [int(code) for code in np.argsort(-counts[:-1], kind="stable") if counts[code]]
+    named = commonest if len(commonest) <= most else commonest[: most - 1]
+    bands = [Condition.of_codes(index, [code], False) for code in sorted(named)]
+    if counts[named].sum() < len(codes):
+        bands.append(Condition.of_codes(index, set(range(len(counts))) - set(named), False))
+    return bands
+
+
+def _even_edges(column: Column, values: Floats, cuts: list[float], most: int) -> list[float]:
+    """The tree's cuts, and round numbers between them that make the bands about equally full."""
+    ordered = np.sort(values[:: 1 + len(values) // ROWS_TO_PLACE_BANDS])
+    if not len(ordered):
+        return cuts
+    fewest = max(FEWEST_TO_AVERAGE, len(ordered) / most / 2)
+    edges = list(cuts)
+    for step in range(1, most):
+        low, high = np.quantile(ordered, [(step - 0.25) / most, (step + 0.25) / most])
+        edge = _round_edge(column, low, high)
+        places = np.searchsorted(ordered, [edge, -inf, inf, *edges], side="right")
+        if len(edges) < most - 1 and np.abs(places[1:] - places[0]).min() >= fewest:
+            edges.append(edge)
+    return sorted(edges)
+
+
+def _round_edge(column: Column, low: float, high: float) -> float:
+    if column.kind is Kind.DATE:
+        return float(np.nextafter((low + high) / 2 // SECONDS_PER_DAY * SECONDS_PER_DAY, -inf))
+    edge = float(roundest(np.array([low]), np.array([high]))[0])
+    return edge if column.grain is Grain.ANY else floor(edge) + 0.5

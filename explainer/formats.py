@@ -1,0 +1,8 @@
+"""What each command can write. It imports nothing, so that `--help` can list these at once."""
+
+REPORTS = (".pdf", ".html", ".md", ".json", ".eml")
+DIAGRAMS = (".svg", ".png", ".pdf", ".dot")
+MODELS = (".pkl", ".json")
+CASES = (".pdf", ".html")
+LISTS = (".csv", ".xlsx")
+RULE_FORMATS = ("text", "markdown", "csv", "json", "sql")

@@ -1,0 +1,32 @@
+"""The case that `explain why` is asked about: a numbered row, or values typed in."""
+
+from typing import Any
+
+from explainer.analysis import is_table
+from explainer.errors import ExplainerError, UsageError
+from explainer.explanation import Explanation
+from explainer.read.tables import read_table
+from explainer.report import explain
+
+
+def explain_values(case: dict[str, str], inputs: dict[str, Any]) -> Explanation:
+    return explain(**inputs).why(case)
+
+
+def explain_row(number: int, inputs: dict[str, Any]) -> Explanation:
+    key = "source" if is_table(inputs["source"], inputs["target"]) else "data"
+    if inputs[key] is None:
+        raise UsageError("--row counts the rows of --data. Add --data, or use --case NAME=VALUE.")
+    table = read_table(inputs[key], sheet=inputs["sheet"])
+    if number > len(table):
+        raise UsageError(f"There is no row {number:,}: {table.name} has {len(table):,} rows.")
+    row = table.take([number - 1])
+    try:
+        report = explain(**inputs)
+    except ExplainerError:
+        if key == "source" or inputs["target"]:
+            raise
+        # The rows may be current cases, with no outcomes yet.
+        inputs["data"] = None
+        report = explain(**inputs)
+    return report.why(row)

@@ -1,0 +1,154 @@
+"""The decision map. It is never shrunk: what does not fit continues in another part."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial
+
+from explainer.pictures.cards import paint
+from explainer.pictures.layout import Content, Layout, Style
+from explainer.pictures.palette import MUTED, Palette
+from explainer.pictures.shapes import PAGE_WIDTH, Box, Picture, Shape, Text
+from explainer.pictures.type import width, wrap
+from explainer.words.decision_map import CardText, MapPart
+
+PAGE_HEIGHT = 585.0  # what a Letter page has left under the heading
+POSTER_WIDTH = 640.0
+MOST_IN_LEGEND = 20
+
+# From the most comfortable to the tightest.
+STYLES = (
+    Style(True, 84, 136, 60, gap=14, padding=6),
+    Style(True, 74, 128, 48, gap=8, padding=5),
+    Style(True, 62, 118, 42, gap=6, padding=4),
+    Style(False, 84, 104, 84, gap=10, padding=5),
+    Style(True, 56, 112, 34, gap=6, padding=4),
+    Style(False, 70, 78, 66, gap=7, padding=4),
+    Style(True, 62, 122, 48, gap=3, padding=3),
+    Style(True, 50, 108, 26, gap=3, padding=3),
+    Style(False, 54, 58, 48, gap=5, padding=3),
+    Style(True, 120, 200, 130, gap=3, padding=3, most_lines=1),
+)
+
+
+@dataclass(frozen=True)
+class Panel:
+    picture: Picture
+    is_sideways: bool
+
+
+@dataclass(frozen=True)
+class Diagram:
+    words: MapPart
+    palette: Palette
+
+    def panels(self) -> list[Panel]:
+        """The whole outline, in as many parts as a page's width calls for."""
+        roots, panels = [0], []
+        for root in roots:
+            for levels in range(self._levels(root), -1, -1):
+                opened = self._questions(root, levels)
+                further = self._cut_off(root, opened)
+                card = partial(self._card, parts=[*roots, *further], root=root, opened=opened)
+                content = self._content(root, opened, card)
+                if panel := self._fitted(content, PAGE_WIDTH, PAGE_HEIGHT, must=levels <= 1):
+                    break
+            assert panel
+            panels.append(panel)
+            roots += further
+        return panels
+
+    def _card(self, node: int, parts: list[int], root: int, opened: Collection[int]) -> CardText:
+        if node in opened or node not in parts or node == root:
+            return self.words.card(node)
+        return self.words.continuation(node, parts.index(node) + 1)
+
+    def path_to(self, group_number: int, height: float) -> Picture | None:
+        """With one group's path highlighted; where room is short, other branches are folded."""
+        outline = self.words.findings.outline
+        holding = [
+            n for n in outline.tree.leaves.tolist() if group_number - 1 in outline.members[n]
+        ]
+        path = outline.tree.lineage(holding[0]) if holding else [0]
+        everything = self._questions(0, self._levels(0))
+        for opened in [everything, *(path[:count] for count in range(len(path) - 1, 0, -1))]:
+            card = partial(self._open_or_folded, opened=opened)
+            content = replace(self._content(0, opened, card), path=path)
+            if panel := self._fitted(content, PAGE_WIDTH, height, must=False):
+                return panel.picture
+        return None
+
+    def _open_or_folded(self, node: int, opened: Collection[int]) -> CardText:
+        return self.words.card(node) if node in opened else self.words.verdict_card(node)
+
+    def poster(self, title: str) -> tuple[Picture, Picture]:
+        """To stand alone, at whatever size it needs: its heading, and the whole outline."""
+        content = self._content(0, self._questions(0, self._levels(0)), self.words.card)
+        layout = Layout(content, replace(STYLES[0], answer_width=80))
+        wide, high, shapes = layout.draw(POSTER_WIDTH, 0)
+        body = Picture(wide, high, self.words.description(), shapes)
+        return self._heading(title, max(wide, PAGE_WIDTH)), body
+
+    def _heading(self, title: str, room: float) -> Picture:
+        shapes: list[Shape] = []
+        y = 0.0
+        for line in wrap(title, room, 17, bold=True):
+            shapes.append(Text(3, (y := y + 20), line, 17, bold=True))
+        y += 3
+        explanation = " ".join([self.words.caption(is_sideways=True), *self.words.notes])
+        for line in wrap(explanation, room - 6, 9.5, most=8):
+            shapes.append(Text(3, (y := y + 12.5), line, 9.5, MUTED))
+        x, y = 3.0, y + 19
+        for colour, label in self.legend:
+            label = wrap(label, room - 20, 9.5, most=1)[0]
+            if x > 3 and x + 14 + width(label, 9.5) > room:
+                x, y = 3.0, y + 14
+            shapes += [Box(x, y - 8, 9, 9, colour, 2), Text(x + 13, y, label, 9.5)]
+            x += 27 + width(label, 9.5)
+        return Picture(room, y + 12, title, shapes)
+
+    @property
+    def legend(self) -> list[tuple[str, str]]:
+        """Colours and what they stand for."""
+        voice, tree = self.words.voice, self.words.findings.outline.tree
+        ends = tree.leaves[tree.predictions[tree.leaves].argsort()[[0, -1]]].tolist()
+        if tree.schema.is_regression:
+            fills = {n: paint(self.words.findings, self.palette, n).fill(False) for n in ends}
+            return [(f, self.words.scale_end(n)) for n, f in fills.items()]
+        verdicts = set(tree.predictions[tree.leaves].tolist())
+        classes = sorted(range(len(tree.schema.classes)), key=lambda c: c not in verdicts)
+        shown = sorted(classes[:MOST_IN_LEGEND], key=lambda c: (c != self.palette.focus, c))
+        return [(self.palette.of(position), voice.label(position)) for position in shown]
+
+    def _content(
+        self, root: int, opened: Collection[int], card: Callable[[int], CardText]
+    ) -> Content:
+        findings = self.words.findings
+        painter = partial(paint, findings, self.palette)
+        return Content(findings, root, opened, card, self.words.answer, painter)
+
+    def _fitted(self, content: Content, wide: float, high: float, must: bool) -> Panel | None:
+        layouts = [Layout(content, style) for style in STYLES]
+        layout = next((each for each in layouts if each.fits(wide, high)), None)
+        if layout is None and not must:
+            return None
+        layout = layout or layouts[-1]
+        used_width, used_height, shapes = layout.draw(wide, high)
+        picture = Picture(used_width, used_height, self.words.description(), shapes)
+        return Panel(picture, layout.style.is_sideways)
+
+    def _depths(self, root: int) -> dict[int, int]:
+        """Of each question in a branch, counted from its root."""
+        tree = self.words.findings.outline.tree
+        branch = range(root, int(tree.ends[root]))
+        start = len(tree.lineage(root))
+        return {node: len(tree.lineage(node)) - start for node in branch if tree.children[node]}
+
+    def _levels(self, root: int) -> int:
+        return max(self._depths(root).values(), default=-1) + 1
+
+    def _questions(self, root: int, levels: int) -> list[int]:
+        return [node for node, depth in self._depths(root).items() if depth < levels]
+
+    def _cut_off(self, root: int, opened: list[int]) -> list[int]:
+        parents = self.words.findings.outline.tree.parents
+        return [n for n in self._depths(root) if n not in opened and parents[n] in opened]

@@ -1,0 +1,64 @@
+"""Graphviz decides where each node stands among its neighbours."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from threading import Lock
+
+import graphviz
+import pygraphviz
+
+POINTS_PER_INCH = 72
+_ENGINE = Lock()  # Graphviz keeps its state in globals
+
+
+def spread(
+    children: Mapping[int, Sequence[int]],
+    ranks: Mapping[int, int],
+    breadths: Mapping[int, float],
+    gap: float,
+) -> dict[int, float]:
+    """The centre of each node across the tree, from 0. The nodes are given in preorder."""
+    graph = graphviz.Digraph(
+        graph_attr={"ordering": "out", "nodesep": _inches(gap), "splines": "false"},
+        # The engine must never measure text: its own Pango clashes with WeasyPrint's.
+        node_attr={"label": "", "fixedsize": "true", "shape": "box"},
+    )
+    for node, breadth in breadths.items():
+        graph.node(str(node), width=_inches(breadth))
+    for node in breadths:
+        for child in children[node]:
+            graph.edge(str(node), str(child), minlen=str(ranks[child] - ranks[node]))
+    with _ENGINE:
+        laid_out = pygraphviz.AGraph(string=graph.source)
+        laid_out.layout("dot")
+        centres = {n: float(laid_out.get_node(n).attr["pos"].split(",")[0]) for n in breadths}
+        laid_out.close()
+    _tidy(centres, children, ranks, breadths, gap)
+    start = min(centres[node] - breadths[node] / 2 for node in centres)
+    return {node: centre - start for node, centre in centres.items()}
+
+
+def _inches(points: float) -> str:
+    return f"{points / POINTS_PER_INCH:.4f}"
+
+
+def _tidy(
+    centres: dict[int, float],
+    children: Mapping[int, Sequence[int]],
+    ranks: Mapping[int, int],
+    breadths: Mapping[int, float],
+    gap: float,
+) -> None:
+    """`dot` leaves parents off-centre: move each over its children, as far as there is room."""
+    leaves = [node for node in centres if not children[node]]
+    if len({ranks[leaf] for leaf in leaves}) == 1:  # in one line they read as a list: space evenly
+        for before, leaf in pairwise(leaves):
+            centres[leaf] = centres[before] + (breadths[before] + breadths[leaf]) / 2 + gap
+    for rank in sorted(set(ranks.values()), reverse=True):
+        row = [node for node in centres if ranks[node] == rank]
+        for node in row:
+            if children[node]:
+                centres[node] = (centres[children[node][0]] + centres[children[node][-1]]) / 2
+        for before, node in pairwise(row):
+            nearest = centres[before] + (breadths[before] + breadths[node]) / 2 + gap
+            centres[node] = max(centres[node], nearest)

@@ -1,0 +1,150 @@
+"""The outcome along one column."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from explainer.findings.profiles import main_cuts
+from explainer.findings.tallies import Record, records
+from explainer.model.conditions import Condition
+from explainer.model.evidence import Profile
+from explainer.model.schema import Grain, Kind
+from explainer.pictures.palette import GREY, INK, MUTED, Palette, tint
+from explainer.pictures.scale import Scale
+from explainer.pictures.shapes import SMALL_TYPE, Box, Line, Picture, Shape, Text, stacked, through
+from explainer.pictures.type import width, wrap
+from explainer.words.drivers import DriversPart
+
+WIDTH = 238.0
+TOP, FOOT = 14.0, 82.0  # of the columns
+ROW = 14.0
+LABELS = 88.0
+
+
+@dataclass(frozen=True)
+class Profiles:
+    words: DriversPart
+    palette: Palette
+
+    def _records(self, profile: Profile) -> list[Record | None]:
+        return records(profile.outcomes, self.words.findings.schema.is_regression)
+
+    @cached_property
+    def _scale(self) -> Scale:
+        """One for all the columns, so that their charts can be compared."""
+        profiles = self.words.findings.evidence.profiles
+        levels = [self.words.level(cell) for p in profiles for cell in self._records(p) if cell]
+        steps = [step for p in profiles for step in p.predicted.tolist()]
+        return Scale.of(levels + steps * self.words.findings.schema.is_regression)
+
+    def picture(self, profile: Profile) -> Picture:
+        column = self.words.findings.schema.columns[profile.bands[0].column]
+        cells = self._records(profile)
+        description = self.words.describe(profile.bands, cells)
+        if column.kind is Kind.CATEGORY:
+            return Picture(WIDTH, len(cells) * ROW + 4, description, self._rows(profile, cells))
+        shapes = [*self._columns(cells), *self._cuts(profile), *self._steps(profile, cells)]
+        shapes += self._axis(profile.bands)
+        return Picture(WIDTH, FOOT + 25, description, shapes)
+
+    def _bar(self, box: Box, cell: Record, upright: bool) -> list[Shape]:
+        if not self.words.shows_mix:
+            return [box]
+        parts = [(count / cell.cases, self.palette.of(c)) for c, count in enumerate(cell.counts)]
+        return stacked(box, parts, upright)
+
+    @property
+    def _fill(self) -> str:
+        is_under_a_line = self.words.findings.schema.is_regression
+        return tint(self.palette.accent, 0.55 if is_under_a_line else 1.0)
+
+    def _rows(self, profile: Profile, cells: list[Record | None]) -> list[Shape]:
+        figures = [self.words.figure(cell) for cell in cells]
+        room = WIDTH - LABELS - max(width(figure, SMALL_TYPE, True) for figure in figures) - 10
+        shapes: list[Shape] = []
+        for row, (band, cell, figure) in enumerate(zip(profile.bands, cells, figures, strict=True)):
+            y = 3 + row * ROW
+            [label] = wrap(self.words.band(band), LABELS - 2, SMALL_TYPE, most=1)
+            shapes.append(Text(LABELS, y + 8, label, anchor="end"))
+            if cell:
+                start, length = self._scale.span(self.words.level(cell))
+                box = Box(LABELS + 5 + start * room, y, length * room, ROW - 4, self._fill)
+                shapes += self._bar(box, cell, upright=False)
+                shapes.append(Text(box.x + box.width + 3, y + 8, figure, bold=True))
+        return shapes
+
+    def _height(self, value: float) -> float:
+        return FOOT - self._scale.place(value) * (FOOT - TOP)
+
+    def _columns(self, cells: list[Record | None]) -> list[Shape]:
+        slot, zero = WIDTH / len(cells), self._height(0.0)
+        shapes: list[Shape] = [Line(through([(0, zero), (WIDTH, zero)]), GREY)]
+        for position, cell in enumerate(cells):
+            if cell:
+                end = self._height(self.words.level(cell))
+                box = Box(
+                    position * slot + 2.5, min(zero, end), slot - 5, abs(zero - end), self._fill
+                )
+                shapes += self._bar(box, cell, upright=True)
+        return shapes + self._figures(cells)
+
+    def _figures(self, cells: list[Record | None]) -> list[Shape]:
+        """Over each column; where they would touch, over every other one."""
+        slot, figures = WIDTH / len(cells), [self.words.figure(cell) for cell in cells]
+        stride = 1 + (max(width(figure, SMALL_TYPE, True) for figure in figures) > slot - 1)
+        is_number = self.words.findings.schema.is_regression
+        shapes: list[Shape] = []
+        for position in range(stride - 1, len(cells) - stride + 1, stride):
+            if (cell := cells[position]) and figures[position]:
+                # A regression's figures stand in a line, clear of its step curve.
+                top = TOP - 2 if is_number else self._height(self.words.level(cell))
+                x = (position + 0.5) * slot
+                shapes.append(Text(x, top - 3, figures[position], bold=True, anchor="middle"))
+        return shapes
+
+    def _cuts(self, profile: Profile) -> list[Shape]:
+        bands = profile.bands
+        cuts, slot = main_cuts(self.words.findings.tree, bands[0].column), WIDTH / len(bands)
+        marked = [
+            n for n, band in enumerate(bands, start=1) if band.edges and band.edges[1] in cuts
+        ]
+        return [
+            Line(through([(n * slot, TOP), (n * slot, FOOT + 2)]), INK, 0.8, True) for n in marked
+        ]
+
+    def _steps(self, profile: Profile, cells: list[Record | None]) -> list[Shape]:
+        if not self.words.findings.schema.is_regression:
+            return []
+        slot = WIDTH / len(cells)
+        runs: list[list[tuple[float, float]]] = [[]]
+        for position, (band, cell) in enumerate(zip(profile.bands, cells, strict=True)):
+            if not (cell and band.edges):
+                runs.append([])
+            if cell:
+                y = self._height(profile.predicted[position])
+                runs[-1] += [(position * slot, y), ((position + 1) * slot, y)]
+        return [Line(through(run), INK, 1.3) for run in runs if run]
+
+    def _axis(self, bands: tuple[Condition, ...]) -> list[Shape]:
+        """Whole numbers are named under their bands, and other cuts where the bands meet."""
+        words, slot = self.words, WIDTH / len(bands)
+        is_whole = words.findings.schema.columns[bands[0].column].grain is not Grain.ANY
+        labels: list[tuple[float, str]] = []
+        for position, band in enumerate(bands):
+            if is_whole or not band.edges:
+                labels.append(((position + 0.5) * slot, words.short_band(band)))
+            elif text := words.upper_end(band):
+                labels.append(((position + 1) * slot, text))
+        return _staggered(labels)
+
+
+def _staggered(labels: list[tuple[float, str]]) -> list[Shape]:
+    """On the first of two lines that has room for it."""
+    shapes: list[Shape] = []
+    taken = [-4.0, -4.0]
+    for x, text in labels:
+        half = width(text, SMALL_TYPE) / 2
+        x = min(max(x, half), WIDTH - half)
+        if free := [line for line, end in enumerate(taken) if x - half >= end + 4]:
+            taken[free[0]] = x + half
+            shapes.append(Text(x, FOOT + 11 + 10 * free[0], text, colour=MUTED, anchor="middle"))
+    return shapes

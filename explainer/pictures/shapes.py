@@ -1,0 +1,79 @@
+"""What a picture is made of, in points. The template `picture.svg` draws these."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from explainer.pictures.palette import INK
+
+PAGE_WIDTH = 498.0  # the text block of A4, and inside that of Letter
+SMALL_TYPE = 8.25  # nothing is set smaller
+
+Anchor = Literal["start", "middle", "end"]
+
+
+@dataclass(frozen=True)
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+    fill: str
+    radius: float = 0.0
+    stroke: str | None = None
+    stroke_width: float = 0.75
+
+
+@dataclass(frozen=True)
+class Line:
+    path: str
+    stroke: str
+    width: float = 0.75
+    dashed: bool = False
+    fill: str = "none"
+
+
+@dataclass(frozen=True)
+class Text:
+    x: float
+    y: float  # of the baseline
+    text: str
+    size: float = SMALL_TYPE
+    colour: str = INK
+    bold: bool = False
+    anchor: Anchor = "start"
+
+
+Shape = Box | Line | Text
+
+
+@dataclass(frozen=True)
+class Picture:
+    width: float
+    height: float
+    description: str  # for readers who cannot see it
+    shapes: list[Shape] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "".join(shape.text for shape in self.shapes if isinstance(shape, Text))
+
+
+def through(points: Iterable[tuple[float, float]]) -> str:
+    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
+
+
+def stacked(bar: Box, parts: Iterable[tuple[float, str]], upright: bool = False) -> list[Shape]:
+    """A bar divided into (share, colour) parts, from its left end or its foot."""
+    boxes: list[Shape] = []
+    done = 0.0
+    for share, colour in parts:
+        if share and upright:
+            top = bar.y + (1 - done - share) * bar.height
+            boxes.append(Box(bar.x, top, bar.width, share * bar.height, colour))
+        elif share:
+            boxes.append(
+                Box(bar.x + done * bar.width, bar.y, share * bar.width, bar.height, colour)
+            )
+        done += share
+    return boxes

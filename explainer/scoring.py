@@ -1,0 +1,106 @@
+"""The scored list: each row with the model's answer, its group and the reason."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import isnan
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from explainer import files
+from explainer.analysis import Analysis
+from explainer.documents.listing import Added, write_listing
+from explainer.findings.case import printed_for
+from explainer.findings.printed import as_printed
+from explainer.findings.summary import Findings
+from explainer.formats import LISTS
+from explainer.model.schema import Floats, Rows
+from explainer.model.tree import NO_ANSWER, Tree
+from explainer.read.matching import adopt_names, match_rows
+from explainer.read.tables import Table
+from explainer.read.units import check_units
+from explainer.words.conditions import Phrasing
+from explainer.words.part import Part
+
+RATE_DECIMALS = 6
+
+
+def write_scored(
+    analysis: Analysis,
+    words: Part,
+    source: Any,
+    path: Path,
+    inputs: tuple[Path, ...],
+    sheet: str | int | None,
+    progress: Callable[[float], None] | None,
+) -> int:
+    files.check_output(path, LISTS, inputs)
+    scorer = _Scorer(analysis, words)
+    with files.replacing(path) as out:
+        return write_listing(
+            source, out, path.suffix, scorer.annotate, sheet=sheet, progress=progress
+        )
+
+
+class _Scorer:
+    def __init__(self, analysis: Analysis, words: Part) -> None:
+        self.original, self.findings, self.voice = analysis.original, words.findings, words.voice
+        self.has_begun = False
+
+    def annotate(self, table: Table) -> Added:
+        findings = self.findings
+        rows = match_rows(table, findings.schema, None, set(findings.tree.asks.tolist()) - {-1})
+        if not self.has_begun:
+            check_units(findings.exact, rows, table.name)
+            self.has_begun = True
+        leaves = findings.exact.route(rows.values)
+        # Text is made once for each pair of a leaf and the original model's answer.
+        answers, kinds = self._original_answers(table)
+        pairs, codes = np.unique((leaves + 1) * len(answers) + kinds, return_inverse=True)
+        printed = _printed(findings, rows)
+        phrasing = Phrasing(self.voice.about(adopt_names(printed.schema, table, None)))
+        entries = [
+            self._entry(pair // len(answers) - 1, answers[pair % len(answers)], printed, phrasing)
+            for pair in pairs.tolist()
+        ]
+        return Added(codes, {name: [entry[name] for entry in entries] for name in entries[0]})
+
+    def _original_answers(self, table: Table) -> tuple[Floats, Any]:
+        if self.original is None:
+            return np.array([np.nan]), 0
+        return np.unique(self.original.predict(table), return_inverse=True)
+
+    def _entry(self, leaf: int, answer: float, printed: Tree, phrasing: Phrasing) -> dict[str, Any]:
+        findings, say = self.findings, self.voice.say
+        own, level, number, reason = np.nan, None, None, say("listing.no_answer")
+        if leaf != NO_ANSWER:
+            path = printed.path(leaf)
+            group = findings.leaf_group(int(np.searchsorted(printed.leaves, leaf)), path)
+            own, level, number = group.prediction, group.level, group.first
+            reason = say("clause.label", clause=phrasing.joined(path))
+        predictions = {"listing.prediction": own}
+        if self.original:
+            predictions = {"listing.prediction": answer, "listing.stand_in": own}
+        decode = findings.schema.decoded_outcome
+        entry: dict[str, Any] = {
+            say(k): None if isnan(p) else decode(p) for k, p in predictions.items()
+        }
+        entry[self._level_name] = None if level is None else round(level, RATE_DECIMALS)
+        return entry | {say("listing.group"): number, say("listing.reason"): reason}
+
+    @property
+    def _level_name(self) -> str:
+        focus = self.findings.focus
+        if focus is not None:
+            return self.voice.say("listing.rate", outcome=self.voice.label(focus))
+        return self.voice.say(
+            "listing.right" if self.findings.schema.classes else "listing.average"
+        )
+
+
+def _printed(findings: Findings, rows: Rows) -> Tree:
+    """The report's own cuts where it had rows to shorten them by; else these rows do that."""
+    if findings.evidence.data or findings.evidence.test:
+        return printed_for(findings, rows)
+    return as_printed(replace(findings.exact, schema=findings.schema), [rows])

@@ -1,0 +1,212 @@
+"""The analysis where there are rows: to test a model on, to imitate one on, or to learn from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from explainer.analysis import Analysis, Inputs, with_rival
+from explainer.errors import ExplainerError, UsageError
+from explainer.findings.blanks import with_odd_blanks_stated
+from explainer.findings.equation import effects, rounded
+from explainer.findings.measure import Trial, measure
+from explainer.findings.printed import as_printed
+from explainer.fit.linear import fit_equation
+from explainer.model.evidence import Evidence, Model
+from explainer.model.linear import Equation
+from explainer.model.schema import Floats, Ints, Rows, Schema
+from explainer.model.tree import Tree
+from explainer.read.inference import Task, infer_rows
+from explainer.read.matching import adopt_names, find_target, match_rows
+from explainer.read.names import find_column
+from explainer.read.opaque import Opaque
+from explainer.read.tables import Table, read_table
+from explainer.read.units import check_units
+
+
+@dataclass(frozen=True)
+class Original:
+    """The model that a stand-in imitates, with the names of its inputs."""
+
+    model: Opaque
+    names: tuple[str, ...]
+
+    def predict(self, table: Table) -> Floats:
+        return self.model.predict(table, self.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Supplied:
+    """Some or all of a table's rows, encoded for the tree."""
+
+    table: Table
+    target: str
+    rows: Rows
+    chosen: Ints | None = None  # their positions in the table, if they are not all of it
+    by_original: Floats | None = None
+
+    def encoded_for(self, equation: Equation) -> Rows:
+        if equation.fitted_here and equation.schema.names == self.rows.schema.names:
+            return replace(self.rows, schema=equation.schema)
+        rows = match_rows(self.table, equation.schema, self.target)
+        return rows if self.chosen is None else rows.take(self.chosen)
+
+
+def with_rows(model: Model, inputs: Inputs) -> Analysis:
+    data, test = _tables(inputs)
+    first = data if data is not None else test
+    assert first is not None
+    tree = replace(model.tree, schema=_named(model.tree.schema, first, inputs.target))
+    supplied = [None if t is None else _matched(t, tree.schema, inputs) for t in (data, test)]
+    for each in filter(None, supplied):
+        check_units(tree, each.rows, each.table.name, by_position=not model.tree.schema.named)
+    return _measured(replace(model, tree=tree), supplied[0], supplied[1], inputs)
+
+
+def with_stand_in(model: Opaque, inputs: Inputs) -> Analysis:
+    from explainer.fit.stand_in import grow_stand_in
+
+    data, test = _tables(inputs)
+    if data is None:
+        raise ExplainerError(
+            f"A {model.name} is not one readable tree, so it is explained through a stand-in tree "
+            "grown on its predictions. Add --data, with the rows to grow that on."
+        )
+    schema = _named(model.schema, data, inputs.target)
+    original = Original(model, schema.names)
+    verdicts = original.predict(data)
+    schema = replace(schema, columns=_columns_to_offer(data, schema, inputs).columns)
+    learning = replace(_matched(data, schema, inputs), by_original=verdicts)
+    tree = grow_stand_in(learning.rows, verdicts, model.name, inputs.settings, inputs.progress)
+    testing = None
+    if test is not None:
+        testing = replace(_matched(test, schema, inputs), by_original=original.predict(test))
+    found = _measured(Model(tree, model.equation), learning, testing, inputs)
+    return replace(found, original=original)
+
+
+def _columns_to_offer(table: Table, schema: Schema, inputs: Inputs) -> Schema:
+    if not table.named:  # an array's columns are the model's, in order
+        table = replace(table, names=(*schema.names, *table.names[len(schema.names) :]))
+    ignored = {find_column(table, name) for name in inputs.ignore}
+    names = [name for name in schema.names if find_column(table, name) not in ignored]
+    return infer_rows(replace(table, target=None), target=None, inputs=names, screen=True)[0].schema
+
+
+def from_table(inputs: Inputs) -> Analysis:
+    from explainer.fit.readable import grow_readable
+
+    table = _source_table(inputs)
+    target = find_target(table, Schema(()), inputs.target)
+    ignored = [find_column(table, name) for name in inputs.ignore]
+    offered = [name for name in table.names if name not in ignored]
+    rows, left_out = infer_rows(
+        table, target=target, inputs=offered, task=_task(inputs), screen=True
+    )
+    inputs.progress(0.3)
+    data, test = _split(Supplied(table, target, rows), inputs)
+    known = _with_outcomes(data.rows)
+    tree = grow_readable(known, inputs.settings, lambda share: inputs.progress(0.3 + 0.4 * share))
+    evidence = Evidence(
+        held_out=test is not None and inputs.test is None,
+        left_out=left_out | dict.fromkeys(ignored, "ignored"),
+    )
+    return _measured(Model(tree, evidence=evidence), data, test, inputs)
+
+
+def _source_table(inputs: Inputs) -> Table:
+    if any(each is not None for each in (inputs.data, inputs.preprocess, inputs.feature_names)):
+        raise UsageError(
+            "--data, --preprocess and --feature-names go with a model file, but the source is a "
+            "table, from which Explainer grows its own tree. Leave them out."
+        )
+    table = read_table(inputs.source, sheet=inputs.sheet)
+    if inputs.target is None and table.target is None:
+        raise UsageError(
+            f"To grow a tree from {table.name}, name the column to predict with --target. "
+            f"Its columns are: {', '.join(table.names[:20])}"
+        )
+    return table
+
+
+def _task(inputs: Inputs) -> Task | None:
+    """A criterion settles whether a few whole numbers are classes or amounts."""
+    criterion = inputs.settings.criterion
+    if criterion is None:
+        return None
+    return "regression" if criterion == "squared_error" else "classification"
+
+
+def _split(whole: Supplied, inputs: Inputs) -> tuple[Supplied, Supplied | None]:
+    from explainer.fit.readable import hold_out
+
+    rows = whole.rows
+    if inputs.test is not None:
+        return whole, _matched(read_table(inputs.test, sheet=inputs.sheet), rows.schema, inputs)
+    assert rows.outcome is not None
+    tested = np.flatnonzero(~np.isnan(rows.outcome))[hold_out(_with_outcomes(rows))[1]]
+    if not len(tested):
+        return whole, None
+    learning = np.delete(np.arange(len(rows)), tested)
+    data, test = (replace(whole, rows=rows.take(part), chosen=part) for part in (learning, tested))
+    return data, test
+
+
+def _with_outcomes(rows: Rows) -> Rows:
+    assert rows.outcome is not None
+    known = rows.outcome < (len(rows.schema.classes) or np.inf)
+    return rows if known.all() else rows.take(known)
+
+
+def _tables(inputs: Inputs) -> tuple[Table | None, Table | None]:
+    data, test = (
+        None if source is None else read_table(source, sheet=inputs.sheet)
+        for source in (inputs.data, inputs.test)
+    )
+    inputs.progress(0.3)
+    return data, test
+
+
+def _named(schema: Schema, table: Table, target: str | None) -> Schema:
+    """With the table's names for whatever the model has none for."""
+    schema = adopt_names(schema, table, target)
+    found = find_target(table, schema, target)
+    is_placeholder = found == table.target and not table.target_is_named
+    return replace(schema, target=target or schema.target if is_placeholder else found)
+
+
+def _matched(table: Table, schema: Schema, inputs: Inputs) -> Supplied:
+    target = find_target(table, schema, inputs.target)
+    return Supplied(table, target, match_rows(table, schema, target))
+
+
+def _measured(
+    model: Model, data: Supplied | None, test: Supplied | None, inputs: Inputs
+) -> Analysis:
+    supplied = list(filter(None, (data, test)))
+    printed = as_printed(model.tree, [each.rows for each in supplied])
+    tree = replace(model.tree, schema=printed.schema)
+    model = with_rival(replace(model, tree=tree), inputs)
+    exact = model.equation
+    if exact is None and data is not None:
+        exact = fit_equation(_with_outcomes(replace(data.rows, schema=tree.schema)))
+    inputs.progress(0.8)
+    encoded = {each: each.encoded_for(exact) for each in supplied} if exact else {}
+    past, new = (_trial(tree, s, exact, encoded.get(s)) if s else None for s in (data, test))
+    printed = with_odd_blanks_stated(printed)
+    evidence = measure(printed, past, new, model.evidence or Evidence())
+    equation = exact and rounded(exact, list(encoded.values()))
+    if exact and equation:
+        evidence = replace(evidence, effects=effects(equation, encoded[supplied[0]]))
+    names = supplied[0].table.names
+    return Analysis(Model(tree, exact, evidence), printed, equation, table_names=names)
+
+
+def _trial(tree: Tree, supplied: Supplied, equation: Equation | None, rows: Rows | None) -> Trial:
+    by_equation = None if equation is None or rows is None else equation.predict(rows.values)
+    trial = Trial(tree, supplied.rows, supplied.table.source, by_equation, supplied.by_original)
+    if not trial.usable.any():
+        raise ExplainerError(
+            f"No row of {supplied.table.name} can be used: each has a blank outcome, or a blank or "
+            "new category for which the model has no answer. Check that it is the right table."
+        )
+    return trial

@@ -1,0 +1,103 @@
+"""One case, explained."""
+
+from dataclasses import dataclass
+
+from explainer.findings.case import Case
+from explainer.findings.change import Change
+from explainer.model.conditions import Condition
+from explainer.model.schema import Kind
+from explainer.words.conditions import Phrasing
+from explainer.words.numbers import percent
+from explainer.words.part import Part
+from explainer.words.rules import record_sentence
+from explainer.words.second_opinion import short_of_certain
+from explainer.words.voice import Voice, one_line
+
+
+@dataclass(frozen=True)
+class CasePart(Part):
+    case: Case
+
+    @property
+    def heading(self) -> str:
+        return self.say(f"case.heading_{self.voice.task}", **self._saying(self.case.prediction))
+
+    def _saying(self, prediction: float) -> dict[str, str]:
+        voice = self.voice
+        show = voice.amount if voice.schema.is_regression else voice.outcome
+        return {"verdict": show(prediction), "target": voice.target}
+
+    @property
+    def stand_in(self) -> str:
+        if not self.findings.tree.origin.stands_in_for:
+            return ""
+        key = "case.stand_in" if self.case.by_original is not None else "case.stand_in_alone"
+        return self.say(key, **self._saying(self.case.group.prediction))
+
+    @property
+    def reasons(self) -> list[str]:
+        voice = self.voice.about(self.case.schema)
+        reasons = [self._reason(voice, condition) for condition in self.case.conditions]
+        return reasons or [self.say("case.no_reasons")]
+
+    def _reason(self, voice: Voice, condition: Condition) -> str:
+        index, column = condition.column, voice.schema.columns[condition.column]
+        encoded, name = self.case.values[index], voice.column(index)
+        form = "plural" if voice.is_plural(index) else "singular"
+        value, phrasing = voice.value(index, encoded), Phrasing(voice, on_page=False)
+        if encoded != encoded:
+            if not condition.edges:
+                return self.say("clause.label", clause=phrasing.clause(condition))
+            alike = phrasing.predicate(condition._replace(blank=False))
+            return self.say(f"case.blank_{form}", column=name, predicate=alike)
+        if column.kind is Kind.CATEGORY:
+            if encoded == column.unseen_code:
+                return self.say("case.unseen", column=name, value=one_line(self.case.typed[index]))
+            return self.say("case.value", column=name, value=value)
+        span = next(span for span in condition.spans if span[0] < encoded <= span[1])
+        predicate = phrasing.predicate(Condition(index, span, False))
+        if predicate == self.say("is.one_of", values=value):
+            return self.say("case.value", column=name, value=value)
+        return self.say(f"case.reason_{form}", column=name, value=value, predicate=predicate)
+
+    @property
+    def record(self) -> str:
+        voice, group = self.voice, self.case.group
+        sentences = [self.say("case.group", name=str(group.first)), record_sentence(voice, group)]
+        if group.past and (reference := self.reference(group)) is not None:
+            sentences.append(self.say("opening.against", level=voice.level(reference)))
+        if group.new and group.new.interval(group.subject):
+            level = voice.level(group.new.level(group.subject))
+            sentences.append(self.say("opening.on_new", n=group.new.cases, level=level))
+        sentences += [self.say("case.small")] * group.is_small
+        return " ".join(filter(None, sentences))
+
+    @property
+    def second_opinion(self) -> str:
+        verdict, chances = self.case.by_equation, self.case.chances
+        if verdict is None:
+            return ""
+        if not chances:
+            return self.say("case.equation_number", **self._saying(verdict))
+        subject = self.case.group.subject or 0
+        return self.say(
+            "case.equation_agrees" if verdict == self.case.prediction else "case.equation_differs",
+            verdict=self.voice.outcome(verdict),
+            outcome=self.voice.outcome(subject),
+            chance=percent(short_of_certain(chances[subject])),
+        )
+
+    @property
+    def change(self) -> str:
+        if self.case.after_change is None:
+            return self.say("case.no_change")
+        first, *others = map(self._change, self.case.changes)
+        for other in others:
+            first = self.say("clause.and", first=first, last=other)
+        return self.say("case.change", changes=first, **self._saying(self.case.after_change))
+
+    def _change(self, change: Change) -> str:
+        voice, index = self.voice, change.column
+        old = voice.value(index, self.case.values[index])
+        new = voice.value(index, change.value)
+        return self.say("case.instead", column=voice.column(index), new=new, old=old)

@@ -1,0 +1,102 @@
+"""Warnings in plain words."""
+
+from functools import cached_property
+
+from explainer.findings.cautions import Caution, cautions, ranks_well, small_groups, standing
+from explainer.findings.groups import SMALL_GROUP
+from explainer.words.english import readable
+from explainer.words.numbers import per_hundred, percent
+from explainer.words.part import Part
+
+
+class CautionsPart(Part):
+    @cached_property
+    def found(self) -> tuple[Caution, ...]:
+        return cautions(self.findings)
+
+    @property
+    def standing(self) -> str:
+        return standing(self.findings, self.found)
+
+    @property
+    def verdict(self) -> str:
+        return self.say(f"trust.{self.standing}")
+
+    @property
+    def summary(self) -> str:
+        best = self.findings.performance
+        return self.score_sentence(best) if best else ""
+
+    @property
+    def foremost(self) -> list[Caution]:
+        """Those for the first page: the serious ones, and that this is only a stand-in."""
+        return [each for each in self.found if each.is_serious or each.kind == "stand_in"]
+
+    @property
+    def foremost_sentences(self) -> list[str]:
+        return [self.sentence(caution) for caution in self.foremost]
+
+    def heading(self, caution: Caution) -> str:
+        return self.say(f"caution.{caution.kind}")
+
+    def sentence(self, caution: Caution) -> str:
+        return f"{self.heading(caution)} {self.text(caution)}"
+
+    def text(self, caution: Caution) -> str:
+        voice, findings, key = self.voice, self.findings, f"why_doubt.{caution.kind}"
+        match caution.kind:
+            case "leak" | "identifier":
+                return self.say(key, columns=voice.columns(caution.items), n=len(caution.items))
+            case "never_predicts":
+                outcomes = voice.listed([voice.outcome(c) for c in caution.items], "or", 5)
+                return self.say(key, outcomes=outcomes)
+            case "fails_on_new_cases":
+                names = [self.name(findings.branches[node]) for node in caution.items]
+                return self.say(key, groups=voice.listed(names, most=6))
+            case "small_groups":
+                count, share = small_groups(findings)
+                groups = len(findings.tree.leaves)
+                return self.say(key, n=count, all=groups, few=SMALL_GROUP, share=percent(share))
+            case "unstable":
+                changed = percent(1 - (findings.evidence.first_question_kept or 0.0))
+                return self.say(key, column=voice.column(int(findings.tree.asks[0])), share=changed)
+            case "not_tested":
+                return self.say(f"{key}_seen" if findings.evidence.test_was_seen else key)
+            case "weighted":
+                how = "resampled" if findings.tree.origin.resampled else "weighted"
+                counts = "why_doubt.real_counts" if findings.past else "why_doubt.no_counts"
+                return f"{self.say(f'why_doubt.{how}')} {self.say(counts)}"
+            case "overfit":
+                return self._overfit()
+            case "no_better_than_guessing":
+                return self._guessing()
+            case "stand_in":
+                return self._stand_in()
+
+    def _overfit(self) -> str:
+        past, new = self.findings.on_training or self.findings.on_past, self.findings.on_new
+        assert past and new
+        old_score, new_score = self.scores(past.score, new.score)
+        key = f"why_doubt.overfit_{self.voice.task}"
+        return self.say(key, population=self.population(past), past=old_score, new=new_score)
+
+    def _guessing(self) -> str:
+        best, focus = self.findings.performance, self.findings.focus
+        assert best
+        text = self.say("why_doubt.lucky_lead" if best.lead > 1e-12 else "why_doubt.no_lead")
+        if focus is not None and ranks_well(self.findings):
+            text += " " + self.say("why_doubt.still_ranks", outcome=self.voice.outcome(focus))
+        return text
+
+    def _stand_in(self) -> str:
+        best = self.findings.performance
+        contest = best.sample.original if best else None
+        assert best and contest
+        show = self.voice.amount if self.findings.schema.is_regression else per_hundred
+        return self.say(
+            f"why_doubt.stand_in_{self.voice.task}",
+            model=readable(self.findings.tree.origin.stands_in_for or ""),
+            population=self.population(best),
+            agreement=show(contest.agreement),
+            score=show(contest.other),
+        )

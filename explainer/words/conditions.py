@@ -1,0 +1,148 @@
+"""Conditions in words: as clauses in a sentence, and as short answers on a branch."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import inf
+
+from explainer.model.conditions import Condition
+from explainer.model.schema import Column, Grain, Kind
+from explainer.words.bounds import bounds, only_value
+from explainer.words.voice import Voice
+
+MOST_CATEGORIES_ON_A_PAGE = 6
+MOST_CATEGORIES_ON_A_BRANCH = 3
+LARGEST_COUNTED = 30  # "3 or fewer calls" reads well; "70 or fewer charges" does not
+UNSEEN_MARK = "*"
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    """On a page, long lists are cut and unseen categories get a mark; elsewhere all is spelled."""
+
+    voice: Voice
+    on_page: bool = False
+
+    def lines(self, conditions: Iterable[Condition]) -> list[str]:
+        """Each condition standing alone."""
+        return [self.voice.say("clause.alone", clause=c) for c in self.clauses(conditions)]
+
+    def joined(self, conditions: Iterable[Condition]) -> str:
+        """All of them as one clause, which the sentence around it completes."""
+        first, *others = self.clauses(conditions) or [self.voice.say("clause.anything")]
+        key = "clause.and_long" if any(", " in c for c in (first, *others)) else "clause.and"
+        for clause in others:
+            first = self.voice.say(key, first=first, last=clause)
+        return first
+
+    def clauses(self, conditions: Iterable[Condition]) -> list[str]:
+        return [self.clause(c) for c in conditions if not self._goes_without_saying(c)]
+
+    def _goes_without_saying(self, condition: Condition) -> bool:
+        column = self._column(condition)
+        anything = Condition.anything(condition.column, column)
+        return condition.edges == anything.edges and (condition.blank or not column.has_blanks)
+
+    def clause(self, condition: Condition) -> str:
+        voice, index = self.voice, condition.column
+        if counted := self._counted(condition):
+            return counted
+        key = "clause.plural" if voice.is_plural(index) else "clause.singular"
+        return voice.say(key, column=voice.column(index), predicate=self.predicate(condition))
+
+    def predicate(self, condition: Condition) -> str:
+        return self._phrase("is", condition)
+
+    def answer(self, condition: Condition) -> str:
+        return self._phrase("answer", condition)
+
+    def _phrase(self, style: str, condition: Condition) -> str:
+        column, say = self._column(condition), self.voice.say
+        if not condition.edges:
+            return say(f"{style}.blank" if condition.blank else f"{style}.impossible")
+        if condition.edges == Condition.anything(condition.column, column).edges:
+            return say(f"{style}.anything" if condition.blank else f"{style}.recorded")
+        phrase = self._categories if column.kind is Kind.CATEGORY else self._ranges
+        values = phrase(style, condition)
+        mentions_blank = condition.blank and column.has_blanks
+        return say(f"{style}.or_blank", values=values) if mentions_blank else values
+
+    def _ranges(self, style: str, condition: Condition) -> str:
+        column, edges = self._column(condition), condition.edges
+        leaves_one_gap = len(edges) == 4 and (edges[0], edges[3]) == (-inf, inf)
+        if leaves_one_gap and (gap := only_value(column, *edges[1:3])) is not None:
+            return self._none_of(style, condition, self.voice.value(condition.column, gap))
+        first, *others = (self._span(style, condition.column, *span) for span in condition.spans)
+        for other in others:
+            first = self.voice.say(f"{style}.or", first=first, last=other)
+        return first
+
+    def _span(self, style: str, index: int, low: float, high: float) -> str:
+        voice, column = self.voice, self.voice.schema.columns[index]
+        if (value := only_value(column, low, high)) is not None:
+            return voice.say(f"{style}.one_of", values=voice.value(index, value))
+        ends = bounds(column, low, high)
+        shape = "_".join(ends)
+        if column.kind is Kind.DATE:
+            shape = f"date_{shape}"
+        elif column.grain is not Grain.ANY and not {"above", "below"} & set(ends):
+            shape = f"whole_{shape}"
+        values = [voice.value(index, number) for number in ends.values()]
+        return voice.say(f"{style}.{shape}", low=values[0], high=values[-1])
+
+    def _counted(self, condition: Condition) -> str | None:
+        voice, index, column = self.voice, condition.column, self._column(condition)
+        is_count = column.grain is Grain.COUNT and voice.is_plural(index) and not voice.unit(index)
+        if not is_count or len(condition.edges) != 2 or (condition.blank and column.has_blanks):
+            return None
+        ends = bounds(column, *condition.edges)
+        if list(ends) not in (["at_most"], ["at_least"]) or max(ends.values()) > LARGEST_COUNTED:
+            return None
+        [(shape, number)] = ends.items()
+        key = f"clause.count_{shape if number else 'none'}"
+        return voice.say(key, column=voice.column(index), n=int(number)) if number >= 0 else None
+
+    def _categories(self, style: str, condition: Condition) -> str:
+        column, say = self._column(condition), self.voice.say
+        named, others = _sides(column, condition)
+        if not named and not self.on_page:
+            return say(f"{style}.one_of", values=say("answer.unseen"))
+        if _reads_as_exclusion(column, condition):
+            return self._none_of(style, condition, self._names(style, condition, others))
+        values = self._names(style, condition, named)
+        if column.unseen_code not in condition.codes:
+            return say(f"{style}.one_of", values=values)
+        if self.on_page:
+            return say(f"{style}.one_of", values=values + UNSEEN_MARK)
+        return say(f"{style}.or_unseen", values=say(f"{style}.one_of", values=values))
+
+    def _none_of(self, style: str, condition: Condition, values: str) -> str:
+        bars_blanks = self._column(condition).has_blanks and not condition.blank
+        key = "recorded_none_of" if bars_blanks else "none_of"
+        return self.voice.say(f"{style}.{key}", values=values)
+
+    def _names(self, style: str, condition: Condition, codes: Sequence[int]) -> str:
+        most = MOST_CATEGORIES_ON_A_BRANCH if style == "answer" else MOST_CATEGORIES_ON_A_PAGE
+        names = [self.voice.value(condition.column, code) for code in codes]
+        return self.voice.listed(names, "or", most if self.on_page else None)
+
+    def is_marked(self, condition: Condition) -> bool:
+        """Whether its words on a page carry the mark for unseen categories."""
+        column = self._column(condition)
+        passes_unseen = column.kind is Kind.CATEGORY and column.unseen_code in condition.codes
+        return passes_unseen and not _reads_as_exclusion(column, condition)
+
+    def _column(self, condition: Condition) -> Column:
+        return self.voice.schema.columns[condition.column]
+
+
+def _sides(column: Column, condition: Condition) -> tuple[list[int], list[int]]:
+    """The known categories that pass, and those that do not."""
+    known, passing = set(range(column.unseen_code)), set(condition.codes)
+    return sorted(known & passing), sorted(known - passing)
+
+
+def _reads_as_exclusion(column: Column, condition: Condition) -> bool:
+    """ "Not A" is shorter, and true of an unseen category too."""
+    named, others = _sides(column, condition)
+    covers_unseen = column.unseen_code in condition.codes or not column.takes_unseen
+    return not named or (covers_unseen and 0 < len(others) < len(named) and len(named) > 2)

@@ -1,0 +1,82 @@
+"""Part 3, the words on and around the diagram."""
+
+from dataclasses import dataclass
+
+from explainer.findings.groups import Group
+from explainer.words.english import capitalised
+from explainer.words.groups import RulesPart
+from explainer.words.numbers import percent
+from explainer.words.part import Part
+
+
+@dataclass(frozen=True)
+class CardText:
+    title: str
+    figure: str  # set opposite the title
+    details: list[str]
+    asks: bool = False
+    hides_groups: bool = False
+
+
+class MapPart(Part):
+    @property
+    def heading(self) -> str:
+        tree = self.findings.outline.tree
+        if len(tree) == 1:
+            return self.say("map.heading_none")
+        return self.say("map.heading", column=self.voice.column(int(tree.asks[0])))
+
+    def caption(self, is_sideways: bool) -> str:
+        findings = self.findings
+        sentences = [self.say("map.start_left" if is_sideways else "map.start_top")]
+        sentences.append(self.say(f"map.colour_{self.voice.task}"))
+        if findings.sizes is not None:
+            sentences.append(self.say("map.thickness"))
+        if findings.past and findings.schema.classes:
+            sentences.append(self.say("map.right"))
+        return " ".join(sentences)
+
+    @property
+    def notes(self) -> list[str]:
+        rules = RulesPart(self.findings, self.voice)
+        folding = self.say("map.folded", all=len(self.findings.tree.leaves))
+        return [folding] * self.findings.outline.is_folded + rules.mark_note
+
+    def description(self) -> str:
+        """For readers who cannot see the picture."""
+        return self.say("map.description", heading=self.heading, n=len(self.findings.ranked))
+
+    def answer(self, node: int) -> str:
+        return self.phrasing.answer(self.findings.outline.tree.answer(node))
+
+    def card(self, node: int) -> CardText:
+        tree = self.findings.outline.tree
+        if not tree.children[node]:
+            return self.verdict_card(node)
+        question = self.say("map.question", column=self.voice.column(int(tree.asks[node])))
+        return CardText(question, "", self._size(node), asks=True)
+
+    def continuation(self, node: int, part: int) -> CardText:
+        title = self.say("map.continues", n=part)
+        return CardText(title, "", self._size(node), asks=True, hides_groups=True)
+
+    def verdict_card(self, node: int) -> CardText:
+        group, is_leaf = self.findings.branches[node], not self.findings.outline.tree.children[node]
+        details = [self.name(group)] * is_leaf + self._size(node)
+        details += [self.say("group.holds_many", n=group.holds)] * (group.holds > 1)
+        verdict = capitalised(self.voice.verdict(group.prediction))
+        return CardText(verdict, self._figure(group), details, hides_groups=group.holds > 1)
+
+    def _size(self, node: int) -> list[str]:
+        cases = self.findings.branches[node].cases
+        return [] if cases is None else [self.voice.count(cases)]
+
+    def _figure(self, group: Group) -> str:
+        """How often the card's own verdict was right."""
+        if group.past is None or group.subject is None:
+            return ""
+        return percent(group.past.level(int(group.prediction)))
+
+    def scale_end(self, node: int) -> str:
+        amount = self.voice.amount(self.findings.branches[node].prediction)
+        return self.say("noun.answer", target=self.voice.target, label=amount)

@@ -1,0 +1,53 @@
+"""English grammar: plurals, capitals, and column names as words."""
+
+import re
+
+from explainer.words.numbers import with_commas
+
+_WORD_BREAKS = re.compile(
+    r"_+|(?<=[^\W\d])\.+(?=[^\W\d])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+)
+_NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")
+
+
+def readable(name: str) -> str:
+    """`monthly_charges` and `MonthlyCharges` as words. Any other name stays as it was typed."""
+    if not re.fullmatch(r"[^\W\d_][\w.]*", name):
+        return name
+    words = [word for word in _WORD_BREAKS.split(name) if word]
+    shouted = len(words) > 1 and name.isupper()
+    return " ".join(
+        word.lower() if re.fullmatch(r"[A-Z][a-z]+\d*", word) or (shouted and word[3:]) else word
+        for word in words
+    )
+
+
+def is_plural(name: str) -> bool:
+    head = re.split(r" (?:of|per|in|on|at|to|since|with|last|from) | \(", name)[0]
+    return bool(re.search(r"\b[a-z]{3,}s$", head)) and not _NOT_PLURAL.search(head)
+
+
+def plural(noun: str) -> str:
+    if re.search(r"(s|x|z|ch|sh)$", noun):
+        return f"{noun}es"
+    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+
+
+def capitalised(text: str) -> str:
+    """Only a plain word takes a capital: `pH` and `a&lt;b` stay as they were typed."""
+    first = text.partition(" ")[0].rstrip(",:?.")
+    return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
+
+
+def inflect(text: str, form: str) -> str:
+    return {"cap": capitalised}[form](text)
+
+
+def grouped(digits: str) -> str:
+    return with_commas(digits)
+
+
+def with_unit(number: str, unit: str) -> str:
+    if re.fullmatch(r"[A-Z]{0,2}[$€£¥₩₹]", unit):
+        return f"-{unit}{number[1:]}" if number.startswith("-") else f"{unit}{number}"
+    return f"{number}{unit}" if unit[0] in "%°" else f"{number} {unit}"

@@ -1,0 +1,61 @@
+"""Numbers as people write them: no exponents, and never 0% or 100% unless exactly so."""
+
+from decimal import Decimal
+from math import floor, log10
+
+import numpy as np
+
+
+def plain(number: float) -> str:
+    """The shortest decimal that is this very float, with no separators."""
+    return format(Decimal(repr(float(number) + 0.0)), "f").removesuffix(".0")
+
+
+def with_commas(digits: str) -> str:
+    whole, point, fraction = digits.removeprefix("-").partition(".")
+    return f"{'-' * digits.startswith('-')}{int(whole):,}{point}{fraction}"
+
+
+def approximately(number: float, digits: int = 3, spread: float = 0.0) -> float:
+    """To some significant digits, of `spread` where that is the smaller; never coarser than 1."""
+    size = min(abs(number), spread or abs(number))
+    return round(float(number), max(0, digits - 1 - floor(log10(size)))) if size else 0.0
+
+
+def per_hundred(share: float, finer: bool = False) -> str:
+    """Whole numbers in the middle of the range, and two telling digits towards either end."""
+    points = 100 * float(share)
+    nearest_end = min(abs(points), abs(100 - points))
+    if share in (0, 1) or not nearest_end:
+        return f"{points:.0f}"
+    if nearest_end < 1:
+        decimals = -floor(log10(nearest_end)) + (points < 50)
+    else:
+        decimals = int(finer or points < 10)
+    return plain(round(points, decimals))
+
+
+def per_hundred_pair(first: float, second: float) -> tuple[str, str]:
+    """Two shares to be compared, with a decimal where whole numbers would hide the difference."""
+    finer = per_hundred(first) == per_hundred(second)
+    return per_hundred(first, finer), per_hundred(second, finer)
+
+
+def percent(share: float) -> str:
+    return f"{per_hundred(share)}%"
+
+
+def times(ratio: float) -> str:
+    return plain(round(ratio) if ratio >= 10 else approximately(ratio, 2 if ratio >= 1 else 1))
+
+
+def moment(seconds: float) -> tuple[int, int, int, str]:
+    """The year, month, day and, unless it is midnight, the time."""
+    day, _, time = iso_moment(seconds).partition(" ")
+    year, month, date = map(int, day.rsplit("-", 2))
+    return year, month, date, time
+
+
+def iso_moment(seconds: float) -> str:
+    text = str(np.datetime64(round(seconds * 1e6), "us")).replace("T", " ")
+    return text.removesuffix(".000000").removesuffix(":00").removesuffix(" 00:00")

@@ -1,0 +1,204 @@
+"""Part 1, the answer: a first page that works alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from explainer.findings.groups import Group
+from explainer.words.conditions import UNSEEN_MARK
+from explainer.words.drivers import DriversPart
+from explainer.words.groups import RulesPart
+from explainer.words.numbers import percent
+from explainer.words.part import Bar, Part
+from explainer.words.rules import everyday_rules, record_sentence
+from explainer.words.trust import TrustPart
+from explainer.words.voice import one_line
+
+MOST_CLASSES_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    figure: str
+    heading: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    heading: str
+    caption: str
+    bars: list[Bar]
+
+
+class OpeningPart(Part):
+    @property
+    def title(self) -> str:
+        return one_line(self.voice.config.title or self.question)
+
+    @property
+    def question(self) -> str:
+        focus = self.findings.focus
+        subject = self.voice.target if focus is None else self.voice.outcome(focus)
+        return self.say("opening.question", subject=subject)
+
+    @property
+    def lead(self) -> str:
+        """The question, unless the title asks it, and how common the outcome is."""
+        question = self.question if self.voice.config.title else ""
+        groups = self.say("opening.sorts", n=len(self.findings.tree.leaves))
+        return " ".join(filter(None, [question, self._base_rate(), groups]))
+
+    def _base_rate(self) -> str:
+        voice, overall, focus = self.voice, self.findings.overall, self.findings.focus
+        if overall is None:
+            return ""
+        count = voice.count(overall.cases)
+        if voice.schema.is_regression:
+            amount = voice.amount(overall.mean)
+            return self.say("opening.average", count=count, target=voice.target, amount=amount)
+        if focus is not None:
+            rate, outcome = percent(overall.level(focus)), voice.outcome(focus)
+            n = overall.counts[focus]
+            return self.say("opening.rate", n=n, count=count, rate=rate, outcome=outcome)
+        commonest = sorted(range(len(overall.counts)), key=lambda c: -overall.counts[c])
+        shares = [
+            self.say("opening.share", outcome=voice.outcome(c), rate=percent(overall.level(c)))
+            for c in commonest[:MOST_CLASSES_NAMED]
+        ]
+        key = "opening.mix" if len(commonest) <= MOST_CLASSES_NAMED else "opening.wide_mix"
+        return self.say(key, count=count, n=len(commonest), shares=voice.listed(shares))
+
+    @cached_property
+    def findings_shown(self) -> list[Finding]:
+        if len(self.findings.tree) == 1:
+            verdict = self.voice.verdict(self.findings.tree.predictions[0])
+            text = self.say("opening.no_questions_text", verdict=verdict)
+            return [Finding("0", self.say("opening.no_questions"), text)]
+        found = self._top_group(), self._top_driver(), self._one_rule(), self._reach()
+        return [finding for finding in (*found, self._bottom_group()) if finding][:3]
+
+    @cached_property
+    def _notable(self) -> list[Group]:
+        """Groups big enough to quote, from the most striking down."""
+        known = [group for group in self.findings.ranked if self._level(group) is not None]
+        solid = [group for group in known if not group.is_small]
+        groups = solid if len(solid) > 1 else known
+        if self.findings.focus is None and self.findings.schema.classes:
+            return sorted(groups, key=lambda g: -(g.cases or 0) * (g.level or 0) ** 2)
+        return groups
+
+    def _level(self, group: Group) -> float | None:
+        """Without real averages, a regression still has its predictions to show."""
+        if self.findings.past is None and group.subject is None:
+            return group.prediction
+        return group.level
+
+    def _top_group(self) -> Finding | None:
+        return self._about(self._notable[0], "high") if self._notable else None
+
+    def _bottom_group(self) -> Finding | None:
+        is_ranked = self.findings.focus is not None or self.findings.schema.is_regression
+        if len(self._notable) < 2:
+            return None
+        return self._about(self._notable[-1], "low") if is_ranked else None
+
+    def _about(self, group: Group, end: str) -> Finding | None:
+        voice, level, reference = self.voice, self._level(group), self.reference(group)
+        assert level is not None
+        if reference is not None and (level <= reference if end == "high" else level >= reference):
+            return None
+        subject = voice.target if group.subject is None else voice.outcome(group.subject)
+        heading = self.say(
+            f"opening.{end}_{voice.task}",
+            subject=subject,
+            conditions=self.phrasing.joined(group.conditions),
+        )
+        return Finding(voice.level(level), heading, self._evidence(group, reference))
+
+    def _evidence(self, group: Group, reference: float | None) -> str:
+        voice = self.voice
+        if reference is None:
+            return self.say("opening.predicted", verdict=voice.verdict(group.prediction))
+        sentences = [record_sentence(voice, group)]
+        sentences.append(self.say("opening.against", level=voice.level(reference)))
+        if group.new and group.new.interval(group.subject):
+            level = voice.level(group.new.level(group.subject))
+            sentences.append(self.say("opening.on_new", n=group.new.cases, level=level))
+        return " ".join(sentences)
+
+    def _top_driver(self) -> Finding:
+        drivers, top = DriversPart(self.findings, self.voice), self.findings.drivers[0]
+        weight = self.say("opening.weight", share=percent(top.share))
+        return Finding(percent(top.share), drivers.heading, f"{weight} {drivers.direction(top)}")
+
+    def _one_rule(self) -> Finding | None:
+        if self.findings.schema.is_regression or not self.findings.rules_fit_a_page:
+            return None
+        rules = everyday_rules(self.voice, self.findings.rules)
+        if len(rules) != 2:
+            return None
+        text = self.say(
+            "opening.one_rule_text",
+            conditions=self.phrasing.joined(rules[0].conditions),
+            verdict=self.voice.outcome(rules[0].prediction),
+            otherwise=self.voice.outcome(rules[1].prediction),
+        )
+        return Finding("1", self.say("opening.one_rule"), text)
+
+    def _reach(self) -> Finding | None:
+        trust = TrustPart(self.findings, self.voice)
+        if not (trust.gains and trust.gains.beats_chance and (point := trust.gains.highlight)):
+            return None
+        return Finding(percent(point[1]), trust.gains_heading, trust.gains_caption)
+
+    @property
+    def notes(self) -> list[str]:
+        chart = self.chart(len(self._notable))
+        texts = [text for f in self.findings_shown for text in (f.heading, f.text)]
+        texts += [bar.label for bar in chart.bars] if chart else []
+        has_mark = any(UNSEEN_MARK in text for text in texts)
+        return RulesPart(self.findings, self.voice).mark_note * has_mark
+
+    def chart(self, most: int) -> Chart | None:
+        """The groups at either end with their conditions; failing that, what matters most."""
+        if len(self.findings.tree) == 1 or not most:
+            return None
+        if len(self._notable) < 2:
+            drivers = DriversPart(self.findings, self.voice)
+            return Chart(self.say("opening.chart_drivers"), drivers.caption, drivers.bars[:most])
+        groups, focus = self._charted(most), self.findings.focus
+        kind = "mix" if focus is None and self.findings.schema.classes else self.voice.task
+        kind = kind if self.findings.past else "predicted"
+        subject = self.voice.target if focus is None else self.voice.outcome(focus)
+        levels = [self._level(group) or 0.0 for group in groups]
+        low, high = self.voice.level(min(levels)), self.voice.level(max(levels))
+        caption = self.say(f"opening.caption_{kind}", subject=subject)
+        if len(groups) < len(self.findings.ranked):
+            caption += " " + self.say("opening.some", n=len(groups), all=len(self.findings.ranked))
+        bars = [*map(self._bar, groups), *([] if kind == "mix" else self._overall_bar())]
+        heading = self.say(f"opening.chart_{kind}", subject=subject, low=low, high=high)
+        return Chart(heading, caption, bars)
+
+    def _charted(self, most: int) -> list[Group]:
+        groups = self._notable
+        if self.findings.focus is None and self.findings.schema.classes:
+            firsts = {group.subject: group for group in reversed(groups)}.values()
+            return sorted(groups, key=lambda group: group not in firsts)[:most]
+        if len(groups) <= most:
+            return groups
+        return [*groups[: most - most // 2], *groups[len(groups) - most // 2 :]]
+
+    def _bar(self, group: Group) -> Bar:
+        level = self._level(group) or 0.0
+        details = [] if group.cases is None else [self.voice.count(group.cases)]
+        if self.findings.focus is None and group.subject is not None:
+            details.insert(0, self.voice.label(group.subject))
+        label = self.say("clause.label", clause=self.phrasing.joined(group.conditions))
+        text, detail = self.voice.level(level), " · ".join(details)
+        return Bar(label, level, text, group.subject, detail=detail, badge=self.badge(group))
+
+    def _overall_bar(self) -> list[Bar]:
+        if (overall := self.findings.overall) is None:
+            return []
+        level, count = overall.level(self.findings.focus), self.voice.count(overall.cases)
+        return [Bar(self.say("group.all"), level, self.voice.level(level), None, True, count)]

@@ -1,0 +1,95 @@
+"""What the parts of a report share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from string import ascii_uppercase
+
+from explainer.findings.groups import Group
+from explainer.findings.performance import Performance
+from explainer.findings.summary import Findings
+from explainer.words import numbers
+from explainer.words.conditions import Phrasing
+from explainer.words.voice import Voice
+
+
+@dataclass(frozen=True)
+class Bar:
+    """One row of a bar chart."""
+
+    label: str
+    value: float
+    text: str
+    subject: int | None = None  # the class whose colour it takes
+    is_reference: bool = False  # an average or a baseline
+    detail: str = ""
+    badge: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first cell of each row is its heading."""
+
+    head: list[str]
+    rows: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Part:
+    findings: Findings
+    voice: Voice
+
+    def say(self, key: str, **values: object) -> str:
+        return self.voice.say(key, **values)
+
+    @cached_property
+    def phrasing(self) -> Phrasing:
+        return Phrasing(self.voice, on_page=True)
+
+    def badge(self, group: Group) -> str:
+        """A group's number. The branches of a folded tree hold many numbers, and take letters."""
+        if not self.findings.outline.is_folded:
+            return str(group.first)
+        leaves = self.findings.outline.tree.leaves
+        return ascii_uppercase[[self.findings.branches[n].first for n in leaves].index(group.first)]
+
+    def name(self, group: Group) -> str:
+        key = "group.branch" if self.findings.outline.is_folded else "group.name"
+        return self.say(key, name=self.badge(group))
+
+    def holds(self, group: Group) -> str:
+        """Which of the full tree's groups a folded branch hides."""
+        if not self.findings.outline.is_folded:
+            return ""
+        if group.holds != group.last - group.first + 1:
+            return self.say("group.holds_many", n=group.holds)
+        return self.say("group.holds", n=group.holds, first=group.first, last=group.last)
+
+    def population(self, performance: Performance) -> str:
+        """The words for the cases that a score was measured on."""
+        if performance.is_new:
+            return self.say("noun.new")
+        is_training = performance is self.findings.on_training or self.findings.past_is_training
+        return self.say("noun.training" if is_training else "noun.past")
+
+    def score_sentence(self, performance: Performance) -> str:
+        score, baseline = self.scores(performance.score, performance.baseline_score)
+        guess = performance.sample.baseline
+        is_number = self.findings.schema.is_regression
+        return self.say(
+            f"trust.score_{self.voice.task}",
+            population=self.population(performance),
+            score=score,
+            baseline=baseline,
+            guess=self.voice.amount(guess) if is_number else self.voice.outcome(guess),
+        )
+
+    def scores(self, first: float, second: float) -> tuple[str, str]:
+        """Two scores to be compared: right verdicts per 100, or average errors."""
+        if self.findings.schema.is_regression:
+            return self.voice.amount(first), self.voice.amount(second)
+        return numbers.per_hundred_pair(first, second)
+
+    def reference(self, group: Group) -> float | None:
+        """The overall rate or average that a group's level stands against."""
+        overall = self.findings.overall
+        return None if overall is None else overall.level(group.subject)

@@ -1,0 +1,237 @@
+"""Part 6, the equation beside the tree."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from explainer.model.evidence import Contest, Effect
+from explainer.model.linear import Equation, Term
+from explainer.model.schema import Kind
+from explainer.words.conditions import Phrasing
+from explainer.words.numbers import per_hundred, per_hundred_pair, plain, with_commas
+from explainer.words.part import Part
+from explainer.words.voice import Voice
+
+MOST_COEFFICIENTS = 120
+MOST_TERMS = 40
+MOST_EFFECTS = 12
+
+
+@dataclass(frozen=True)
+class Summand:
+    sign: str
+    coefficient: str
+    factor: str = ""  # empty for the intercept
+    is_condition: bool = False
+
+    def __str__(self) -> str:
+        if not self.factor:
+            return self.sign + self.coefficient
+        factor = f"[{self.factor}]" if self.is_condition else self.factor
+        return f"{self.sign} {self.coefficient} × {factor}"
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    summands: list[Summand]
+
+
+class SecondOpinionPart(Part):
+    @property
+    def equation(self) -> Equation:
+        assert self.findings.equation
+        return self.findings.equation
+
+    @cached_property
+    def _own(self) -> Voice:
+        """The voice for the equation's columns, which may not be the tree's."""
+        return self.voice.about(self.equation.schema)
+
+    @property
+    def _contest(self) -> Contest | None:
+        best = self.findings.performance
+        return best.sample.equation if best else None
+
+    @property
+    def heading(self) -> str:
+        if (contest := self._contest) is None:
+            return self.say("second.heading")
+        lead = (contest.tree - contest.other) * (-1 if self.findings.schema.is_regression else 1)
+        winner = "tie" if abs(lead) <= contest.margin else "tree" if lead > 0 else "equation"
+        where = "new" if self.findings.on_new else "past"
+        return self.say(f"second.{winner}", population=self.say(f"noun.{where}"))
+
+    @property
+    def introduction(self) -> str:
+        sentences = [self.say(f"second.about_{self.voice.task}")]
+        if (contest := self._contest) and (best := self.findings.performance):
+            show = self.voice.amount if self.findings.schema.is_regression else per_hundred
+            key, agreement = f"second.agree_{self.voice.task}", show(contest.agreement)
+            sentences.append(self.say(key, agreement=agreement, population=self._population))
+            if contest.cases < best.cases:
+                sentences.append(self.say("second.fewer", n=contest.cases))
+        return " ".join(sentences)
+
+    @property
+    def _population(self) -> str:
+        return self.say("noun.new" if self.findings.on_new else "noun.past")
+
+    @property
+    def accuracies(self) -> list[tuple[str, str]]:
+        """A figure and its meaning, for the tree and then for the equation."""
+        if (contest := self._contest) is None:
+            return []
+        unit = "" if self.findings.schema.is_regression else "%"
+        meaning = self.say(f"second.score_{self.voice.task}", population=self._population)
+        return [(score + unit, meaning) for score in self.scores(contest.tree, contest.other)]
+
+    def tree_notes(self, rules_left_out: int) -> list[str]:
+        notes = [self.say("second.more_rules", n=rules_left_out)] * (rules_left_out > 0)
+        is_short = bool(self._contest) and not self.findings.rules_fit_a_page
+        return notes + [self.say("second.full_score")] * is_short
+
+    @property
+    def lines(self) -> list[str]:
+        """The equation in plain text."""
+        lines = [f"{s.name} = {' '.join(map(str, s.summands))}" for s in self.sums]
+        if self.result:
+            name, formula = self.result
+            logistic = f"1 / (1 + e^(−{self.say('second.score')}))"
+            lines.append(f"{name} = {formula or logistic}")
+        return lines
+
+    @property
+    def title(self) -> str:
+        return self.say(f"second.equation_{self.voice.task}")
+
+    @cached_property
+    def _shown(self) -> tuple[int, int]:
+        """How many scores, and how many terms of each, the page has room for."""
+        terms = min(len(self.equation.terms), MOST_TERMS)
+        return min(len(self.equation.intercepts), MOST_COEFFICIENTS // (terms + 1)), terms
+
+    @property
+    def sums(self) -> list[Score]:
+        score_count, term_count = self._shown
+        return [self._score(i, self.equation.terms[:term_count]) for i in range(score_count)]
+
+    def _score(self, position: int, terms: tuple[Term, ...]) -> Score:
+        intercept = self.equation.intercepts[position]
+        summands = [Summand("−" if intercept < 0 else "", _magnitude(intercept))]
+        for term in terms:
+            if coefficient := term.coefficients[position]:
+                sign, is_condition = "−" if coefficient < 0 else "+", term.condition is not None
+                summands.append(
+                    Summand(sign, _magnitude(coefficient), self._factor(term), is_condition)
+                )
+        return Score(self._score_name(position), summands)
+
+    def _score_name(self, position: int) -> str:
+        if len(self.equation.intercepts) > 1:
+            return self.say("second.score_for", outcome=self.voice.outcome(position))
+        is_direct = self.equation.link == "identity" and self.equation.output is None
+        return self.voice.target if is_direct else self.say("second.score")
+
+    def _factor(self, term: Term) -> str:
+        voice = self._own
+        if term.condition is not None:
+            clause = Phrasing(voice, on_page=True).clause(term.condition)
+            return self.say("clause.alone", clause=clause)
+        name = voice.column(term.column)
+        if voice.schema.columns[term.column].kind is Kind.DATE:
+            name = self.say("second.days", column=name)
+        return name if term.curve is None else term.curve.formula.replace("{x}", name)
+
+    @property
+    def result(self) -> tuple[str, str] | None:
+        """What the score gives: a name, and its formula where that is not the logistic one."""
+        equation = self.equation
+        if equation.link == "logistic":
+            return self.say("second.chance", outcome=self.voice.outcome(1)), ""
+        if equation.output is not None:
+            return self.voice.target, equation.output.formula.replace(
+                "{x}", self.say("second.score")
+            )
+        return None
+
+    @property
+    def notes(self) -> list[str]:
+        equation, (score_count, term_count) = self.equation, self._shown
+        conditions = [term.condition for term in equation.terms if term.condition]
+        columns, phrasing = equation.schema.columns, Phrasing(self._own, on_page=True)
+        numeric = [columns[term.column] for term in equation.terms if term.condition is None]
+        applies = {
+            "second.softmax": equation.link == "softmax",
+            "second.one_vs_rest": equation.link == "one_vs_rest",
+            "second.brackets": bool(conditions),
+            "second.blanks": any(column.takes_blank for column in numeric),
+            "note.unseen": any(map(phrasing.is_marked, conditions)),
+            "second.lookup": any(t.curve and not t.curve.spelled_out for t in equation.terms),
+            "second.weighted": equation.weighted,
+            "second.cut": (score_count, term_count)
+            != (len(equation.intercepts), len(equation.terms)),
+        }
+        return [self.say(key) for key, holds in applies.items() if holds]
+
+    @property
+    def effects_heading(self) -> str:
+        evidence = self.findings.evidence
+        if not evidence.effects:
+            return self.say("second.directions")
+        return self.say("second.typical" if evidence.data or evidence.test else "second.example")
+
+    @property
+    def effects(self) -> list[str]:
+        if measured := self.findings.evidence.effects:
+            sentences = [self._effect(effect) for effect in measured]
+        else:
+            sentences = [self._direction(term) for term in self.equation.terms]
+        rest = len(sentences) - MOST_EFFECTS
+        return sentences[:MOST_EFFECTS] + [self.say("second.more_effects", n=rest)] * (rest > 0)
+
+    def _effect(self, effect: Effect) -> str:
+        voice, focus = self._own, self.findings.focus
+        if voice.schema.is_regression:
+            subject = self.voice.target
+            before, after = voice.amount(effect.before[0]), voice.amount(effect.after[0])
+        else:
+            rises = [
+                after - before for before, after in zip(effect.before, effect.after, strict=True)
+            ]
+            chosen = rises.index(max(rises)) if focus is None else focus
+            subject = self.voice.outcome(chosen)
+            before, after = per_hundred_pair(
+                *(short_of_certain(chances[chosen]) for chances in (effect.before, effect.after))
+            )
+        return self.say(
+            f"second.{'effect' if before != after else 'no_effect'}_{self.voice.task}",
+            column=voice.column(effect.column),
+            start=voice.value(effect.column, effect.start),
+            end=voice.value(effect.column, effect.end),
+            subject=subject,
+            before=before,
+            after=after,
+        )
+
+    def _direction(self, term: Term) -> str:
+        """With no typical case to start from, only the sign can be put in words."""
+        coefficients = term.coefficients
+        if self.findings.schema.is_regression:
+            way = "drivers.more" if coefficients[0] > 0 else "drivers.less"
+            toward = self.say(way, target=self.voice.target)
+        else:
+            scores = (0.0, *coefficients) if len(coefficients) == 1 else coefficients
+            toward = self.voice.outcome(scores.index(max(scores)))
+        if term.condition is None:
+            return self.say("second.higher", column=self._own.column(term.column), toward=toward)
+        clause = Phrasing(self._own, on_page=True).clause(term.condition)
+        return self.say("drivers.answer", clause=clause, toward=toward)
+
+
+def _magnitude(number: float) -> str:
+    return with_commas(plain(abs(number)))
+
+
+def short_of_certain(chance: float) -> float:
+    """An equation is never certain, and digits past a hundredth of a point say nothing."""
+    return min(max(round(chance, 4), 0.0001), 0.9999)
