@@ -10,7 +10,7 @@ from explainer.documents.listing_csv import write_csv
 from explainer.documents.listing_excel import within_excel, write_workbook
 from explainer.errors import UsageError
 from explainer.model.schema import Ints
-from explainer.read.cells import Cells, Coded, Table, Text
+from explainer.read.cells import Cells, Coded, Table, between
 from explainer.read.spelling import fold
 from explainer.read.tables import read_parts
 
@@ -66,13 +66,7 @@ def _slices(
             end = min(start + ROWS_AT_ONCE, len(table))
             used, codes = np.unique(added.codes[start:end], return_inverse=True)
             extra = [Coded(codes, [column[c] for c in used]) for column in added.columns.values()]
-            yield [*(_between(cells, start, end) for cells in table.columns), *extra]
+            yield [*(between(cells, start, end) for cells in table.columns), *extra]
             progress(before + (done - before) * end / len(table))
         before = done
     progress(1.0)
-
-
-def _between(cells: Cells, start: int, end: int) -> Cells:
-    if isinstance(cells, Text):
-        return Text(cells.strings[start:end], cells.spelling)  # a view, where `take` copies
-    return cells.take(np.arange(start, end))

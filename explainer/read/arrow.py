@@ -4,7 +4,9 @@ pyarrow's own `array`, `scalar` and `to_numpy` import pandas, which takes longer
 small file does. These go through the buffers instead.
 """
 
+import re
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -68,22 +70,49 @@ def holds(strings: Any, pattern: str) -> bool:
     return bool(pc.any(pc.match_substring_regex(strings, pattern)).as_py())
 
 
+def starting_with(strings: Any, letters: str) -> Any:
+    """The distinct cells that begin with one of the letters."""
+    return strings.filter(reduce(pc.or_, (pc.starts_with(strings, c) for c in letters))).unique()
+
+
 def are_numbers(strings: Any) -> bool:
     return _cast(strings, pa.float64()) is not None
 
 
 def plain_numbers(strings: Any, mark: str) -> Floats | None:
-    """The numbers, exactly, if each cell is a bare number or a common mark for a blank."""
-    if mark == ",":
-        if holds(strings, r"\."):
-            return None
-        strings = pc.replace_substring(strings, ",", ".")
-    numbers = _cast(strings, pa.float64())
-    if numbers is None:
+    """The numbers, exactly, if the whole column is written in one common way."""
+    if (numbers := _bare(strings, mark)) is None:
+        if holds(strings[:100], r"[^-+.,0-9eE#N/AnaULul?$€£¥₩%원 ]"):
+            return None  # words: no need to go through the rest
         trimmed = pc.ascii_trim_whitespace(strings)
         blank = pc.match_substring_regex(trimmed, r"^(|#?N/?A|n/a|NULL|null|[-?.])$")
-        numbers = _cast(pc.if_else(blank, pa.nulls(1, pa.string())[0], trimmed), pa.float64())
+        filled = pc.if_else(blank, pa.nulls(1, pa.string())[0], trimmed)
+        numbers = _bare(_undecorated(filled, mark), mark)
     return None if numbers is None else to_numpy(numbers, np.float64, np.nan)
+
+
+def _bare(strings: Any, mark: str) -> Any:
+    if mark == ".":
+        return _cast(strings, pa.float64())
+    if b"." in text_bytes(strings):
+        return None
+    return _cast(pc.replace_substring(strings, ",", "."), pa.float64())
+
+
+def _undecorated(strings: Any, mark: str) -> Any:
+    """Without thousands separators and the first cell's unit, if every cell is written so."""
+    first = next((cell for cell in strings[:100].to_pylist() if cell), "")
+    found = re.fullmatch(r"-?([$€£¥₩]?)[0-9.,]+((?: ?[€%원])?)", first)
+    if found is None:
+        return strings
+    group = "," if mark == "." else "."
+    digits = rf"([0-9]+|[1-9][0-9]{{0,2}}([{group}][0-9]{{3}})+)([{mark}][0-9]+)?"
+    pattern = f"^-?{found[1].replace('$', '[$]')}{digits}{found[2]}$"
+    if not pc.all(pc.match_substring_regex(strings, pattern)).as_py():
+        return strings
+    for decoration in filter(None, (*found.groups(), group)):
+        strings = pc.replace_substring(strings, decoration, "")
+    return strings
 
 
 def plain_dates(strings: Any) -> Floats | None:

@@ -102,6 +102,12 @@ class Text:
 
         return Coded(*encode(self.strings), self.spelling)
 
+    @property
+    def variety(self) -> tuple[int, int]:
+        """How many different values there are, in how many filled cells."""
+        filled = self.strings.drop_null()
+        return len(filled.unique()), len(filled)
+
     def take(self, rows: Ints) -> "Text":
         from explainer.read.arrow import from_numpy
 
@@ -110,6 +116,12 @@ class Text:
 
 Cells = Coded | Typed | Text
 UNNAMED = "Unnamed: "  # pandas's name for a column with no header, which a model may have learned
+
+
+def between(cells: Cells, start: int, end: int) -> Cells:
+    if isinstance(cells, Text):
+        return Text(cells.strings[start:end], cells.spelling)  # a view, where `take` copies
+    return cells.take(np.arange(start, min(end, len(cells))))
 
 
 def plain(value: Any) -> Any:

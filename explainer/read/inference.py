@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -11,14 +13,20 @@ from explainer.errors import ExplainerError
 from explainer.limits import MAX_CLASSES
 from explainer.model.evidence import LeftOut
 from explainer.model.schema import Column, Floats, Kind, Label, Rows, Schema
-from explainer.read.cells import Cells, Table, Text, Typed, is_blank
+from explainer.read.cells import Cells, Table, Text, Typed, between, is_blank
 from explainer.read.kinds import as_categories, infer_cells
 from explainer.read.names import find_column, find_columns
-from explainer.read.screening import is_plain_count, reason_to_leave_out, without_rare_categories
+from explainer.read.screening import (
+    is_mostly_unique,
+    is_plain_count,
+    reason_to_leave_out,
+    without_rare_categories,
+)
 from explainer.read.values import as_numbers
 
 Task = Literal["classification", "regression"]
 MOST_NUMBERED_CLASSES = 12
+LONG_TABLE = 20_000
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -35,14 +43,11 @@ def infer_rows(
     target = table.target if target is None else find_column(table, target)
     classes, outcome = _outcome(table, target, task) if target else ((), None)
     names = [name for name in _chosen(table, inputs) if name != target]
-    inferred = each_column(table, lambda name: infer_column(table, name), names)
     left_out: dict[str, LeftOut] = {}
     if screen:
-        reasons = each_column(table, lambda pair: reason_to_leave_out(*pair), inferred)
-        left_out = {name: why for name, why in zip(names, reasons, strict=True) if why}
-        if len(left_out) == len(names):
-            left_out = {c.name: left_out[c.name] for c, v in inferred if not is_plain_count(c, v)}
-        inferred = [without_rare_categories(c, v) for c, v in inferred if c.name not in left_out]
+        inferred, left_out = _screened(table, names)
+    else:
+        inferred = each_column(table, partial(infer_column, table), names)
     if not inferred:
         raise _nothing_to_learn(table, left_out)
     columns, values = zip(*inferred, strict=True)
@@ -61,10 +66,42 @@ def each_column(
     table: Table, work: Callable[[Item], Result], items: Iterable[Item]
 ) -> list[Result]:
     """On several threads for a long file, since pyarrow parses without holding the GIL."""
-    if len(table) < 20_000 or not isinstance(table.columns[0], Text):
+    if len(table) < LONG_TABLE or not isinstance(table.columns[0], Text):
         return list(map(work, items))
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         return list(pool.map(work, items))
+
+
+def _screened(
+    table: Table, names: Sequence[str]
+) -> tuple[list[tuple[Column, Floats]], dict[str, LeftOut]]:
+    def screened(name: str) -> tuple[tuple[Column, Floats] | None, LeftOut | None]:
+        if reason := _evidently_unique(table, name):
+            return None, reason
+        inferred = infer_column(table, name)
+        return inferred, reason_to_leave_out(*inferred)
+
+    results = each_column(table, screened, names)
+    kept = [inferred for inferred, reason in results if inferred and not reason]
+    kept = kept or [inferred for inferred, _ in results if inferred and is_plain_count(*inferred)]
+    used = {column.name for column, _ in kept}
+    reasons = zip(names, (reason for _, reason in results), strict=True)
+    left_out = {name: reason for name, reason in reasons if reason and name not in used}
+    return [without_rare_categories(*inferred) for inferred in kept], left_out
+
+
+def _evidently_unique(table: Table, name: str) -> LeftOut | None:
+    """Judges a long column of codes or notes by its top, instead of tidying a million labels."""
+    cells = table.cells[name]
+    if len(table) < LONG_TABLE or not isinstance(cells, Text):
+        return None
+    top = replace(table, names=(name,), columns=(between(cells, 0, 1_000),))
+    try:
+        column, values = infer_column(top, name)
+    except ExplainerError:
+        return None  # the whole column may read otherwise
+    reason = reason_to_leave_out(column, values) if len(column.categories) > 100 else None
+    return reason if reason and is_mostly_unique(*cells.variety) else None
 
 
 def _chosen(table: Table, inputs: Sequence[str] | None) -> Sequence[str]:

@@ -52,10 +52,13 @@ def _typed(cells: Typed) -> Inferred:
 
 
 def _are_codes(cells: Text, numbers: Floats) -> bool:
-    from explainer.read.arrow import holds
+    from explainer.read.arrow import holds, starting_with
 
     top = numbers[:1_000]
-    return not (top > np.floor(top)).any() and holds(cells.strings, _CODE)
+    if (top > np.floor(top)).any():
+        return False
+    is_long = (numbers >= 1e16).any()
+    return holds(cells.strings if is_long else starting_with(cells.strings, "0 "), _CODE)
 
 
 def _live(coded: Coded) -> Inferred:

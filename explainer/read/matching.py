@@ -8,7 +8,7 @@ import numpy as np
 
 from explainer.errors import ExplainerError, suggestion
 from explainer.model.schema import Column, Floats, Kind, Rows, Schema
-from explainer.read.cells import UNNAMED, Table
+from explainer.read.cells import UNNAMED, Table, between
 from explainer.read.inference import each_column, infer_column
 from explainer.read.names import find_column, find_columns
 from explainer.read.values import as_codes, as_dates, as_numbers, listed
@@ -159,7 +159,7 @@ def _only_outcome(table: Table, schema: Schema, names: Sequence[str]) -> str | N
 
 
 def _holds_classes(table: Table, name: str, schema: Schema) -> bool:
-    top = table.cells[name].take(np.arange(min(len(table), 1_000)))
+    top = between(table.cells[name], 0, 1_000)
     codes = as_codes(top, schema.classes, loosely=True)
     return bool((codes < len(schema.classes)).any() and not (codes == len(schema.classes)).any())
 

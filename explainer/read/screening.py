@@ -30,6 +30,10 @@ def reason_to_leave_out(column: Column, values: Floats) -> LeftOut | None:
     return "identifier" if column.kind is Kind.NUMBER and _is_serial(column.name, known) else None
 
 
+def is_mostly_unique(distinct: int, cases: int) -> bool:
+    return distinct == cases > 4 if cases < 20 else distinct > 0.6 * cases
+
+
 def is_plain_count(column: Column, values: Floats) -> bool:
     """Whether only its even spacing speaks against it, which a series of doses shares."""
     is_spaced = column.kind is Kind.NUMBER and reason_to_leave_out(column, values) == "identifier"
@@ -58,9 +62,8 @@ def _text_reason(column: Column, counts: Ints, rows: int) -> LeftOut | None:
     distinct, cases = len(counts), int(counts.sum())
     if all(map(_EMAIL.fullmatch, texts)) or _is_repeated_id(column.name, distinct, cases):
         return "identifier"
-    mostly_unique = distinct == cases > 4 if cases < 20 else distinct > 0.6 * cases
     all_rare = rows > SMALL_TABLE and counts.max() < FEWEST_ROWS_IN_A_CATEGORY
-    if mostly_unique or all_rare or (words >= 8 and distinct > 50):
+    if is_mostly_unique(distinct, cases) or all_rare or (words >= 8 and distinct > 50):
         return "free_text" if words >= 4 else "identifier"
     return None
 

@@ -31,6 +31,7 @@ _DIGITS = {
     for mark, other in ((".", ","), (",", r"\."))
 }
 _PLAIN_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
+_NO_GROUPING = str.maketrans("", "", ".,' ")
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)[-/.] ?(\d\d?)[-/.] ?(?:\d{4}|\d\d)(?!\d)")
 
 
@@ -110,7 +111,7 @@ class Spelling:
 
 def _read_digits(digits: str, mark: str) -> str | None:
     found = _DIGITS[mark].fullmatch(digits)
-    return found and re.sub(r"\D", "", found[1]) + (f".{found[2]}" if found[2] else "")
+    return found and found[1].translate(_NO_GROUPING) + (f".{found[2]}" if found[2] else "")
 
 
 def _either_mark(readings: dict[str, str]) -> str:

@@ -227,6 +227,12 @@ def test_screening_leaves_out_only_what_cannot_generalise():
     same(rows.values[-1][:4], [2, NAN, 0, 1])
 
 
+def test_a_long_file_is_screened_by_all_its_rows(table):
+    lines = "".join(f"T-{n},area {n % 2_000}x,{n % 7}\n" for n in range(21_000))
+    rows, left_out = infer(table("ticket,area,n\n" + lines), screen=True)
+    assert (left_out, len(rows.schema.columns[0].categories)) == ({"ticket": "identifier"}, 2_000)
+
+
 def test_a_count_is_kept_when_it_is_all_there_is():
     assert infer({"dose": range(40)}, screen=True)[0].schema.names == ("dose",)
     with pytest.raises(ExplainerError, match='"id" is an identifier'):
