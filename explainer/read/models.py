@@ -1,7 +1,7 @@
 """Reads a model, from a file or live, and says in one message what stands in the way."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -80,6 +80,11 @@ def _read(
         except NeedsCode:
             if not trust:
                 raise
+        except ExplainerError:
+            if trust:
+                with suppress(ExplainerError, NeedsCode):  # else the first message stands
+                    return attempt(open_trusted)
+            raise
         return attempt(open_trusted)
     except NeedsCode as part:
         raise ExplainerError(f"{subject} uses {part}, {advice}") from None

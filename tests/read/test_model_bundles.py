@@ -153,6 +153,23 @@ def test_a_search_and_its_best_estimator_are_one_model(saved):
     assert_answers(read_model(saved(held)), ROWS, search.predict(ROWS))
 
 
+def test_feature_names_do_not_rename_an_equation_that_has_its_own():
+    logistic = LogisticRegression().fit(ROWS[["calls", "age", "income"]], Y)
+    read = read_model([tree(ROWS.to_numpy()), logistic], feature_names=list(ROWS))
+    assert read.equation.schema.names == ("calls", "age", "income")
+
+
+def test_trust_finds_a_model_that_only_its_code_reveals(saved):
+    class Rule:
+        def predict(self, rows):
+            return rows["age"] * 2.0
+
+    path = saved({"best": Rule()}, dumps=cloudpickle.dumps)
+    with pytest.raises(ExplainerError, match="no model"):
+        read_model(path)
+    assert_answers(read_model(path, trust=True, feature_names=["age"]), ROWS, ROWS.age * 2)
+
+
 def test_feature_names():
     model = tree(ROWS.to_numpy())
     assert not read_model(model).tree.schema.named
@@ -176,6 +193,7 @@ def test_feature_names():
         ({"deep": tree(), "shallow": tree()}, 'several models \\("deep", "shallow"\\)'),
         ([SCALER, pp.MinMaxScaler().fit(ROWS), tree()], "several transformers"),
         ([pp.StandardScaler().fit(SCALED[:, :2]), tree(SCALED)], "reads 3 columns"),
+        ({"preprocess": np.log1p, "model": tree()}, 'the function "preprocess"'),
         (SCALER, "StandardScaler but no model"),
         (ROWS, "DataFrame"),
         ({"a": 1}, "dict"),

@@ -6,7 +6,7 @@ lengths and memo indices that a file states, and hash keys of any depth.
 
 from collections.abc import Iterator
 from io import BytesIO
-from pickletools import OpcodeInfo, code2op
+from pickletools import OpcodeInfo, opcodes
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from explainer.limits import MAX_NESTING, MAX_PICKLE_INSTRUCTIONS
 from explainer.read.saved.arrays import CALLS, array_of, dtype_of, restored_array, size_of
 from explainer.read.saved.records import Name, Record, Refusal
 
+_INSTRUCTIONS = {opcode.code.encode("latin-1"): opcode for opcode in opcodes}
 _LITERALS = {
     *("INT", "BININT", "BININT1", "BININT2", "LONG", "LONG1", "LONG4", "FLOAT", "BINFLOAT"),
     *("UNICODE", "SHORT_BINUNICODE", "BINUNICODE", "BINUNICODE8", "NONE"),
@@ -39,7 +40,7 @@ class _Machine:
 
     def run(self) -> Any:
         for _ in self.budget:
-            instruction = code2op[self.stream.read(1).decode("latin-1")]
+            instruction = _INSTRUCTIONS[self.stream.read(1)]
             if instruction.name in _LITERALS:
                 self.stack.append(self.argument(instruction))
             elif instruction.name == "STOP":

@@ -62,7 +62,7 @@ class Assembly:
             equation = self.equation()
             predict = on_encoded_rows(equation.schema, equation.predict)
             return Opaque(estimator.name, equation.schema, predict, equation)
-        raise NeedsCode(f"the model {estimator.name}")
+        raise NeedsCode(f"a model of the class {estimator.name}")
 
     def _our_tree(self, recipe: Recipe) -> Model:
         from explainer.model.state import from_state
@@ -110,9 +110,17 @@ class Assembly:
             and recipe.classes in (main.schema.classes, decoded.schema.classes)
         ]
         if len(fitting) == 1:
-            with suppress(NeedsCode, WrongNames):
-                return decoded, _with_classes(self._equation(fitting[0]), decoded.schema.classes)
+            with suppress(NeedsCode):
+                equation = replace(self, names=None)._equation(fitting[0])
+                return decoded, _with_classes(
+                    self._named_like_main(equation), decoded.schema.classes
+                )
         return decoded, None
+
+    def _named_like_main(self, equation: Equation) -> Equation:
+        """The user's names are the main model's, and serve another only if it has none."""
+        fits = not equation.schema.named and len(equation.schema.columns) == len(self.names or ())
+        return self._renamed(equation) if fits else equation
 
     def _transformer(self, recipe: Recipe) -> Record | None:
         return self.given or (None if recipe.steps else self.bundle.transformer())

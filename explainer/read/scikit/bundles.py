@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,10 @@ _TRANSFORMING = (
     *("sklearn.preprocessing.", "sklearn.decomposition.", "sklearn.impute.", "sklearn.feature_"),
     *("sklearn.kernel_approximation.", "category_encoders.", "feature_engine."),
 )
-_TRANSFORMER_KEY = re.compile(r"scal|prep|transform|encod|imput|vectori", re.IGNORECASE)
+_TRANSFORMER_KEY = re.compile(
+    r"scal|prep|transform|encod|imput|vectori|clean|normali|engineer", re.IGNORECASE
+)
+_MODEL_KEY = re.compile(r"model|clf|classifier|regressor|estimator", re.IGNORECASE)
 _NAMES_KEY = re.compile(
     r"(feature|column|col|input|predictor|variable|name|model|selected|train|order|list|x|s|in"
     r"|item \d+|[ _])+",
@@ -73,6 +77,11 @@ class Bundle:
         )
         if items and all(isinstance(item, str) for item in items):
             self.name_lists[key] = tuple(map(str, items))
+        if isinstance(value, Name | FunctionType | np.ufunc) and _TRANSFORMER_KEY.search(key):
+            raise Refusal(
+                f'holds the function "{key}" and does not show how it feeds the model. '
+                "Save the two as one Pipeline."
+            )
         if isinstance(value, Name | type) or (record := record_of(value)).path.startswith(_DATA):
             return
         if record.path == _LABEL_ENCODER:
@@ -81,7 +90,7 @@ class Bundle:
         recipe = Recipe.of(record)
         if _transforms(recipe.estimator, key):
             _put(self.transformers, key, record)
-        elif alone or _predicts(recipe.estimator):
+        elif alone or _predicts(recipe.estimator, key):
             self._add_model(key, recipe)
 
     def _add_model(self, key: str, recipe: Recipe) -> None:
@@ -218,11 +227,12 @@ def _transforms(estimator: Record, key: str) -> bool:
     return is_custom and bool(_TRANSFORMER_KEY.search(f"{key} {estimator.name}"))
 
 
-def _predicts(estimator: Record) -> bool:
+def _predicts(estimator: Record, key: str) -> bool:
     if estimator.live is not None:
         return hasattr(estimator.live, "predict")
-    is_known = estimator.path.startswith(("xgboost.", "lightgbm.", "catboost.", "explainer."))
-    return is_known or estimator.is_fitted or estimator.name.endswith(("Classifier", "Regressor"))
+    if estimator.path in OUR_TREES:
+        return True
+    return estimator.is_fitted or bool(_MODEL_KEY.search(f"{key} {estimator.name}"))
 
 
 def _identity(record: Record) -> int:
