@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from explainer.errors import UsageError
-from explainer.findings.blanks import with_odd_blanks_stated
+from explainer.findings.blanks import with_erratic_blanks_stated
 from explainer.findings.equation import effects, rounded
 from explainer.findings.printed import as_printed
 from explainer.fit.settings import Settings
@@ -115,7 +115,7 @@ def _alone(model: Model, inputs: Inputs) -> Analysis:
     )
     if equation and not evidence.effects:
         evidence = replace(evidence, effects=effects(equation, None))
-    printed = with_odd_blanks_stated(as_printed(tree, []))
+    printed = with_erratic_blanks_stated(as_printed(tree, []))
     return Analysis(Model(tree, model.equation, evidence), printed, equation)
 
 

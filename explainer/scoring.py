@@ -78,7 +78,7 @@ class _Scorer:
             path = printed.path(leaf)
             group = findings.leaf_group(int(np.searchsorted(printed.leaves, leaf)), path)
             own, level, number = group.prediction, group.level, group.first
-            reason = say("clause.label", clause=phrasing.joined(path))
+            reason = phrasing.label(path)
         predictions = {"listing.prediction": own}
         if self.original:
             predictions = {"listing.prediction": answer, "listing.stand_in": own}
@@ -102,5 +102,7 @@ class _Scorer:
 def _printed(findings: Findings, rows: Rows) -> Tree:
     """The report's own cuts where it had rows to shorten them by; else these rows do that."""
     if findings.evidence.data or findings.evidence.test:
-        return printed_for(findings, rows)
+        tree = printed_for(findings, rows)
+        blank = [index for index, values in enumerate(rows.values) if np.isnan(values).any()]
+        return replace(tree, schema=tree.schema.with_blanks_in(blank))
     return as_printed(replace(findings.exact, schema=findings.schema), [rows])

@@ -6,7 +6,7 @@ import numpy as np
 
 from explainer.analysis import Analysis, Inputs, with_rival
 from explainer.errors import ExplainerError, UsageError
-from explainer.findings.blanks import with_odd_blanks_stated
+from explainer.findings.blanks import with_erratic_blanks_stated
 from explainer.findings.equation import effects, rounded
 from explainer.findings.measure import Trial, measure
 from explainer.findings.printed import as_printed
@@ -56,6 +56,10 @@ def with_rows(model: Model, inputs: Inputs) -> Analysis:
     first = data if data is not None else test
     assert first is not None
     tree = replace(model.tree, schema=_named(model.tree.schema, first, inputs.target))
+    if data is not None and model.evidence is None:
+        # An imputer only suggests that a column has blanks. The rows will tell.
+        every = range(len(tree.schema.columns))
+        tree = replace(tree, schema=tree.schema.with_blanks_in(every, known=False))
     supplied = [None if t is None else _matched(t, tree.schema, inputs) for t in (data, test)]
     for each in filter(None, supplied):
         check_units(tree, each.rows, each.table.name, by_position=not model.tree.schema.named)
@@ -192,7 +196,7 @@ def _measured(
     inputs.progress(0.8)
     encoded = {each: each.encoded_for(exact) for each in supplied} if exact else {}
     past, new = (_trial(tree, s, exact, encoded.get(s)) if s else None for s in (data, test))
-    printed = with_odd_blanks_stated(printed)
+    printed = with_erratic_blanks_stated(printed)
     evidence = measure(printed, past, new, model.evidence or Evidence())
     equation = exact and rounded(exact, list(encoded.values()))
     if exact and equation:

@@ -14,6 +14,8 @@ from explainer.pictures.grid import grid_picture
 from explainer.pictures.palette import ACCENT, Palette
 from explainer.pictures.profiles import Profiles
 from explainer.pictures.shapes import Picture
+from explainer.pictures.squares import square_colours, squares_picture
+from explainer.pictures.type import width
 from explainer.words.appendix import AppendixPart
 from explainer.words.cautions import CautionsPart
 from explainer.words.decision_map import MapPart
@@ -31,7 +33,7 @@ class Room:
 
     bars: int = 6
     findings: int = 3
-    conditions_beside: int = 30
+    letters_beside: int = 1_100  # of the rules beside the equation
     conditions_listed: int = 64
     pictures: bool = True
 
@@ -58,6 +60,12 @@ class Pages:
 
     def colour(self, prediction: float) -> str:
         return self.palette.of(None if self.findings.schema.is_regression else prediction)
+
+    @property
+    def verdict_width(self) -> float:
+        """In rem: a column just wide enough for the verdicts leaves the rest to the conditions."""
+        widest = max(width(row.verdict, 0.92, bold=True) for row in self.groups.rows)
+        return round(min(max(widest + 2.3, 4.8), 10.0), 1)
 
     @property
     def byline(self) -> str:
@@ -99,6 +107,10 @@ class Pages:
     def grid(self) -> Picture:
         assert self.findings.evidence.grid
         return grid_picture(self.findings.evidence.grid, self.drivers, self.palette)
+
+    @cached_property
+    def squares(self) -> tuple[Picture, list[tuple[str, str]]]:
+        return squares_picture(self.trust, self.palette), square_colours(self.palette)
 
     @cached_property
     def gains(self) -> Picture:

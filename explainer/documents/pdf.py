@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from explainer.documents.first_page import likely_bars
 from explainer.documents.pages import Pages, Room
 from explainer.documents.templating import render
 from explainer.documents.typesetter import FONTS, as_pdf, lay_out
@@ -10,19 +11,22 @@ from explainer.words.case import CasePart
 
 MOST_PAGES = 12
 PATH_HEIGHTS = (440.0, 340.0, 240.0, 140.0, 0.0)
-_FIRST_PAGES = ((4, 3), (2, 3), (0, 3), (0, 2), (0, 1), (0, 0))  # bars, findings
-_SHORTER = ((12, 16, True), (6, 0, False))
+SHORTER = (
+    Room(letters_beside=300, conditions_listed=16),
+    Room(letters_beside=0, conditions_listed=0, pictures=False),
+)
 
 
 def report_pdf(pages: Pages) -> bytes:
-    first_pages, shorter = iter(_FIRST_PAGES), iter(_SHORTER)
-    room = Room()
+    room, shorter = Room(bars=likely_bars(pages)), iter(SHORTER)
     while True:
         document = _laid_out("report.html", pages, room=room)
-        if _first_page_overflows(document) and (less := next(first_pages, None)):
-            room = replace(room, bars=less[0], findings=less[1])
-        elif len(document.pages) > MOST_PAGES and (rest := next(shorter, None)):
-            room = Room(room.bars, room.findings, *rest)
+        if _first_page_overflows(document) and room.bars:
+            room = replace(room, bars=room.bars - 1 if room.bars > 2 else 0)
+        elif _first_page_overflows(document) and room.findings:
+            room = replace(room, findings=room.findings - 1)
+        elif len(document.pages) > MOST_PAGES and (less := next(shorter, None)):
+            room = replace(less, bars=room.bars, findings=room.findings)
         else:
             return as_pdf(document)
 

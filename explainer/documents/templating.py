@@ -53,6 +53,7 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
         "ink": palette.INK,
         "muted": palette.MUTED,
         "rule": palette.RULE,
+        "slate": palette.SLATE,
         "grey": palette.GREY,
         "tint": palette.tint,
         "scale_of": Scale.of,

@@ -36,7 +36,8 @@ def _listing(data: Data, heading: str, escape: Callable[[str], str]) -> str:
     for key, sentences in lists.items():
         numbered = (f"{n}. {escape(sentence)}" for n, sentence in enumerate(sentences, start=1))
         blocks.append("\n".join([heading.format(voice.say(key)), *numbered]))
-    return "\n\n".join([*blocks, *map(escape, gap_notes(voice, findings.tree))]) + "\n"
+    notes = "\n".join(map(escape, gap_notes(phrasing, findings.tree, findings.tree)))
+    return "\n\n".join(filter(None, [*blocks, notes])) + "\n"
 
 
 def group_rows(data: Data) -> list[dict[str, Any]]:

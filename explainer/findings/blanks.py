@@ -1,22 +1,42 @@
-"""Which columns need their blanks mentioned in every condition."""
+"""Where blanks go in the columns that are not known to have any, so that one note can say it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import and_
 
 import numpy as np
 
+from explainer.model.conditions import Condition
 from explainer.model.tree import Tree
 
 
-def with_odd_blanks_stated(tree: Tree) -> Tree:
-    """One note can say that a blank goes with the majority. Where it does not, conditions must."""
+@dataclass(frozen=True)
+class StrayBlanks:
+    with_majority: list[int]  # columns where a blank takes the larger side of every question
+    alike: list[Condition]  # for others, the values that a blank is treated exactly like
+    erratic: list[int]  # and those that no note can sum up
+
+
+def stray_blanks(tree: Tree) -> StrayBlanks:
     largest = np.zeros(len(tree), dtype=np.intp)
     np.maximum.at(largest, tree.parents[1:], tree.sizes[1:])
-    smaller = 1 + np.flatnonzero(tree.sizes[1:] < largest[tree.parents[1:]])
-    odd = {answer.column for answer in map(tree.answer, smaller.tolist()) if answer.blank}
-    if all(tree.schema.columns[index].has_blanks for index in odd):
-        return tree
-    columns = tuple(
-        replace(column, has_blanks=True) if index in odd else column
-        for index, column in enumerate(tree.schema.columns)
-    )
-    return replace(tree, schema=replace(tree.schema, columns=columns))
+    columns = tree.schema.columns
+    taken: dict[int, list[int]] = {}
+    for node, condition in enumerate(tree.conditions):
+        if condition and condition.blank and not columns[condition.column].has_blanks:
+            taken.setdefault(condition.column, []).append(node)
+    found = StrayBlanks([], [], [])
+    for column, nodes in sorted(taken.items()):
+        if (tree.sizes[nodes] == largest[tree.parents[nodes]]).all():
+            found.with_majority.append(column)
+        elif (alike := reduce(and_, map(tree.answer, nodes))).edges:
+            found.alike.append(alike._replace(blank=False))
+        else:
+            found.erratic.append(column)
+    return found
+
+
+def with_erratic_blanks_stated(tree: Tree) -> Tree:
+    """Where no note will do, every condition on the column has to mention blanks."""
+    erratic = stray_blanks(tree).erratic
+    return replace(tree, schema=tree.schema.with_blanks_in(erratic)) if erratic else tree

@@ -43,7 +43,17 @@ def driver(tree: Tree, column: int, focus: int | None) -> Driver:
     is_ordered = tree.schema.columns[column].kind is not Kind.CATEGORY
     has_trend = is_ordered and _slope(tree, nodes[0], levels) != 0
     trend = _trend(tree, nodes.tolist(), levels) if has_trend else "answer"
+    if trend == "both":
+        answer = _strongest_range(tree, nodes[:3].tolist(), levels)
     return Driver(column, float(tree.importance[column]), subject, trend, answer)
+
+
+def _strongest_range(tree: Tree, nodes: list[int], levels: Floats) -> Condition:
+    """Of the answers to these questions, the one whose cases lie most above the average."""
+    answers = [child for node in nodes for child in tree.children[node]]
+    return tree.narrowed_answer(
+        max(answers, key=lambda n: tree.weights[n] * (levels[n] - levels[0]))
+    )
 
 
 def _trend(tree: Tree, nodes: list[int], levels: Floats) -> Trend:

@@ -40,7 +40,7 @@ class Trial:
 
     @cached_property
     def usable(self) -> Bools:
-        return np.logical_and(self.known, self.reached != NO_ANSWER)
+        return np.asarray(self.known & (self.reached != NO_ANSWER))
 
     @cached_property
     def rows(self) -> Rows:

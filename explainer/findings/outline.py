@@ -80,17 +80,11 @@ def _add_answers(
         if is_open and tree.asks[nodes[0]] == tree.asks[node]:
             _add_answers(tree, opened, shown, nodes[0], parent)
             continue
-        answer = reduce(or_, (_narrowed_answer(tree, each) for each in nodes))
+        answer = reduce(or_, map(tree.narrowed_answer, nodes))
         if not answer.is_empty:
             shown.append(_Shown(nodes, parent, answer))
             if is_open:
                 _add_answers(tree, opened, shown, nodes[0], len(shown) - 1)
-
-
-def _narrowed_answer(tree: Tree, node: int) -> Condition:
-    """A branch's condition, less what earlier questions on that column have ruled out."""
-    column = tree.answer(node).column
-    return next(condition for condition in tree.path(node) if condition.column == column)
 
 
 def _leaves_under(tree: Tree, nodes: Siblings) -> Ints:

@@ -123,12 +123,12 @@ class Performance:
     def gains(self, subject: int) -> Gains | None:
         groups = self.sample.groups
         _, rank = np.unique(-self.tree.shares[self.tree.leaves, subject], return_inverse=True)
-        cases, hits = np.bincount(rank, groups.cases), np.bincount(rank, groups.totals[:, subject])
-        cases, hits = cases[cases > 0], hits[cases > 0]
+        counts = np.array([np.bincount(rank, n) for n in (groups.cases, groups.totals[:, subject])])
+        cases, hits = counts[:, counts[0] > 0]
         if not 0 < hits.sum() < cases.sum():
             return None
         looked_at, found = (np.cumsum([0.0, *part]) / part.sum() for part in (cases, hits))
-        return Gains(looked_at, found, _ranks_above_chance(hits * 1.0, (cases - hits) * 1.0))
+        return Gains(looked_at, found, _ranks_above_chance(hits, cases - hits))
 
 
 def _ranks_above_chance(hits: Floats, others: Floats) -> bool:

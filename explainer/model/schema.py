@@ -1,5 +1,6 @@
 """The columns that a model reads, the outcome it predicts, and rows encoded to match."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -82,6 +83,11 @@ class Schema:
 
     def decoded_outcome(self, prediction: float) -> Label:
         return self.classes[int(prediction)] if self.classes else float(prediction)
+
+    def with_blanks_in(self, indices: Collection[int], known: bool = True) -> Self:
+        columns = enumerate(self.columns)
+        marked = (replace(c, has_blanks=known) if i in indices else c for i, c in columns)
+        return replace(self, columns=tuple(marked))
 
     def renamed(self, names: tuple[str, ...]) -> Self:
         pairs = zip(self.columns, names, strict=True)

@@ -94,6 +94,11 @@ class Tree:
         assert condition is not None
         return condition
 
+    def narrowed_answer(self, node: int) -> Condition:
+        """The same, less what earlier questions on that column have ruled out."""
+        column = self.answer(node).column
+        return next(condition for condition in self.path(node) if condition.column == column)
+
     def route(self, values: Sequence[Floats]) -> Ints:
         """The leaf of each row, or NO_ANSWER where a question on its way has none."""
         reached = np.full(len(values[0]), NO_ANSWER, dtype=np.intp)

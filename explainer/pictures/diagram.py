@@ -17,17 +17,18 @@ MOST_IN_LEGEND = 20
 
 # From the most comfortable to the tightest.
 STYLES = (
-    Style(True, 84, 136, 60, gap=14, padding=6),
-    Style(True, 74, 128, 48, gap=8, padding=5),
-    Style(True, 62, 118, 42, gap=6, padding=4),
+    Style(True, 84, 136, 66, gap=8, padding=6),
+    Style(True, 74, 128, 50, gap=7, padding=5),
+    Style(True, 62, 118, 44, gap=6, padding=4),
     Style(False, 84, 104, 84, gap=10, padding=5),
-    Style(True, 56, 112, 34, gap=6, padding=4),
+    Style(True, 56, 108, 36, gap=6, padding=4),
     Style(False, 70, 78, 66, gap=7, padding=4),
     Style(True, 62, 122, 48, gap=3, padding=3),
-    Style(True, 50, 108, 26, gap=3, padding=3),
+    Style(True, 50, 108, 28, gap=3, padding=3),
     Style(False, 54, 58, 48, gap=5, padding=3),
-    Style(True, 120, 200, 130, gap=3, padding=3, most_lines=1),
 )
+LAST_RESORT = Style(True, 130, 180, 130, gap=3, padding=3, most_lines=1)
+ROOMY_GAP = 16.0
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Diagram:
     def poster(self, title: str) -> tuple[Picture, Picture]:
         """To stand alone, at whatever size it needs: its heading, and the whole outline."""
         content = self._content(0, self._questions(0, self._levels(0)), self.words.card)
-        layout = Layout(content, replace(STYLES[0], answer_width=80))
+        layout = Layout(content, replace(STYLES[0], answer_width=80, gap=12))
         wide, high, shapes = layout.draw(POSTER_WIDTH, 0)
         body = Picture(wide, high, self.words.description(), shapes)
         return self._heading(title, max(wide, PAGE_WIDTH)), body
@@ -127,11 +128,13 @@ class Diagram:
         return Content(findings, root, opened, card, self.words.answer, painter)
 
     def _fitted(self, content: Content, wide: float, high: float, must: bool) -> Panel | None:
+        # Text is cut short only where it would be in the roomiest style too.
         layouts = [Layout(content, style) for style in STYLES]
-        layout = next((each for each in layouts if each.fits(wide, high)), None)
+        whole = (each for each in layouts if each.cut_texts <= layouts[0].cut_texts)
+        layout = next((each for each in whole if each.fits(wide, high)), None)
         if layout is None and not must:
             return None
-        layout = layout or layouts[-1]
+        layout = _aired(layout or Layout(content, LAST_RESORT), high)
         used_width, used_height, shapes = layout.draw(wide, high)
         picture = Picture(used_width, used_height, self.words.description(), shapes)
         return Panel(picture, layout.style.is_sideways)
@@ -152,3 +155,12 @@ class Diagram:
     def _cut_off(self, root: int, opened: list[int]) -> list[int]:
         parents = self.words.findings.outline.tree.parents
         return [n for n in self._depths(root) if n not in opened and parents[n] in opened]
+
+
+def _aired(layout: Layout, height: float) -> Layout:
+    """With the leaves further apart, as far as the page has room."""
+    leaves = sum(not children for children in layout.content.children.values())
+    gap = min(ROOMY_GAP, layout.style.gap + (height - layout.breadth - 1) / leaves)
+    roomier = Layout(layout.content, replace(layout.style, gap=gap))
+    is_better = layout.style.is_sideways and gap > layout.style.gap and roomier.breadth <= height
+    return roomier if is_better else layout

@@ -104,6 +104,12 @@ class Layout:
         most = max(style.most_lines, 3)
         return {n: Pill.of(self.content.answer(n), style.answer_width, most) for n in answers}
 
+    @cached_property
+    def cut_texts(self) -> int:
+        texts = [card.title for card in self.cards.values()]
+        texts += [pill.lines for pill in self.pills.values()]
+        return sum(lines[-1].endswith("…") for lines in texts)
+
     def _along(self, thing: Card | Pill) -> float:
         return thing.width if self.style.is_sideways else thing.height
 
@@ -143,7 +149,7 @@ class Layout:
         return sum(self._card_lanes) + sum(self._pill_lanes) + bends + 2 * MARGIN
 
     @cached_property
-    def _breadth(self) -> float:
+    def breadth(self) -> float:
         return max(self._centres[n] + size / 2 for n, size in self._breadths.items()) + 2 * MARGIN
 
     def _turned(self, along: float, across: float) -> tuple[float, float]:
@@ -152,7 +158,7 @@ class Layout:
 
     def fits(self, width: float, height: float) -> bool:
         length, breadth = self._turned(width, height)
-        return self._length(SHORTEST_BEND) <= length and self._breadth <= breadth
+        return self._length(SHORTEST_BEND) <= length and self.breadth <= breadth
 
     def draw(self, width: float, height: float) -> tuple[float, float, list[Shape]]:
         """Its size and shapes, with the bends eased out into whatever room there is."""
@@ -169,7 +175,7 @@ class Layout:
         for node, card in self.cards.items():
             corner = starts[self.ranks[node]], self._centre(node) - self._across(card) / 2
             shapes += card.draw(*self._turned(*corner), self._emphasis(node))
-        return *self._turned(self._length(bend), self._breadth), shapes
+        return *self._turned(self._length(bend), self.breadth), shapes
 
     def _centre(self, node: int) -> float:
         return self._centres[node] + MARGIN

@@ -6,6 +6,7 @@ from functools import cached_property
 
 INK = "#1b2430"
 MUTED = "#55606e"
+SLATE = "#3d5068"
 RULE = "#d9dee5"
 GREY = "#aab3bf"
 WHITE = "#ffffff"

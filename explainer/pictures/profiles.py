@@ -17,7 +17,7 @@ from explainer.words.drivers import DriversPart
 WIDTH = 238.0
 TOP, FOOT = 14.0, 82.0  # of the columns
 ROW = 14.0
-LABELS = 88.0
+LABELS = 110.0
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ class Profiles:
         cells = self._records(profile)
         description = self.words.describe(profile.bands, cells)
         if column.kind is Kind.CATEGORY:
-            return Picture(WIDTH, len(cells) * ROW + 4, description, self._rows(profile, cells))
+            rows = [(band, cell) for band, cell in zip(profile.bands, cells, strict=True) if cell]
+            return Picture(WIDTH, len(rows) * ROW + 8, description, self._rows(rows))
         shapes = [*self._columns(cells), *self._cuts(profile), *self._steps(profile, cells)]
         shapes += self._axis(profile.bands)
         return Picture(WIDTH, FOOT + 25, description, shapes)
@@ -55,21 +56,20 @@ class Profiles:
     @property
     def _fill(self) -> str:
         is_under_a_line = self.words.findings.schema.is_regression
-        return tint(self.palette.accent, 0.55 if is_under_a_line else 1.0)
+        return tint(self.palette.accent, 0.5 if is_under_a_line else 0.85)
 
-    def _rows(self, profile: Profile, cells: list[Record | None]) -> list[Shape]:
-        figures = [self.words.figure(cell) for cell in cells]
-        room = WIDTH - LABELS - max(width(figure, SMALL_TYPE, True) for figure in figures) - 10
+    def _rows(self, rows: list[tuple[Condition, Record]]) -> list[Shape]:
+        widest = max(width(self.words.figure(cell), SMALL_TYPE, True) for _, cell in rows)
+        labels = [wrap(self.words.band(band), LABELS, SMALL_TYPE, most=1)[0] for band, _ in rows]
+        left = max(width(label, SMALL_TYPE) for label in labels) + 1
+        room = WIDTH - left - widest - 12
         shapes: list[Shape] = []
-        for row, (band, cell, figure) in enumerate(zip(profile.bands, cells, figures, strict=True)):
-            y = 3 + row * ROW
-            [label] = wrap(self.words.band(band), LABELS - 2, SMALL_TYPE, most=1)
-            shapes.append(Text(LABELS, y + 8, label, anchor="end"))
-            if cell:
-                start, length = self._scale.span(self.words.level(cell))
-                box = Box(LABELS + 5 + start * room, y, length * room, ROW - 4, self._fill)
-                shapes += self._bar(box, cell, upright=False)
-                shapes.append(Text(box.x + box.width + 3, y + 8, figure, bold=True))
+        for row, (label, (_, cell)) in enumerate(zip(labels, rows, strict=True)):
+            y = 5 + row * ROW
+            start, length = self._scale.span(self.words.level(cell))
+            box = Box(left + 5 + start * room, y, length * room, ROW - 4, self._fill)
+            shapes += [Text(left, y + 8, label, anchor="end"), *self._bar(box, cell, upright=False)]
+            shapes.append(Text(box.x + box.width + 3, y + 8, self.words.figure(cell), bold=True))
         return shapes
 
     def _height(self, value: float) -> float:

@@ -1,6 +1,7 @@
 """The appendix: every group, the first question's arithmetic, and where it all came from."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from explainer.words.numbers import approximately, percent, plain
 from explainer.words.part import Part, Table
 from explainer.words.voice import one_line
 
+LIST_IN_APPENDIX = 160
 MOST_CLASSES_WORKED = 4
 MOST_ANSWERS_WORKED = 8
 _CRITERIA = {
@@ -57,7 +59,7 @@ class AppendixPart(Part):
         return Table(head, [self._group_row(group) for group in groups])
 
     def _group_row(self, group: Group) -> list[str]:
-        conditions = self.say("clause.label", clause=self.phrasing.joined(group.conditions))
+        conditions = replace(self.phrasing, longest_list=LIST_IN_APPENDIX).label(group.conditions)
         row = [str(group.first), conditions, self.voice.verdict(group.prediction)]
         if group.cases is not None:
             row.append(self._tally(group, is_new=False) or self.voice.number(group.cases))

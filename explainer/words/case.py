@@ -9,7 +9,6 @@ from explainer.model.schema import Kind
 from explainer.words.conditions import Phrasing
 from explainer.words.numbers import percent
 from explainer.words.part import Part
-from explainer.words.rules import record_sentence
 from explainer.words.second_opinion import short_of_certain
 from explainer.words.voice import Voice, one_line
 
@@ -62,15 +61,9 @@ class CasePart(Part):
 
     @property
     def record(self) -> str:
-        voice, group = self.voice, self.case.group
-        sentences = [self.say("case.group", name=str(group.first)), record_sentence(voice, group)]
-        if group.past and (reference := self.reference(group)) is not None:
-            sentences.append(self.say("opening.against", level=voice.level(reference)))
-        if group.new and group.new.interval(group.subject):
-            level = voice.level(group.new.level(group.subject))
-            sentences.append(self.say("opening.on_new", n=group.new.cases, level=level))
-        sentences += [self.say("case.small")] * group.is_small
-        return " ".join(filter(None, sentences))
+        group = self.case.group
+        sentences = [self.say("case.group", name=str(group.first)), *self.track_record(group)]
+        return " ".join(sentences + [self.say("case.small")] * group.is_small)
 
     @property
     def second_opinion(self) -> str:

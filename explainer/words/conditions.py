@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from math import inf
 
 from explainer.model.conditions import Condition
@@ -9,8 +10,8 @@ from explainer.model.schema import Column, Grain, Kind
 from explainer.words.bounds import bounds, only_value
 from explainer.words.voice import Voice
 
-MOST_CATEGORIES_ON_A_PAGE = 6
-MOST_CATEGORIES_ON_A_BRANCH = 3
+LIST_ON_A_PAGE = 64  # characters of category names
+LIST_ON_A_BRANCH = 34
 LARGEST_COUNTED = 30  # "3 or fewer calls" reads well; "70 or fewer charges" does not
 UNSEEN_MARK = "*"
 
@@ -21,10 +22,14 @@ class Phrasing:
 
     voice: Voice
     on_page: bool = False
+    longest_list: int = LIST_ON_A_PAGE
 
     def lines(self, conditions: Iterable[Condition]) -> list[str]:
-        """Each condition standing alone."""
-        return [self.voice.say("clause.alone", clause=c) for c in self.clauses(conditions)]
+        """A line for each condition."""
+        clauses = enumerate(self.clauses(conditions))
+        return [
+            self.voice.say("clause.further" if n else "clause.alone", clause=c) for n, c in clauses
+        ]
 
     def joined(self, conditions: Iterable[Condition]) -> str:
         """All of them as one clause, which the sentence around it completes."""
@@ -34,10 +39,14 @@ class Phrasing:
             first = self.voice.say(key, first=first, last=clause)
         return first
 
-    def clauses(self, conditions: Iterable[Condition]) -> list[str]:
-        return [self.clause(c) for c in conditions if not self._goes_without_saying(c)]
+    def label(self, conditions: Iterable[Condition]) -> str:
+        """All of them, standing alone."""
+        return self.voice.say("clause.label", clause=self.joined(conditions))
 
-    def _goes_without_saying(self, condition: Condition) -> bool:
+    def clauses(self, conditions: Iterable[Condition]) -> list[str]:
+        return [self.clause(c) for c in conditions if not self.goes_without_saying(c)]
+
+    def goes_without_saying(self, condition: Condition) -> bool:
         column = self._column(condition)
         anything = Condition.anything(condition.column, column)
         return condition.edges == anything.edges and (condition.blank or not column.has_blanks)
@@ -86,7 +95,11 @@ class Phrasing:
             shape = f"date_{shape}"
         elif column.grain is not Grain.ANY and not {"above", "below"} & set(ends):
             shape = f"whole_{shape}"
-        values = [voice.value(index, number) for number in ends.values()]
+        # On a branch, the question has already given any unit that is a word.
+        with_unit = style != "answer" or not voice.unit_word(index)
+        values = [voice.value(index, number, with_unit) for number in ends.values()]
+        if len(values) == 2 and voice.unit_word(index):
+            values[0] = voice.value(index, next(iter(ends.values())), with_unit=False)
         return voice.say(f"{style}.{shape}", low=values[0], high=values[-1])
 
     def _counted(self, condition: Condition) -> str | None:
@@ -121,9 +134,10 @@ class Phrasing:
         return self.voice.say(f"{style}.{key}", values=values)
 
     def _names(self, style: str, condition: Condition, codes: Sequence[int]) -> str:
-        most = MOST_CATEGORIES_ON_A_BRANCH if style == "answer" else MOST_CATEGORIES_ON_A_PAGE
         names = [self.voice.value(condition.column, code) for code in codes]
-        return self.voice.listed(names, "or", most if self.on_page else None)
+        room = LIST_ON_A_BRANCH if style == "answer" else self.longest_list
+        fitting = sum(length <= room for length in accumulate(len(name) + 2 for name in names))
+        return self.voice.listed(names, "or", max(fitting, 1) + 1 if self.on_page else None)
 
     def is_marked(self, condition: Condition) -> bool:
         """Whether its words on a page carry the mark for unseen categories."""

@@ -53,7 +53,9 @@ class MapPart(Part):
         tree = self.findings.outline.tree
         if not tree.children[node]:
             return self.verdict_card(node)
-        question = self.say("map.question", column=self.voice.column(int(tree.asks[node])))
+        asked = int(tree.asks[node])
+        column, unit = self.voice.column(asked), self.voice.unit_word(asked)
+        question = self.say("map.question", column=f"{column} ({unit})" if unit else column)
         return CardText(question, "", self._size(node), asks=True)
 
     def continuation(self, node: int, part: int) -> CardText:

@@ -48,11 +48,9 @@ class DriversPart(Part):
         voice, subject = self.voice, driver.subject
         toward = self.say("drivers.more", target=voice.target)
         toward = toward if subject is None else voice.outcome(subject)
-        if driver.trend == "answer":
+        if driver.trend in ("answer", "both"):
             clause = self.phrasing.clause(driver.answer)
-            return self.say("drivers.answer", clause=clause, toward=toward)
-        if driver.trend == "both":
-            return self.say("drivers.both", toward=toward)
+            return self.say(f"drivers.{driver.trend}", clause=clause, toward=toward)
         mostly, _, way = driver.trend.rpartition("_")
         is_date = voice.schema.columns[driver.column].kind is Kind.DATE
         values = self.say(f"drivers.{way}_{'dates' if is_date else 'values'}")
@@ -122,11 +120,7 @@ class DriversPart(Part):
         if cell is None or self.shows_mix:
             return ""
         is_number = self.findings.schema.is_regression
-        return (
-            self.voice.amount(cell.mean, with_unit=False)
-            if is_number
-            else percent(self.level(cell))
-        )
+        return self.voice.brief(cell.mean) if is_number else percent(self.level(cell))
 
     def column_title(self, bands: Sequence[Condition]) -> str:
         name, unit = (

@@ -2,7 +2,7 @@
 
 import re
 
-from explainer.words.numbers import with_commas
+from explainer.words.numbers import approximately, plain, with_commas
 
 _WORD_BREAKS = re.compile(
     r"_+|(?<=[^\W\d])\.+(?=[^\W\d])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
@@ -47,7 +47,16 @@ def grouped(digits: str) -> str:
     return with_commas(digits)
 
 
+def abbreviated(number: float) -> str:
+    size, letter = next(
+        (s, k) for s, k in ((1e9, "bn"), (1e6, "m"), (1e3, "k")) if abs(number) >= s
+    )
+    return grouped(plain(approximately(number / size))) + letter
+
+
 def with_unit(number: str, unit: str) -> str:
     if re.fullmatch(r"[A-Z]{0,2}[$€£¥₩₹]", unit):
         return f"-{unit}{number[1:]}" if number.startswith("-") else f"{unit}{number}"
+    if number == "1" and is_plural(unit):
+        unit = re.sub(r"(?<=ch)es$|s$", "", unit)
     return f"{number}{unit}" if unit[0] in "%°" else f"{number} {unit}"

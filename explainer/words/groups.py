@@ -11,6 +11,7 @@ from explainer.words.part import Bar, Part, Table
 from explainer.words.rules import everyday_rules, gap_notes, rule_sentence
 
 NEAR_AVERAGE = 0.1
+SHORTEST_LINE = 36
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,20 @@ class RulesPart(Part):
         rules = everyday_rules(self.voice, self.findings.page_rules)
         return [rule_sentence(self.phrasing, rule, len(rules) == 1) for rule in rules]
 
-    def first_lines(self, most_conditions: int) -> list[RuleLine]:
-        used = accumulate(len(line.conditions) for line in self.lines)
+    def first_lines(self, letters: int) -> list[RuleLine]:
+        """As many as fit, where a short condition still takes a line."""
+        used = accumulate(
+            sum(max(len(c), SHORTEST_LINE) for c in line.conditions) for line in self.lines
+        )
         pairs = zip(self.lines, used, strict=True)
-        return [line for line, count in pairs if count <= most_conditions] or self.lines[:1]
+        return [line for line, count in pairs if count <= letters] or self.lines[:1]
 
     def _line(self, rule: Rule, is_alone: bool) -> RuleLine:
         clauses = self.phrasing.clauses(rule.conditions)
         keyword = "if" if clauses else "always" if is_alone else "otherwise"
-        joined = [self.say("rules.step", clause=clause) for clause in clauses[:-1]]
-        joined += [self.say("rules.last_step", clause=clause) for clause in clauses[-1:]]
+        steps = ["first_step", *["step"] * (len(clauses) - 2), "last_step"]
+        steps = steps if len(clauses) > 1 else ["only_step"]
+        joined = [self.say(f"rules.{s}", clause=c) for s, c in zip(steps, clauses, strict=False)]
         verdict = self.voice.verdict(rule.prediction)
         return RuleLine(self.say(f"rules.{keyword}"), joined, verdict, rule.prediction)
 
@@ -91,7 +96,7 @@ class RulesPart(Part):
 
     @property
     def notes(self) -> list[str]:
-        notes = list(gap_notes(self.voice, self.findings.tree))
+        notes = list(gap_notes(self.phrasing, self.findings.tree, self.findings.outline.tree))
         if any(group.is_small for group in self.findings.ranked):
             notes.insert(0, self.say("note.small", n=SMALL_GROUP))
         return notes + self.mark_note
@@ -130,11 +135,17 @@ class GroupsPart(Part):
             return self.say(f"groups.predicts_{self.findings.tree.origin.statistic}")
         return self.say("groups.verdict")
 
+    @cached_property
+    def predicts_its_averages(self) -> bool:
+        """Then one column serves for both."""
+        is_number = self.findings.schema.is_regression
+        return is_number and all(row.bar and row.bar.text == row.verdict for row in self.rows)
+
     @property
     def level_head(self) -> str:
         focus = self.findings.focus
         if self.findings.schema.is_regression:
-            return self.say("groups.average")
+            return self.say("groups.both" if self.predicts_its_averages else "groups.average")
         if focus is None:
             return self.say("groups.right")
         return self.say("groups.share", outcome=self.voice.outcome(focus))
@@ -154,7 +165,7 @@ class GroupsPart(Part):
         findings, say, rows = self.findings, self.say, self.rows
         columns = {
             say("appendix.group"): [" · ".join(filter(None, [r.badge, r.holds])) for r in rows],
-            say("groups.who"): ["; ".join(row.conditions) for row in rows],
+            say("groups.who"): [self.phrasing.label(g.conditions) for g in findings.ranked],
             self.verdict_head: [row.verdict for row in rows],
         }
         if findings.sizes is not None:
@@ -185,12 +196,13 @@ class GroupsPart(Part):
     def _bar(self, group: Group) -> Bar | None:
         if (level := group.level) is None:
             return None
-        return Bar("", level, self.voice.level(level), group.subject, detail=self._context(group))
+        text, detail = self.voice.level(level), self._context(group)
+        return Bar("", level, text, group.subject, detail=detail, is_outcome=True)
 
     def _context(self, group: Group) -> str:
         """A rate against the average, or the spread around an average."""
         if group.quartiles:
-            low, high = map(self.voice.amount, group.quartiles)
+            low, high = map(self.voice.brief, group.quartiles)
             return self.say("groups.middle_half", low=low, high=high)
         reference = self.reference(group)
         if group.subject is None or not group.level or not reference:
@@ -207,7 +219,7 @@ class GroupsPart(Part):
             return "–", self.say("groups.too_few")
         level = self.voice.level(group.new.level(group.subject))
         if group.subject is None:
-            low, high = (self.voice.amount(end, with_unit=False) for end in interval)
+            low, high = map(self.voice.brief, interval)
         else:
             low, high = per_hundred(interval[0]), percent(interval[1])
         return level, self.say(f"groups.range_{self.voice.task}", low=low, high=high)

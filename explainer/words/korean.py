@@ -2,7 +2,7 @@
 
 import re
 
-from explainer.words.numbers import with_commas
+from explainer.words.numbers import approximately, plain, with_commas
 
 _FIRST_SYLLABLE, _FINALS = ord("가"), 28
 _OPEN, _NIEUN, _RIEUL, _MIEUM = 0, 4, 8, 16
@@ -52,6 +52,13 @@ def grouped(digits: str) -> str:
         rest, count = divmod(rest, 10_000) if name != "조" else (0, rest)
         parts += [f"{count:,}{name}"] if count else []
     return "-" * digits.startswith("-") + "\N{NO-BREAK SPACE}".join(reversed(parts))
+
+
+def abbreviated(number: float) -> str:
+    size, name = next(
+        (s, k) for s, k in ((1e12, "조"), (1e8, "억"), (1e4, "만")) if abs(number) >= s
+    )
+    return with_commas(plain(approximately(number / size))) + name
 
 
 def with_unit(number: str, unit: str) -> str:

@@ -7,13 +7,14 @@ from explainer.findings.groups import Group
 from explainer.words.conditions import UNSEEN_MARK
 from explainer.words.drivers import DriversPart
 from explainer.words.groups import RulesPart
-from explainer.words.numbers import percent
+from explainer.words.numbers import percent, times
 from explainer.words.part import Bar, Part
-from explainer.words.rules import everyday_rules, record_sentence
+from explainer.words.rules import everyday_rules
 from explainer.words.trust import TrustPart
 from explainer.words.voice import one_line
 
 MOST_CLASSES_NAMED = 3
+STRIKING_RATIO = 1.5
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class OpeningPart(Part):
     @property
     def lead(self) -> str:
         """The question, unless the title asks it, and how common the outcome is."""
-        question = self.question if self.voice.config.title else ""
+        question = "" if self.title.endswith("?") else self.question
         groups = self.say("opening.sorts", n=len(self.findings.tree.leaves))
         return " ".join(filter(None, [question, self._base_rate(), groups]))
 
@@ -98,33 +99,30 @@ class OpeningPart(Part):
 
     def _bottom_group(self) -> Finding | None:
         is_ranked = self.findings.focus is not None or self.findings.schema.is_regression
-        if len(self._notable) < 2:
-            return None
-        return self._about(self._notable[-1], "low") if is_ranked else None
+        return self._about(self._notable[-1], "low") if is_ranked and self._notable[1:] else None
 
     def _about(self, group: Group, end: str) -> Finding | None:
         voice, level, reference = self.voice, self._level(group), self.reference(group)
         assert level is not None
-        if reference is not None and (level <= reference if end == "high" else level >= reference):
-            return None
-        subject = voice.target if group.subject is None else voice.outcome(group.subject)
-        heading = self.say(
-            f"opening.{end}_{voice.task}",
-            subject=subject,
-            conditions=self.phrasing.joined(group.conditions),
-        )
-        return Finding(voice.level(level), heading, self._evidence(group, reference))
-
-    def _evidence(self, group: Group, reference: float | None) -> str:
-        voice = self.voice
+        where = self.phrasing.joined(group.conditions)
         if reference is None:
-            return self.say("opening.predicted", verdict=voice.verdict(group.prediction))
-        sentences = [record_sentence(voice, group)]
-        sentences.append(self.say("opening.against", level=voice.level(reference)))
-        if group.new and group.new.interval(group.subject):
-            level = voice.level(group.new.level(group.subject))
-            sentences.append(self.say("opening.on_new", n=group.new.cases, level=level))
-        return " ".join(sentences)
+            text = self.say("opening.predicted", conditions=where, verdict=voice.amount(level))
+            heading = self.say(f"opening.{end}_predicted", target=voice.target)
+            return Finding(voice.amount(level), heading, text)
+        if level <= reference if end == "high" else level >= reference:
+            return None
+        sentences = [self.say("opening.where", conditions=where), *self.track_record(group)]
+        heading = self._contrast(group, level, reference, end)
+        return Finding(voice.level(level), heading, " ".join(sentences))
+
+    def _contrast(self, group: Group, level: float, reference: float, end: str) -> str:
+        voice = self.voice
+        if group.subject is None:
+            gap = voice.amount(abs(level - reference))
+            return self.say(f"opening.{end}_number", target=voice.target, gap=gap)
+        ratio = level / reference
+        key = "opening.many_times" if ratio >= STRIKING_RATIO else f"opening.{end}_class"
+        return self.say(key, outcome=voice.outcome(group.subject), times=times(ratio))
 
     def _top_driver(self) -> Finding:
         drivers, top = DriversPart(self.findings, self.voice), self.findings.drivers[0]
@@ -193,9 +191,9 @@ class OpeningPart(Part):
         details = [] if group.cases is None else [self.voice.count(group.cases)]
         if self.findings.focus is None and group.subject is not None:
             details.insert(0, self.voice.label(group.subject))
-        label = self.say("clause.label", clause=self.phrasing.joined(group.conditions))
+        label = self.phrasing.label(group.conditions)
         text, detail = self.voice.level(level), " · ".join(details)
-        return Bar(label, level, text, group.subject, detail=detail, badge=self.badge(group))
+        return Bar(label, level, text, group.subject, detail=detail, is_outcome=True)
 
     def _overall_bar(self) -> list[Bar]:
         if (overall := self.findings.overall) is None:

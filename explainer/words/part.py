@@ -9,6 +9,7 @@ from explainer.findings.performance import Performance
 from explainer.findings.summary import Findings
 from explainer.words import numbers
 from explainer.words.conditions import Phrasing
+from explainer.words.rules import record_sentence
 from explainer.words.voice import Voice
 
 
@@ -22,7 +23,7 @@ class Bar:
     subject: int | None = None  # the class whose colour it takes
     is_reference: bool = False  # an average or a baseline
     detail: str = ""
-    badge: str = ""
+    is_outcome: bool = False  # it shows the outcome, and so takes its colour
 
 
 @dataclass(frozen=True)
@@ -93,3 +94,11 @@ class Part:
         """The overall rate or average that a group's level stands against."""
         overall = self.findings.overall
         return None if overall is None else overall.level(group.subject)
+
+    def track_record(self, group: Group) -> list[str]:
+        """How a group's cases turned out against the rest, and how new ones like them did."""
+        sentences = [record_sentence(self.voice, group, self.reference(group))]
+        if group.past and group.new and group.new.interval(group.subject):
+            level = self.voice.level(group.new.level(group.subject))
+            sentences.append(self.say("group.on_new", n=group.new.cases, level=level))
+        return list(filter(None, sentences))

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
+from explainer.findings.blanks import stray_blanks
 from explainer.findings.groups import Group
 from explainer.findings.rules import Rule
 from explainer.model.schema import Kind
@@ -22,13 +21,14 @@ def rule_sentence(phrasing: Phrasing, rule: Rule, is_alone: bool = False) -> str
 
 
 def everyday_rules(voice: Voice, rules: Sequence[Rule]) -> list[Rule]:
-    """Without those that only catch a blank where none is known: a note covers that."""
-    columns = voice.schema.columns
-    return [
-        rule
-        for rule in rules
-        if all(c.edges or columns[c.column].has_blanks for c in rule.conditions)
-    ]
+    """Without what only concerns a blank where none is known: a note covers that."""
+    columns, phrasing, kept = voice.schema.columns, Phrasing(voice), []
+    for rule in rules:
+        if all(map(phrasing.goes_without_saying, rule.conditions)):
+            return [*kept, Rule((), rule.prediction)]
+        if all(c.edges or columns[c.column].has_blanks for c in rule.conditions):
+            kept.append(rule)
+    return kept
 
 
 def group_sentence(phrasing: Phrasing, group: Group, statistic: str) -> str:
@@ -41,35 +41,38 @@ def group_sentence(phrasing: Phrasing, group: Group, statistic: str) -> str:
     return " ".join(filter(None, [says, record_sentence(voice, group)]))
 
 
-def record_sentence(voice: Voice, group: Group) -> str:
+def record_sentence(voice: Voice, group: Group, reference: float | None = None) -> str:
     """What really happened to a group's past cases, as far as that is known."""
     if group.past is None:
         return (
             "" if group.cases is None else voice.say("group.size", count=voice.count(group.cases))
         )
-    count = voice.count(group.past.cases)
+    count, level, against = voice.count(group.past.cases), group.past.level(group.subject), ""
+    if reference is not None:
+        against = voice.say(f"group.against_{voice.task}", level=voice.level(reference))
     if group.subject is None:
-        return voice.say("group.average", count=count, amount=voice.amount(group.past.mean))
+        return voice.say("group.average", count=count, amount=voice.amount(level), against=against)
+    n, outcome = group.past.counts[group.subject], voice.outcome(group.subject)
     return voice.say(
-        "group.rate",
-        n=group.past.counts[group.subject],
-        count=count,
-        outcome=voice.outcome(group.subject),
-        rate=percent(group.past.level(group.subject)),
+        "group.rate", n=n, count=count, outcome=outcome, rate=percent(level), against=against
     )
 
 
-def gap_notes(voice: Voice, tree: Tree) -> Iterator[str]:
-    """Where blanks and unseen categories go, for the columns whose conditions do not say."""
-    asked = [(index, tree.schema.columns[index]) for index in np.unique(tree.asks).tolist()]
-    asked = [(index, column) for index, column in asked if index >= 0]
+def gap_notes(phrasing: Phrasing, tree: Tree, shown: Tree) -> Iterator[str]:
+    """Where blanks and unseen categories go, in the columns that `shown` asks about."""
+    voice, columns, stray = phrasing.voice, tree.schema.columns, stray_blanks(tree)
+    asked = sorted(set(shown.asks.tolist()) - {-1})
+    categories = [index for index in asked if columns[index].kind is Kind.CATEGORY]
     notes = {
-        "note.blank_follows": [i for i, c in asked if c.takes_blank and not c.has_blanks],
-        "note.blank_refused": [i for i, c in asked if not c.takes_blank],
-        "note.unseen_refused": [
-            i for i, c in asked if c.kind is Kind.CATEGORY and not c.takes_unseen
-        ],
+        "note.blank_follows": [index for index in stray.with_majority if index in asked],
+        "note.blank_refused": [index for index in asked if not columns[index].takes_blank],
+        "note.unseen_refused": [index for index in categories if not columns[index].takes_unseen],
     }
     for key, indices in notes.items():
         if indices:
-            yield voice.say(key, columns=voice.listed(list(map(voice.column, indices)), "or", 6))
+            names = list(map(voice.column, indices))
+            yield voice.say(key, columns=voice.listed(names, "or", 6 if phrasing.on_page else None))
+    for alike in stray.alike:
+        if alike.column in asked:
+            column, predicate = voice.column(alike.column), phrasing.predicate(alike)
+            yield voice.say("note.blank_alike", column=column, predicate=predicate)

@@ -11,8 +11,7 @@ from explainer.words.numbers import per_hundred, per_hundred_pair, plain, with_c
 from explainer.words.part import Part
 from explainer.words.voice import Voice
 
-MOST_COEFFICIENTS = 120
-MOST_TERMS = 40
+MOST_COEFFICIENTS = 112
 MOST_EFFECTS = 12
 
 
@@ -107,7 +106,7 @@ class SecondOpinionPart(Part):
     @cached_property
     def _shown(self) -> tuple[int, int]:
         """How many scores, and how many terms of each, the page has room for."""
-        terms = min(len(self.equation.terms), MOST_TERMS)
+        terms = min(len(self.equation.terms), MOST_COEFFICIENTS - 1)
         return min(len(self.equation.intercepts), MOST_COEFFICIENTS // (terms + 1)), terms
 
     @property
@@ -171,7 +170,9 @@ class SecondOpinionPart(Part):
             "second.cut": (score_count, term_count)
             != (len(equation.intercepts), len(equation.terms)),
         }
-        return [self.say(key) for key, holds in applies.items() if holds]
+        used = len({term.column for term in equation.terms})
+        applies["second.selected"] = equation.fitted_here and used < len(columns)
+        return [self.say(key, n=used, all=len(columns)) for key, holds in applies.items() if holds]
 
     @property
     def effects_heading(self) -> str:
@@ -205,13 +206,18 @@ class SecondOpinionPart(Part):
             )
         return self.say(
             f"second.{'effect' if before != after else 'no_effect'}_{self.voice.task}",
-            column=voice.column(effect.column),
-            start=voice.value(effect.column, effect.start),
-            end=voice.value(effect.column, effect.end),
+            step=self._step(effect),
             subject=subject,
             before=before,
             after=after,
         )
+
+    def _step(self, effect: Effect) -> str:
+        voice, index = self._own, effect.column
+        is_category = voice.schema.columns[index].kind is Kind.CATEGORY
+        start, end = voice.value(index, effect.start), voice.value(index, effect.end)
+        key = "second.step_category" if is_category else "second.step"
+        return self.say(key, column=voice.column(index), start=start, end=end)
 
     def _direction(self, term: Term) -> str:
         """With no typical case to start from, only the sign can be put in words."""

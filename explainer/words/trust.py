@@ -1,5 +1,6 @@
 """Part 5, how far to trust it."""
 
+from dataclasses import astuple
 from functools import cached_property
 
 from explainer.findings.performance import Detection, Gains, Performance
@@ -9,6 +10,7 @@ from explainer.words.part import Bar, Part, Table
 
 MOST_CLASSES_TABLED = 20
 CASES_COSTED = 1_000
+KINDS = ("caught", "missed", "false_alarms", "cleared")
 
 
 class TrustPart(Part):
@@ -79,14 +81,18 @@ class TrustPart(Part):
         guessed = found.flagging(everyone=self.best.sample.baseline == self.findings.focus)
         guess = self.say("trust.guess_class", guess=self.voice.outcome(self.best.sample.baseline))
         per = self.say("trust.per_hundred", population=self.population(self.best))
-        rows = [
-            [
-                self.say(f"trust.{kind}", outcome=self._outcome),
-                *(per_hundred(getattr(each, kind) / each.cases) for each in (found, guessed)),
-            ]
-            for kind in ("caught", "missed", "false_alarms", "cleared")
-        ]
+        columns = [_per_hundred(each) for each in (found, guessed)]
+        rows = [[self.say(f"trust.{k}"), *cells] for k, *cells in zip(KINDS, *columns, strict=True)]
         return Table([per, self.say("trust.model"), guess], rows)
+
+    @property
+    def squares(self) -> list[int]:
+        """Cases of each kind in a hundred; none where a kind is too rare to get a square."""
+        found = self._detection
+        if found is None or not _rounds_well(found):
+            return []
+        mistakes = [round(100 * count / found.cases) for count in astuple(found)[:-1]]
+        return [*mistakes, 100 - sum(mistakes)]
 
     def _by_class(self) -> Table:
         voice = self.voice
@@ -162,3 +168,14 @@ class TrustPart(Part):
             Bar(self.say(label), bill, self.voice.money(bill), is_reference=label != labels[0])
             for label, bill in zip(labels, self._bills, strict=False)
         ]
+
+
+def _rounds_well(found: Detection) -> bool:
+    return all(not count or count / found.cases >= 0.01 for count in astuple(found))
+
+
+def _per_hundred(found: Detection) -> list[str]:
+    shares = [count / found.cases for count in astuple(found)]
+    if _rounds_well(found):
+        return [str(round(100 * share)) for share in shares]
+    return [per_hundred(share, finer=True) for share in shares]

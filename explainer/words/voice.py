@@ -23,6 +23,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\u
 class Grammar(Protocol):
     def inflect(self, text: str, form: str) -> str: ...
     def grouped(self, digits: str) -> str: ...
+    def abbreviated(self, number: float) -> str: ...
     def with_unit(self, number: str, unit: str) -> str: ...
 
 
@@ -125,6 +126,11 @@ class Voice:
     def unit(self, index: int) -> str | None:
         return self._wording(self.schema.columns[index].name).unit
 
+    def unit_word(self, index: int) -> str | None:
+        """A unit that is a word or two, and so too long to repeat, unlike $ or %."""
+        unit = self.unit(index)
+        return unit if unit and sum(map(str.isalpha, unit)) > 2 else None
+
     def is_plural(self, index: int) -> bool:
         is_number = self.schema.columns[index].kind is Kind.NUMBER
         return is_number and english.is_plural(self.column(index))
@@ -174,6 +180,11 @@ class Voice:
         """A value of a regression's outcome."""
         unit = self._wording(self.schema.target).unit if with_unit else None
         return self.number(numbers.approximately(number, spread=self._spread), unit)
+
+    def brief(self, number: float) -> str:
+        """The same where room is short, as on a chart."""
+        is_coarse_enough = abs(number) >= 10_000 and self._spread > abs(number) / 10
+        return self._grammar.abbreviated(number) if is_coarse_enough else self.amount(number, False)
 
     def verdict(self, prediction: float) -> str:
         return self.amount(prediction) if self.schema.is_regression else self.label(prediction)
