@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from explainer import formats
-from explainer.errors import ExplainerError, UsageError
+from explainer.errors import ExplainerError, UsageError, as_typed
 
 if TYPE_CHECKING:
     from explainer.report import Report
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path, readable=False)
 COUNT = click.IntRange(min=1)
+
+
+def _text(*names: str, **settings: Any) -> Callable[[Command], Command]:
+    return click.option(*names, type=as_typed, **{"metavar": "TEXT"} | settings)
 
 
 def _pairs(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
@@ -40,8 +44,8 @@ def _options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 rows_options = _options(
     click.option("--test", type=FILE, metavar="FILE", help="Rows that the model never saw."),
-    click.option("--target", metavar="COLUMN", help="The outcome column."),
-    click.option("--sheet", metavar="NAME", help="The sheet to read from a workbook."),
+    _text("--target", metavar="COLUMN", help="The outcome column."),
+    _text("--sheet", metavar="NAME", help="The sheet to read from a workbook."),
 )
 growing_options = _options(
     click.option("--max-depth", type=COUNT, metavar="N", help="Most questions in a row."),
@@ -49,10 +53,10 @@ growing_options = _options(
     click.option("--min-leaf", type=COUNT, metavar="N", default=1, help="Fewest rows in a group."),
     click.option("--criterion", type=click.Choice(["gini", "entropy", "squared_error"])),
     click.option("--multiway", is_flag=True, help="One branch for each category."),
-    click.option("--ignore", multiple=True, metavar="COLUMN", help="A column not to learn from."),
+    _text("--ignore", multiple=True, metavar="COLUMN", help="A column not to learn from."),
 )
 wording_options = _options(
-    click.option(
+    _text(
         "--class-name",
         "class_names",
         multiple=True,
@@ -60,9 +64,9 @@ wording_options = _options(
         callback=_pairs,
         help="What to call a class.",
     ),
-    click.option("--focus", metavar="LABEL", help="The outcome that the reader cares about."),
+    _text("--focus", metavar="LABEL", help="The outcome that the reader cares about."),
     click.option("--config", type=FILE, metavar="FILE", help="Your own words and look, in TOML."),
-    click.option("--title", help="The report's title."),
+    _text("--title", help="The report's title."),
     click.option("--lang", type=click.Choice(["en", "ko"]), help="The report's language."),
 )
 all_options = _options(
@@ -71,7 +75,7 @@ all_options = _options(
     rows_options,
     click.option("--compare", type=FILE, metavar="MODEL", help="A logistic or linear model."),
     click.option("--preprocess", type=FILE, metavar="FILE", help="A scaler saved on its own."),
-    click.option("--feature-names", metavar="A,B,C", callback=_names, help="Names of the columns."),
+    _text("--feature-names", metavar="A,B,C", callback=_names, help="Names of the columns."),
     click.option("--trust", is_flag=True, help="Run the model file's own code, if it needs that."),
     wording_options,
     click.option("--template", type=FILE, metavar="DIR", help="Templates to use instead of ours."),
@@ -98,9 +102,9 @@ class _Explain(click.Group):
         try:
             return super().invoke(context)
         except UsageError as error:
-            raise _WrongCall(str(error)) from None
+            raise _WrongCall(as_typed(str(error))) from None
         except ExplainerError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(as_typed(str(error))) from None
         except MemoryError:
             raise click.ClickException("There is not enough memory for these inputs.") from None
 
@@ -117,8 +121,8 @@ def main() -> None:
 @main.command()
 @all_options
 @_output(formats.REPORTS, default=["report.pdf"], show_default=True)
-@click.option("--to", multiple=True, metavar="ADDRESS", help="A recipient of the .eml draft.")
-@click.option("--subject", help="The subject of the .eml draft.")
+@_text("--to", multiple=True, metavar="ADDRESS", help="A recipient of the .eml draft.")
+@_text("--subject", help="The subject of the .eml draft.")
 def report(outputs: Sequence[Path], to: Sequence[str], subject: str | None, **inputs: Any) -> None:
     """Write the whole report."""
     _check(outputs, formats.REPORTS, inputs)
@@ -176,7 +180,7 @@ def fit(outputs: Sequence[Path], **inputs: Any) -> None:
 @main.command()
 @all_options
 @click.option("--row", type=COUNT, metavar="N", help="The row of --data to explain, from 1.")
-@click.option(
+@_text(
     "--case", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="One value of the case."
 )
 @_output(formats.CASES)
@@ -241,7 +245,7 @@ def _warnings(result: "Report") -> list[str]:
 
 
 def _wrote(outputs: Iterable[Path]) -> str:
-    return f"Wrote {', '.join(map(click.format_filename, outputs))}."
+    return f"Wrote {', '.join(as_typed(str(path)) for path in outputs)}."
 
 
 def _print(text: str) -> None:

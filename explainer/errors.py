@@ -20,3 +20,8 @@ def suggestion(word: str, known: Iterable[object]) -> str:
         return f'Did you mean "{names[close[0]]}"?'
     listed = ", ".join(f'"{name}"' for name in list(names.values())[:12])
     return f"The choices are {listed}{', ...' if len(names) > 12 else '.'}"
+
+
+def as_typed(text: str) -> str:
+    """Arguments and file names in UTF-8 arrive as stray bytes where the locale is plain C."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")

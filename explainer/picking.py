@@ -3,8 +3,9 @@
 from typing import Any
 
 from explainer.analysis import is_table
-from explainer.errors import ExplainerError, UsageError
+from explainer.errors import UsageError
 from explainer.explanation import Explanation
+from explainer.read.matching import NoOutcome
 from explainer.read.tables import read_table
 from explainer.report import explain
 
@@ -23,7 +24,7 @@ def explain_row(number: int, inputs: dict[str, Any]) -> Explanation:
     row = table.take([number - 1])
     try:
         report = explain(**inputs)
-    except ExplainerError:
+    except NoOutcome:
         if key == "source" or inputs["target"]:
             raise
         # The rows may be current cases, with no outcomes yet.

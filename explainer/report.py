@@ -14,7 +14,7 @@ from explainer import advice, files, preferences
 from explainer.analysis import Analysis, Inputs, analyse, is_path
 from explainer.documents import text
 from explainer.documents.data import Data
-from explainer.errors import UsageError, suggestion
+from explainer.errors import UsageError, as_typed, suggestion
 from explainer.findings.summary import Findings
 from explainer.fit.settings import Settings
 from explainer.formats import DIAGRAMS, MODELS, REPORTS, RULE_FORMATS
@@ -287,7 +287,9 @@ class Report:
             case ".json":
                 return {path: _as_json(self.to_dict()).encode()}
             case ".eml":
-                return {path: self.email(to, subject, filename=f"{path.stem}.pdf").as_bytes()}
+                return {
+                    path: self.email(to, subject, filename=as_typed(f"{path.stem}.pdf")).as_bytes()
+                }
         from explainer.documents.markdown import report_markdown
 
         page, pictures = report_markdown(self._pages, path.stem)

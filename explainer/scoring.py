@@ -18,6 +18,7 @@ from explainer.formats import LISTS
 from explainer.model.schema import Floats, Rows
 from explainer.model.tree import NO_ANSWER, Tree
 from explainer.read.matching import adopt_names, match_rows
+from explainer.read.names import find_columns
 from explainer.read.tables import Table
 from explainer.read.units import check_units
 from explainer.words.conditions import Phrasing
@@ -52,14 +53,17 @@ class _Scorer:
         findings = self.findings
         rows = match_rows(table, findings.schema, None, set(findings.tree.asks.tolist()) - {-1})
         if not self.has_begun:
-            check_units(findings.exact, rows, table.name)
+            check_units(findings.exact, rows, table.name, strict=False)
             self.has_begun = True
         leaves = findings.exact.route(rows.values)
         # Text is made once for each pair of a leaf and the original model's answer.
         answers, kinds = self._original_answers(table)
         pairs, codes = np.unique((leaves + 1) * len(answers) + kinds, return_inverse=True)
         printed = _printed(findings, rows)
-        phrasing = Phrasing(self.voice.about(adopt_names(printed.schema, table, None)))
+        schema = printed.schema
+        if not any(find_columns(table, schema.names)):  # then the columns went by position
+            schema = adopt_names(schema, table, None)
+        phrasing = Phrasing(self.voice.about(schema))
         entries = [
             self._entry(pair // len(answers) - 1, answers[pair % len(answers)], printed, phrasing)
             for pair in pairs.tolist()

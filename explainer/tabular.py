@@ -13,11 +13,11 @@ from explainer.findings.printed import as_printed
 from explainer.fit.linear import fit_equation
 from explainer.model.evidence import Evidence, Model
 from explainer.model.linear import Equation
-from explainer.model.schema import Floats, Ints, Rows, Schema
+from explainer.model.schema import Column, Floats, Ints, Rows, Schema
 from explainer.model.tree import Tree
 from explainer.read.inference import Task, infer_rows
 from explainer.read.matching import adopt_names, find_target, match_rows
-from explainer.read.names import find_column
+from explainer.read.names import find_column, find_columns
 from explainer.read.opaque import Opaque
 from explainer.read.tables import Table, read_table
 from explainer.read.units import check_units
@@ -61,8 +61,10 @@ def with_rows(model: Model, inputs: Inputs) -> Analysis:
         every = range(len(tree.schema.columns))
         tree = replace(tree, schema=tree.schema.with_blanks_in(every, known=False))
     supplied = [None if t is None else _matched(t, tree.schema, inputs) for t in (data, test)]
-    for each in filter(None, supplied):
-        check_units(tree, each.rows, each.table.name, by_position=not model.tree.schema.named)
+    for each, strict in zip(supplied, (True, False), strict=True):
+        if each:
+            by_position = not model.tree.schema.named
+            check_units(tree, each.rows, each.table.name, strict=strict, by_position=by_position)
     return _measured(replace(model, tree=tree), supplied[0], supplied[1], inputs)
 
 
@@ -75,7 +77,7 @@ def with_stand_in(model: Opaque, inputs: Inputs) -> Analysis:
             f"A {model.name} is not one readable tree, so it is explained through a stand-in tree "
             "grown on its predictions. Add --data, with the rows to grow that on."
         )
-    schema = _named(model.schema, data, inputs.target)
+    schema = _named(_inputs_of(model, data, inputs.target), data, inputs.target)
     original = Original(model, schema.names)
     verdicts = original.predict(data)
     schema = replace(schema, columns=_columns_to_offer(data, schema, inputs).columns)
@@ -88,11 +90,21 @@ def with_stand_in(model: Opaque, inputs: Inputs) -> Analysis:
     return replace(found, original=original)
 
 
+def _inputs_of(model: Opaque, table: Table, target: str | None) -> Schema:
+    """Custom code may make the columns that the model recorded: it then gets all the table has."""
+    if not model.columns_guessed or all(find_columns(table, model.schema.names)):
+        return model.schema
+    outcome = find_target(table, Schema(()), target)
+    columns = tuple(Column(name) for name in table.names if name != outcome)
+    return replace(model.schema, columns=columns, named=True)
+
+
 def _columns_to_offer(table: Table, schema: Schema, inputs: Inputs) -> Schema:
     if not table.named:  # an array's columns are the model's, in order
         table = replace(table, names=(*schema.names, *table.names[len(schema.names) :]))
     ignored = {find_column(table, name) for name in inputs.ignore}
-    names = [name for name in schema.names if find_column(table, name) not in ignored]
+    read = (column.name for column in schema.columns if not column.is_discarded)
+    names = [name for name in read if find_column(table, name) not in ignored]
     return infer_rows(replace(table, target=None), target=None, inputs=names, screen=True)[0].schema
 
 
@@ -201,8 +213,9 @@ def _measured(
     equation = exact and rounded(exact, list(encoded.values()))
     if exact and equation:
         evidence = replace(evidence, effects=effects(equation, encoded[supplied[0]]))
-    names = supplied[0].table.names
-    return Analysis(Model(tree, exact, evidence), printed, equation, table_names=names)
+    # Our own equation is saved as printed, so that a saved tree gives the very same report.
+    model = Model(tree, equation if exact and exact.fitted_here else exact, evidence)
+    return Analysis(model, printed, equation, table_names=supplied[0].table.names)
 
 
 def _trial(tree: Tree, supplied: Supplied, equation: Equation | None, rows: Rows | None) -> Trial:

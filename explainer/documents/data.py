@@ -77,7 +77,7 @@ class Data(Part):
             "prediction": self.prediction(group.prediction),
             "cases": group.cases,
             "observed": observed,
-        } | ({} if classes else {"average": past and past.mean})
+        } | ({} if classes else {"average": group.level})
 
     def _conditions(self, conditions: tuple[Condition, ...]) -> list[Json]:
         return [_condition(c, self.findings.schema.columns[c.column]) for c in conditions]

@@ -1,5 +1,7 @@
 """The diagram as labelled DOT, for a stock Graphviz to draw."""
 
+from html import escape
+
 import graphviz
 
 from explainer.documents.pages import Pages
@@ -36,5 +38,4 @@ def _label(*paragraphs: str) -> str:
     lines = [
         line for text in paragraphs if text for line in wrap(text, LABEL_WIDTH, TYPE_SIZE, most=8)
     ]
-    escaped = (line.replace("\\", "\\\\").replace("&", "&amp;") for line in lines)
-    return str(graphviz.nohtml("\\n".join(escaped)))
+    return "\\n".join(escape(line.replace("\\", "\\\\"), quote=False) for line in lines)

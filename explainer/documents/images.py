@@ -11,6 +11,7 @@ from markupsafe import Markup
 from explainer.documents.fonts import missing_glyph, with_fonts_inside
 from explainer.documents.pages import Pages
 from explainer.documents.templating import render
+from explainer.errors import ExplainerError
 from explainer.pictures.shapes import Picture
 from explainer.pictures.type import FAMILIES, WEIGHTS, font_file, has_glyph
 
@@ -56,8 +57,16 @@ def _svg(pages: Pages, pictures: tuple[Picture, ...], fonts: Markup, zoom: float
 
 
 def _rasterised(svg: str, with_system_fonts: bool) -> bytes:
+    from xml.etree import ElementTree
+
     import resvg_py
 
+    # resvg would follow a link in the sender's template to any file on the machine.
+    links = (
+        v for e in ElementTree.fromstring(svg).iter() for k, v in e.items() if k.endswith("href")
+    )
+    if not all(link.startswith(("#", "data:image/png", "data:image/jpeg")) for link in links):
+        raise ExplainerError("A picture template links to a file. Embed it as a PNG data: URL.")
     fonts = [str(font_file(weight)) for weight in WEIGHTS]
     png = resvg_py.svg_to_bytes(
         svg_string=svg, font_files=fonts, skip_system_fonts=not with_system_fonts

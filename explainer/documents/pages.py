@@ -29,13 +29,18 @@ from explainer.words.voice import Voice, one_line
 
 @dataclass(frozen=True)
 class Room:
-    """How much of each part to show. Paper that overflows is set again with less."""
+    """How much of each part to show. Paper that overflows, or has gaps, is set again."""
 
     bars: int = 6
     findings: int = 3
-    letters_beside: int = 1_100  # of the rules beside the equation
+    letters_beside: int = 720  # of the rules beside the equation
     conditions_listed: int = 64
     pictures: bool = True
+    first_page_air: float = 0.0  # points added above and below each row
+    groups_air: float = 0.0
+    map_height: float | None = None
+    effects_first: bool = False
+    is_filled: bool = False  # the gaps have been seen to
 
 
 class Pages:
@@ -90,9 +95,9 @@ class Pages:
 
         return read_logo(path)
 
-    @cached_property
-    def panels(self) -> list[Panel]:
-        return self.diagram.panels()
+    def panels(self, height: float | None) -> list[Panel]:
+        panel = self.diagram.within(height) if height else None
+        return [panel] if panel else self.diagram.panels()
 
     @cached_property
     def poster(self) -> tuple[Picture, Picture]:

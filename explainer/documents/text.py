@@ -63,9 +63,7 @@ def _outcomes(data: Data, group: Group) -> dict[str, Any]:
     level = "rate" if data.findings.schema.classes else "average"
     if not data.findings.on_new:
         return {level: group.level}
-    new_cases, new_level = (
-        (group.new.cases, group.new.level(group.subject)) if group.new else (0, None)
-    )
+    new_cases, new_level = ((group.new.cases if group.new else 0), group.new_level)
     return {level: group.level, "test_cases": new_cases, f"test_{level}": new_level}
 
 

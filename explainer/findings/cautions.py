@@ -52,7 +52,9 @@ def standing(findings: Findings, found: tuple[Caution, ...]) -> Standing:
     if serious & {"leak", "overfit", "identifier"}:
         return "unreliable" if "no_better_than_guessing" in serious else "doubtful"
     if "no_better_than_guessing" in serious:
-        return "ranks_only" if ranks_well(findings) else "unreliable"
+        best = findings.performance
+        is_unproven = best is not None and best.lead > best.sample.margin / 2 > 0
+        return "ranks_only" if ranks_well(findings) else "doubtful" if is_unproven else "unreliable"
     if "not_tested" in serious:
         return "untested"
     return "doubtful" if serious else "sound"

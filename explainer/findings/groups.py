@@ -28,13 +28,24 @@ class Group:
         return self.cases is not None and self.cases < SMALL_GROUP
 
     @property
+    def can_be_averaged(self) -> bool:
+        return self.cases is None or self.cases >= FEWEST_TO_AVERAGE
+
+    @property
     def is_possible(self) -> bool:
         return not any(condition.is_empty for condition in self.conditions)
 
     @property
     def level(self) -> float | None:
         """Its real rate or average."""
-        return None if self.past is None else self.past.level(self.subject)
+        if self.past is None or (self.subject is None and not self.can_be_averaged):
+            return None
+        return self.past.level(self.subject)
+
+    @property
+    def new_level(self) -> float | None:
+        new = self.new
+        return new.level(self.subject) if new and new.interval(self.subject) else None
 
     def fails_on_new_cases(self, overall: Record) -> bool:
         """New cases differ from the past by more than chance, and by enough to matter."""

@@ -105,10 +105,13 @@ class Performance:
         return float(self.sample.baseline_error - self.sample.errors.sum()) / self.cases
 
     @property
+    def is_ahead(self) -> bool:
+        return self.lead > 1e-9 * self.error
+
+    @property
     def beats_guessing(self) -> bool:
         # On old rows the question is only whether it does better there, which needs no margin.
-        needed = self.sample.margin if self.is_new else 0.0
-        return self.lead > needed + 1e-9 * self.error
+        return self.is_ahead and (self.lead > self.sample.margin or not self.is_new)
 
     def _score(self, errors: float) -> float:
         return float(errors if self.tree.schema.is_regression else self.cases - errors) / self.cases

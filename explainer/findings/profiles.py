@@ -35,9 +35,10 @@ def profiles(tree: Tree, rows: Rows, predicted: Floats) -> tuple[Profile, ...]:
         bands = _bands(tree, rows, column, PROFILE_BANDS)
         cells = _cells(bands, rows)
         outcomes = _discreet_tally(cells, rows, len(bands))
-        means = np.bincount(cells, predicted, len(bands)) / np.maximum(outcomes.cases, 1)
+        sums = np.bincount(cells + 1, predicted, len(bands) + 1)[1:]
+        means = np.where(outcomes.cases > 0, sums / np.maximum(outcomes.cases, 1), 0.0)
         if np.count_nonzero(outcomes.cases) > 1:
-            found.append(Profile(bands, outcomes, np.where(outcomes.cases > 0, means, 0.0)))
+            found.append(Profile(bands, outcomes, means))
     return tuple(found)
 
 
@@ -46,7 +47,8 @@ def grid(tree: Tree, rows: Rows) -> Grid | None:
     if len(columns) < 2:
         return None
     down, across = (_bands(tree, rows, column, GRID_BANDS) for column in columns)
-    cells = _cells(down, rows) * len(across) + _cells(across, rows)
+    row, place = _cells(down, rows), _cells(across, rows)
+    cells = np.where((row < 0) | (place < 0), -1, row * len(across) + place)
     outcomes = _discreet_tally(cells, rows, len(down) * len(across))
     return Grid(down, across, outcomes) if np.count_nonzero(outcomes.cases) >= 3 else None
 
@@ -54,17 +56,18 @@ def grid(tree: Tree, rows: Rows) -> Grid | None:
 def _discreet_tally(cells: Ints, rows: Rows, count: int) -> Tally:
     """A cell with only a few rows is left empty."""
     assert rows.outcome is not None
-    outcomes = tally(cells, rows.outcome, count, len(rows.schema.classes))
-    enough = outcomes.cases >= FEWEST_TO_AVERAGE
-    return Tally(outcomes.cases * enough, outcomes.totals * enough[:, None])
+    outcomes = tally(cells + 1, rows.outcome, count + 1, len(rows.schema.classes))
+    enough = outcomes.cases[1:] >= FEWEST_TO_AVERAGE
+    return Tally(outcomes.cases[1:] * enough, outcomes.totals[1:] * enough[:, None])
 
 
 def _cells(bands: tuple[Condition, ...], rows: Rows) -> Ints:
+    """Each row's band; -1 for a blank where blanks are too few to have one."""
     values = rows.values[bands[0].column]
-    cells = np.zeros(len(values), dtype=np.intp)
-    for position, band in enumerate(bands[1:], start=1):
-        cells += position * band.passes(values)
-    return cells
+    numbers = np.zeros(len(values), dtype=np.uint8)
+    for number, band in enumerate(bands, start=1):
+        numbers += np.uint8(number) * band.passes(values)
+    return numbers.astype(np.intp) - 1
 
 
 def _bands(tree: Tree, rows: Rows, index: int, most: int) -> tuple[Condition, ...]:
@@ -76,7 +79,11 @@ def _bands(tree: Tree, rows: Rows, index: int, most: int) -> tuple[Condition, ..
     else:
         edges = _even_edges(column, recorded, main_cuts(tree, index), most)
         bands = [Condition(index, span, False) for span in pairwise([-inf, *edges, inf])]
-    return (*bands, Condition(index, (), True)) if blank.any() or not bands else tuple(bands)
+    return (
+        (*bands, Condition(index, (), True))
+        if blank.sum() >= FEWEST_TO_AVERAGE or not bands
+        else tuple(bands)
+    )
 
 
 def _category_bands(index: int, column: Column, codes: Floats, most: int) -> list[Condition]:

@@ -15,17 +15,21 @@ PAGE_HEIGHT = 585.0  # what a Letter page has left under the heading
 POSTER_WIDTH = 640.0
 MOST_IN_LEGEND = 20
 
-# From the most comfortable to the tightest.
+
+def _sideways(*widths: tuple[float, float, float]) -> list[Style]:
+    return [Style(True, *each, gap=3, padding=padding) for each in widths for padding in (5, 3)]
+
+
+def _downward(*widths: tuple[float, float, float]) -> list[Style]:
+    return [Style(False, *each, gap=6, padding=4) for each in widths]
+
+
+# The widths of questions, leaves and answers, from the most comfortable to the tightest.
 STYLES = (
-    Style(True, 84, 136, 66, gap=8, padding=6),
-    Style(True, 74, 128, 50, gap=7, padding=5),
-    Style(True, 62, 118, 44, gap=6, padding=4),
-    Style(False, 84, 104, 84, gap=10, padding=5),
-    Style(True, 56, 108, 36, gap=6, padding=4),
-    Style(False, 70, 78, 66, gap=7, padding=4),
-    Style(True, 62, 122, 48, gap=3, padding=3),
-    Style(True, 50, 108, 28, gap=3, padding=3),
-    Style(False, 54, 58, 48, gap=5, padding=3),
+    *_sideways((84, 136, 66), (74, 124, 54), (64, 112, 46), (64, 80, 46), (56, 80, 38)),
+    *_downward((96, 108, 96), (84, 92, 84), (74, 78, 72), (66, 68, 62)),
+    *_sideways((50, 108, 28), (50, 72, 28)),
+    *_downward((54, 58, 48)),
 )
 LAST_RESORT = Style(True, 130, 180, 130, gap=3, padding=3, most_lines=1)
 ROOMY_GAP = 16.0
@@ -58,6 +62,13 @@ class Diagram:
             roots += further
         return panels
 
+    def within(self, height: float) -> Panel | None:
+        """The whole outline in one part of at most this height, if that can be."""
+        return self._fitted(self._whole(), PAGE_WIDTH, height, must=False)
+
+    def _whole(self) -> Content:
+        return self._content(0, self._depths(0), self.words.card)
+
     def _card(self, node: int, parts: list[int], root: int, opened: Collection[int]) -> CardText:
         if node in opened or node not in parts or node == root:
             return self.words.card(node)
@@ -70,7 +81,7 @@ class Diagram:
             n for n in outline.tree.leaves.tolist() if group_number - 1 in outline.members[n]
         ]
         path = outline.tree.lineage(holding[0]) if holding else [0]
-        everything = self._questions(0, self._levels(0))
+        everything = list(self._depths(0))
         for opened in [everything, *(path[:count] for count in range(len(path) - 1, 0, -1))]:
             card = partial(self._open_or_folded, opened=opened)
             content = replace(self._content(0, opened, card), path=path)
@@ -83,8 +94,7 @@ class Diagram:
 
     def poster(self, title: str) -> tuple[Picture, Picture]:
         """To stand alone, at whatever size it needs: its heading, and the whole outline."""
-        content = self._content(0, self._questions(0, self._levels(0)), self.words.card)
-        layout = Layout(content, replace(STYLES[0], answer_width=80, gap=12))
+        layout = Layout(self._whole(), replace(STYLES[0], answer_width=80, gap=12, padding=6))
         wide, high, shapes = layout.draw(POSTER_WIDTH, 0)
         body = Picture(wide, high, self.words.description(), shapes)
         return self._heading(title, max(wide, PAGE_WIDTH)), body

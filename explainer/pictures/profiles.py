@@ -125,9 +125,12 @@ class Profiles:
         return [Line(through(run), INK, 1.3) for run in runs if run]
 
     def _axis(self, bands: tuple[Condition, ...]) -> list[Shape]:
-        """Whole numbers are named under their bands, and other cuts where the bands meet."""
+        """Short runs of whole numbers are named under their bands; else the ends are marked."""
         words, slot = self.words, WIDTH / len(bands)
         is_whole = words.findings.schema.columns[bands[0].column].grain is not Grain.ANY
+        is_whole = is_whole and all(
+            width(words.short_band(b), SMALL_TYPE) < slot - 3 for b in bands
+        )
         labels: list[tuple[float, str]] = []
         for position, band in enumerate(bands):
             if is_whole or not band.edges:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from explainer.errors import as_typed
 from explainer.findings.groups import Group
 from explainer.model.evidence import Sample
 from explainer.words.numbers import approximately, percent, plain
@@ -165,7 +166,7 @@ class AppendixPart(Part):
             columns=len(findings.schema.columns),
         )
         if findings.model_file:
-            yield self.say("source.file", name=one_line(findings.model_file))
+            yield self.say("source.file", name=one_line(as_typed(findings.model_file)))
         if origin.threshold is not None:
             outcome, chance = self.voice.outcome(origin.threshold_class), percent(origin.threshold)
             yield self.say("source.threshold", outcome=outcome, chance=chance)
@@ -185,7 +186,7 @@ class AppendixPart(Part):
             )
 
     def _rows(self, key: str, sample: Sample) -> Iterator[str]:
-        name = one_line(sample.source or self.say("source.unnamed"))
+        name = one_line(as_typed(sample.source or self.say("source.unnamed")))
         yield self.say(key, count=self.voice.count(int(sample.groups.cases.sum())), name=name)
         if sample.no_outcome:
             yield self.say("source.no_outcome", n=sample.no_outcome)

@@ -55,7 +55,8 @@ class CasePart(Part):
             return self.say("case.value", column=name, value=value)
         span = next(span for span in condition.spans if span[0] < encoded <= span[1])
         predicate = phrasing.predicate(Condition(index, span, False))
-        if predicate == self.say("is.one_of", values=value):
+        is_unreadable = column.floor is not None and encoded <= column.floor
+        if is_unreadable or predicate == self.say("is.one_of", values=value):
             return self.say("case.value", column=name, value=value)
         return self.say(f"case.reason_{form}", column=name, value=value, predicate=predicate)
 

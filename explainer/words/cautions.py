@@ -37,6 +37,9 @@ class CautionsPart(Part):
         return [self.sentence(caution) for caution in self.foremost]
 
     def heading(self, caution: Caution) -> str:
+        best = self.findings.performance
+        if caution.kind == "no_better_than_guessing" and best and best.is_ahead:
+            return self.say("caution.barely_better")
         return self.say(f"caution.{caution.kind}")
 
     def sentence(self, caution: Caution) -> str:
@@ -83,7 +86,7 @@ class CautionsPart(Part):
     def _guessing(self) -> str:
         best, focus = self.findings.performance, self.findings.focus
         assert best
-        text = self.say("why_doubt.lucky_lead" if best.lead > 1e-12 else "why_doubt.no_lead")
+        text = self.say("why_doubt.lucky_lead" if best.is_ahead else "why_doubt.no_lead")
         if focus is not None and ranks_well(self.findings):
             text += " " + self.say("why_doubt.still_ranks", outcome=self.voice.outcome(focus))
         return text

@@ -1,5 +1,6 @@
 """Conditions in words: as clauses in a sentence, and as short answers on a branch."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -11,7 +12,7 @@ from explainer.words.bounds import bounds, only_value
 from explainer.words.voice import Voice
 
 LIST_ON_A_PAGE = 64  # characters of category names
-LIST_ON_A_BRANCH = 34
+LIST_ON_A_BRANCH = 28
 LARGEST_COUNTED = 30  # "3 or fewer calls" reads well; "70 or fewer charges" does not
 UNSEEN_MARK = "*"
 
@@ -22,6 +23,7 @@ class Phrasing:
 
     voice: Voice
     on_page: bool = False
+    names_are_beside: bool = False  # the question's other branch lists what this one excludes
     longest_list: int = LIST_ON_A_PAGE
 
     def lines(self, conditions: Iterable[Condition]) -> list[str]:
@@ -44,7 +46,16 @@ class Phrasing:
         return self.voice.say("clause.label", clause=self.joined(conditions))
 
     def clauses(self, conditions: Iterable[Condition]) -> list[str]:
-        return [self.clause(c) for c in conditions if not self.goes_without_saying(c)]
+        readable = map(self.readable_part, conditions)
+        return [self.clause(c) for c in readable if not self.goes_without_saying(c)]
+
+    def readable_part(self, condition: Condition) -> Condition:
+        """Without the bound below which a step such as a logarithm fails: a note covers that."""
+        floor = self._column(condition).floor
+        if floor is None:
+            return condition
+        lower = bisect_right(condition.edges, floor)
+        return condition._replace(edges=(-inf,) * (lower % 2) + condition.edges[lower:])
 
     def goes_without_saying(self, condition: Condition) -> bool:
         column = self._column(condition)
@@ -56,6 +67,8 @@ class Phrasing:
         if counted := self._counted(condition):
             return counted
         key = "clause.plural" if voice.is_plural(index) else "clause.singular"
+        if voice.column(index).startswith(("is ", "has ", "was ")):
+            key = "clause.flag"
         return voice.say(key, column=voice.column(index), predicate=self.predicate(condition))
 
     def predicate(self, condition: Condition) -> str:
@@ -65,6 +78,7 @@ class Phrasing:
         return self._phrase("answer", condition)
 
     def _phrase(self, style: str, condition: Condition) -> str:
+        condition = self.readable_part(condition)
         column, say = self._column(condition), self.voice.say
         if not condition.edges:
             return say(f"{style}.blank" if condition.blank else f"{style}.impossible")
@@ -120,6 +134,8 @@ class Phrasing:
         if not named and not self.on_page:
             return say(f"{style}.one_of", values=say("answer.unseen"))
         if _reads_as_exclusion(column, condition):
+            if style == "answer" and self.names_are_beside and len(others) > 1:
+                return say("answer.others")
             return self._none_of(style, condition, self._names(style, condition, others))
         values = self._names(style, condition, named)
         if column.unseen_code not in condition.codes:

@@ -1,8 +1,9 @@
 """Part 3, the words on and around the diagram."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from explainer.findings.groups import Group
+from explainer.model.schema import Kind
 from explainer.words.english import capitalised
 from explainer.words.groups import RulesPart
 from explainer.words.numbers import percent
@@ -47,7 +48,12 @@ class MapPart(Part):
         return self.say("map.description", heading=self.heading, n=len(self.findings.ranked))
 
     def answer(self, node: int) -> str:
-        return self.phrasing.answer(self.findings.outline.tree.answer(node))
+        tree = self.findings.outline.tree
+        answer = tree.answer(node)
+        if tree.schema.columns[answer.column].kind is not Kind.CATEGORY:
+            return self.phrasing.answer(answer)
+        broadest = max(tree.children[tree.parents[node]], key=lambda n: len(tree.answer(n).codes))
+        return replace(self.phrasing, names_are_beside=node == broadest).answer(answer)
 
     def card(self, node: int) -> CardText:
         tree = self.findings.outline.tree

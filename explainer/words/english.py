@@ -7,6 +7,7 @@ from explainer.words.numbers import approximately, plain, with_commas
 _WORD_BREAKS = re.compile(
     r"_+|(?<=[^\W\d])\.+(?=[^\W\d])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 )
+_UNITS = {"mm", "cm", "km", "mg", "g", "kg", "ml", "ms", "kwh", "usd", "eur", "gbp", "krw", "pct"}
 _NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")
 
 
@@ -16,6 +17,8 @@ def readable(name: str) -> str:
         return name
     words = [word for word in _WORD_BREAKS.split(name) if word]
     shouted = len(words) > 1 and name.isupper()
+    if words[1:] and words[-1] in _UNITS and words[-2] not in ("per", "in"):
+        words[-1] = f"({words[-1]})"
     return " ".join(
         word.lower() if re.fullmatch(r"[A-Z][a-z]+\d*", word) or (shouted and word[3:]) else word
         for word in words

@@ -17,9 +17,11 @@ def with_commas(digits: str) -> str:
 
 
 def approximately(number: float, digits: int = 3, spread: float = 0.0) -> float:
-    """To some significant digits, of `spread` where that is the smaller; never coarser than 1."""
-    size = min(abs(number), spread or abs(number))
-    return round(float(number), max(0, digits - 1 - floor(log10(size)))) if size else 0.0
+    """To some significant digits, of `spread` if that is smaller; whole units up to a million."""
+    if not (size := min(abs(number), spread or abs(number))):
+        return 0.0
+    magnitude = floor(log10(size))
+    return round(float(number), max(digits - 1 - magnitude, min(0, 5 - magnitude)))
 
 
 def per_hundred(share: float, finer: bool = False) -> str:
@@ -37,7 +39,7 @@ def per_hundred(share: float, finer: bool = False) -> str:
 
 def per_hundred_pair(first: float, second: float) -> tuple[str, str]:
     """Two shares to be compared, with a decimal where whole numbers would hide the difference."""
-    finer = per_hundred(first) == per_hundred(second)
+    finer = first != second and per_hundred(first) == per_hundred(second)
     return per_hundred(first, finer), per_hundred(second, finer)
 
 

@@ -46,7 +46,8 @@ class OpeningPart(Part):
     def lead(self) -> str:
         """The question, unless the title asks it, and how common the outcome is."""
         question = "" if self.title.endswith("?") else self.question
-        groups = self.say("opening.sorts", n=len(self.findings.tree.leaves))
+        key = "opening.sorts_folded" if self.findings.outline.is_folded else "opening.sorts"
+        groups = self.say(key, all=len(self.findings.tree.leaves), n=len(self.findings.ranked))
         return " ".join(filter(None, [question, self._base_rate(), groups]))
 
     def _base_rate(self) -> str:
@@ -75,13 +76,21 @@ class OpeningPart(Part):
             verdict = self.voice.verdict(self.findings.tree.predictions[0])
             text = self.say("opening.no_questions_text", verdict=verdict)
             return [Finding("0", self.say("opening.no_questions"), text)]
-        found = self._top_group(), self._top_driver(), self._one_rule(), self._reach()
-        return [finding for finding in (*found, self._bottom_group()) if finding][:3]
+        top = self._top_group()
+        found = (
+            top,
+            self._top_driver(),
+            self._one_rule(),
+            self._reach(),
+            top and self._contrasting(),
+        )
+        return [finding for finding in found if finding][:3]
 
     @cached_property
     def _notable(self) -> list[Group]:
         """Groups big enough to quote, from the most striking down."""
         known = [group for group in self.findings.ranked if self._level(group) is not None]
+        known = [g for g in known if g.subject is not None or g.can_be_averaged]
         solid = [group for group in known if not group.is_small]
         groups = solid if len(solid) > 1 else known
         if self.findings.focus is None and self.findings.schema.classes:
@@ -97,9 +106,12 @@ class OpeningPart(Part):
     def _top_group(self) -> Finding | None:
         return self._about(self._notable[0], "high") if self._notable else None
 
-    def _bottom_group(self) -> Finding | None:
-        is_ranked = self.findings.focus is not None or self.findings.schema.is_regression
-        return self._about(self._notable[-1], "low") if is_ranked and self._notable[1:] else None
+    def _contrasting(self) -> Finding | None:
+        """The lowest group; among many classes, the most striking group of another."""
+        first, *others = self._notable
+        if self.findings.focus is not None or self.findings.schema.is_regression:
+            return self._about(others[-1], "low") if others else None
+        return next((self._about(g, "high") for g in others if g.subject != first.subject), None)
 
     def _about(self, group: Group, end: str) -> Finding | None:
         voice, level, reference = self.voice, self._level(group), self.reference(group)

@@ -54,8 +54,7 @@ class Part:
         return ascii_uppercase[[self.findings.branches[n].first for n in leaves].index(group.first)]
 
     def name(self, group: Group) -> str:
-        key = "group.branch" if self.findings.outline.is_folded else "group.name"
-        return self.say(key, name=self.badge(group))
+        return self.say("group.name", name=self.badge(group))
 
     def holds(self, group: Group) -> str:
         """Which of the full tree's groups a folded branch hides."""
@@ -98,7 +97,7 @@ class Part:
     def track_record(self, group: Group) -> list[str]:
         """How a group's cases turned out against the rest, and how new ones like them did."""
         sentences = [record_sentence(self.voice, group, self.reference(group))]
-        if group.past and group.new and group.new.interval(group.subject):
-            level = self.voice.level(group.new.level(group.subject))
+        if group.level is not None and group.new and group.new_level is not None:
+            level = self.voice.level(group.new_level)
             sentences.append(self.say("group.on_new", n=group.new.cases, level=level))
         return list(filter(None, sentences))

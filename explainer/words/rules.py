@@ -22,11 +22,13 @@ def rule_sentence(phrasing: Phrasing, rule: Rule, is_alone: bool = False) -> str
 
 def everyday_rules(voice: Voice, rules: Sequence[Rule]) -> list[Rule]:
     """Without what only concerns a blank where none is known: a note covers that."""
-    columns, phrasing, kept = voice.schema.columns, Phrasing(voice), []
+    columns, phrasing = voice.schema.columns, Phrasing(voice)
+    kept: list[Rule] = []
     for rule in rules:
-        if all(map(phrasing.goes_without_saying, rule.conditions)):
+        conditions = list(map(phrasing.readable_part, rule.conditions))
+        if all(map(phrasing.goes_without_saying, conditions)):
             return [*kept, Rule((), rule.prediction)]
-        if all(c.edges or columns[c.column].has_blanks for c in rule.conditions):
+        if all(c.edges or (c.blank and columns[c.column].has_blanks) for c in conditions):
             kept.append(rule)
     return kept
 
@@ -43,7 +45,7 @@ def group_sentence(phrasing: Phrasing, group: Group, statistic: str) -> str:
 
 def record_sentence(voice: Voice, group: Group, reference: float | None = None) -> str:
     """What really happened to a group's past cases, as far as that is known."""
-    if group.past is None:
+    if group.past is None or group.level is None:
         return (
             "" if group.cases is None else voice.say("group.size", count=voice.count(group.cases))
         )
@@ -72,6 +74,11 @@ def gap_notes(phrasing: Phrasing, tree: Tree, shown: Tree) -> Iterator[str]:
         if indices:
             names = list(map(voice.column, indices))
             yield voice.say(key, columns=voice.listed(names, "or", 6 if phrasing.on_page else None))
+    for index in asked:
+        if (floor := columns[index].floor) is not None:
+            yield voice.say(
+                "note.floor", column=voice.column(index), floor=voice.value(index, floor)
+            )
     for alike in stray.alike:
         if alike.column in asked:
             column, predicate = voice.column(alike.column), phrasing.predicate(alike)

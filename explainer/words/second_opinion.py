@@ -12,7 +12,9 @@ from explainer.words.part import Part
 from explainer.words.voice import Voice
 
 MOST_COEFFICIENTS = 112
-MOST_EFFECTS = 12
+MOST_SCORES_TABLED = 3
+MOST_TERMS_TABLED = 25
+MOST_EFFECTS = 16
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,16 @@ class SecondOpinionPart(Part):
         return min(len(self.equation.intercepts), MOST_COEFFICIENTS // (terms + 1)), terms
 
     @property
+    def is_tabular(self) -> bool:
+        """A line for each term and a column for each score; a longer equation runs on."""
+        scores, terms = self._shown
+        return scores <= MOST_SCORES_TABLED and terms <= MOST_TERMS_TABLED
+
+    @property
+    def is_wide(self) -> bool:
+        return self._shown[0] > 1 or not self.is_tabular
+
+    @cached_property
     def sums(self) -> list[Score]:
         score_count, term_count = self._shown
         return [self._score(i, self.equation.terms[:term_count]) for i in range(score_count)]
@@ -118,11 +130,11 @@ class SecondOpinionPart(Part):
         intercept = self.equation.intercepts[position]
         summands = [Summand("−" if intercept < 0 else "", _magnitude(intercept))]
         for term in terms:
-            if coefficient := term.coefficients[position]:
-                sign, is_condition = "−" if coefficient < 0 else "+", term.condition is not None
-                summands.append(
-                    Summand(sign, _magnitude(coefficient), self._factor(term), is_condition)
-                )
+            coefficient, is_condition = term.coefficients[position], term.condition is not None
+            sign = "−" if coefficient < 0 else "+"
+            summands.append(
+                Summand(sign, _magnitude(coefficient), self._factor(term), is_condition)
+            )
         return Score(self._score_name(position), summands)
 
     def _score_name(self, position: int) -> str:
@@ -186,7 +198,8 @@ class SecondOpinionPart(Part):
         if measured := self.findings.evidence.effects:
             sentences = [self._effect(effect) for effect in measured]
         else:
-            sentences = [self._direction(term) for term in self.equation.terms]
+            terms = [t for t in self.equation.terms if t.condition is None or t.condition.edges]
+            sentences = list(map(self._direction, terms))
         rest = len(sentences) - MOST_EFFECTS
         return sentences[:MOST_EFFECTS] + [self.say("second.more_effects", n=rest)] * (rest > 0)
 

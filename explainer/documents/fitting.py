@@ -1,0 +1,107 @@
+"""Fitting the report to paper: one first page, at most twelve in all, and none half empty."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from explainer.documents.pages import Pages, Room
+from explainer.pictures.shapes import PAGE_WIDTH
+from explainer.pictures.type import wrap
+
+MOST_PAGES = 12
+MOST_BARS = 8
+POINTS_PER_PIXEL = 0.75
+# In points, after print.css and page.css.
+HEIGHTS = {"A4": 745.0, "Letter": 695.0}
+FURNITURE = 170.0  # the masthead, the chart's heading, and the space between the blocks
+FINDING_GAP, BAR_GAP = 21.0, 16.5
+BAR_LABEL = 0.56 * PAGE_WIDTH - 13
+MAP_HEADING, TOP_OF_PAGE = 160.0, 90.0
+LARGEST_GAP, MOST_AIR = 250.0, 8.0
+
+
+def first_guess(pages: Pages) -> Room:
+    """Estimating what the first page holds usually saves setting the report twice."""
+    room = HEIGHTS[pages.voice.config.paper] - _text_height(pages)
+    for count in range(MOST_BARS, 1, -1):
+        chart = pages.opening.chart(count)
+        labels = [bar.label for bar in chart.bars] if chart else []
+        left = room - sum(_height(text, 9.7, 1.2, BAR_LABEL) + BAR_GAP for text in labels)
+        if left >= 0:
+            rows = len(labels) + len(pages.opening.findings_shown) + 2
+            return Room(bars=count, first_page_air=_air(left, rows))
+    return Room(bars=0)
+
+
+def second_thought(room: Room, document: Any, pages: Pages) -> Room | None:
+    """What to change now that the pages are set, or None if they will do."""
+    if any("after-first-page" in page.anchors for page in document.pages[2:]):
+        return _shorter_first_page(room)
+    if len(document.pages) > MOST_PAGES and room.pictures:
+        if room.conditions_listed > 16:
+            return replace(room, letters_beside=300, conditions_listed=16)
+        return replace(room, letters_beside=0, conditions_listed=0, pictures=False)
+    if room.is_filled:
+        return None
+    filled = room
+    for page, following in pairwise(document.pages[1:]):
+        if (gap := _gap(page)) > LARGEST_GAP:
+            filled = _filling(filled, gap, following.anchors, pages)
+    return None if filled == room else replace(filled, is_filled=True)
+
+
+def _shorter_first_page(room: Room) -> Room | None:
+    if room.first_page_air:
+        return replace(room, first_page_air=0)
+    if room.bars:
+        return replace(room, bars=room.bars - 1 if room.bars > 2 else 0)
+    return replace(room, findings=room.findings - 1) if room.findings else None
+
+
+def _gap(page: Any) -> float:
+    """The empty points at the foot of a page. WeasyPrint has no public way to tell."""
+    box = page._page_box
+    parts = (each for each in box.descendants() if not getattr(each, "children", None))
+    foot = box.content_box_y() + box.height
+    lowest = max((y for each in parts if (y := each.position_y + each.height) <= foot), default=0)
+    return float(foot - lowest) * POINTS_PER_PIXEL
+
+
+def _filling(room: Room, gap: float, next_anchors: Any, pages: Pages) -> Room:
+    """A block that may not break has left a gap: make it fit, or fill the gap some other way."""
+    starts = {name: place[1] * POINTS_PER_PIXEL for name, place in next_anchors.items()}
+    match [name for name, top in starts.items() if top < TOP_OF_PAGE]:
+        case ["map", *_] if pages.diagram.within(gap - MAP_HEADING):
+            return replace(room, map_height=gap - MAP_HEADING)
+        case ["map", *_]:
+            return replace(room, groups_air=_air(gap, len(pages.groups.rows) + 4))
+        case ["second-opinion", *_]:
+            return replace(room, effects_first=True)
+    return room
+
+
+def _air(spare: float, rows: int) -> float:
+    """The padding to add above and below each row, to take up most of some spare room."""
+    return round(min(0.35 * spare / rows, MOST_AIR), 1)
+
+
+def _text_height(pages: Pages) -> float:
+    opening, cautions, beside = pages.opening, pages.cautions, PAGE_WIDTH - 92
+    height = FURNITURE + _height(opening.title, 20 if len(opening.title) > 60 else 29, 1.1)
+    height += _height(opening.lead, 13.1, 1.3) + sum(_height(t, 8.8) + 6 for t in opening.notes)
+    for sentence in filter(None, [cautions.summary, *cautions.foremost_sentences]):
+        height += _height(sentence, 10.6, room=PAGE_WIDTH - 30) + 3
+    for finding in opening.findings_shown:
+        height += _height(finding.heading, 12.5, 1.2, beside) + _height(finding.text, room=beside)
+        height += FINDING_GAP
+    return (
+        height
+        + sum(_height(text, room=PAGE_WIDTH - 14) + 5 for text in pages.note)
+        + 30 * bool(pages.note)
+    )
+
+
+def _height(
+    text: str, size: float = 10.5, leading: float = 1.35, room: float = PAGE_WIDTH
+) -> float:
+    return len(wrap(text, room, size, most=100)) * size * leading
