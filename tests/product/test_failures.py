@@ -1,0 +1,224 @@
+"""Bad input and a hostile machine: one message, the right exit code, and earlier files intact."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import invoke, listing, pair, python, read, refusal, run, saved
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+import explainer
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and signals")
+pytestmark = pytest.mark.usefixtures("tree")
+WRITERS = [
+    "report model.pkl -o new.json -o old.html",
+    "diagram model.pkl -o old.svg",
+    "fit train.csv --target outcome -o old.json",
+    "why model.pkl --data train.csv --row 1 -o old.html",
+    "predict model.pkl test.csv -o old.csv",
+    "predict model.pkl test.csv -o old.xlsx",
+]
+
+
+@pytest.fixture
+def before(tree):
+    for suffix in (".html", ".svg", ".json", ".csv", ".xlsx"):
+        Path("old" + suffix).write_text("earlier")
+    return listing()
+
+
+@pytest.fixture
+def bad_files(tree):
+    rows = pd.read_csv("train.csv")
+    X, y = pair(rows)
+    Path("short.pkl").write_bytes(Path("model.pkl").read_bytes()[:700])
+    Path("empty.pkl").touch()
+    Path("empty.csv").touch()
+    Path("notes.pkl").write_text("Not a model at all.")
+    Path("other.json").write_text('{"a": 1}')
+    Path("folder.pkl").mkdir()
+    Path("binary.csv").write_bytes(np.random.default_rng(0).bytes(3000))
+    saved(DecisionTreeClassifier(), "unfitted.pkl")
+    saved({"a": [1, 2]}, "plain.pkl")
+    saved(StandardScaler().fit(X), "scaler.pkl")
+    saved(KMeans(2, n_init=1).fit(X), "clusters.pkl")
+    saved(DecisionTreeClassifier(max_depth=2).fit(X, np.c_[y, y]), "two.pkl")
+    saved(rows.drop(columns="calls"), "lacking.csv")
+    saved(rows.head(0), "header.csv")
+    saved(rows.assign(calls="several"), "text.csv")
+    saved(rows.assign(outcome=rows.outcome.map({"churn": "left", "stay": "kept"})), "labels.csv")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["missing.pkl", "short.pkl", "empty.pkl", "notes.pkl", "other.json", "folder.pkl", "unfitted.pkl", "plain.pkl", "scaler.pkl", "clusters.pkl", "two.pkl"],
+)
+def test_a_bad_model_is_named_in_one_line(bad_files, name):
+    files = listing()
+    message = refusal("report", Path(name).absolute(), "-o", "report.html")
+    assert name in message
+    assert message.count("\n") == 1
+    assert str(Path.cwd()) not in message
+    assert listing() == files
+    with pytest.raises(explainer.ExplainerError):
+        explainer.explain(name)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["missing.csv", "empty.csv", "binary.csv", "header.csv", "lacking.csv", "text.csv", "labels.csv", "scaler.pkl"],
+)
+@pytest.mark.parametrize("option", ["--data", "--test"])
+def test_bad_rows_are_named_in_one_line(bad_files, option, name):
+    message = refusal("rules", "model.pkl", option, Path(name).absolute(), "--target", "outcome")
+    assert name in message
+    assert message.count("\n") == 1
+    assert str(Path.cwd()) not in message
+
+
+@pytest.mark.parametrize(
+    ("call", "hint"),
+    [
+        ("report", "SOURCE"),
+        ("report model.pkl -o report.docx", ".html"),
+        ("report model.pkl -o report.html --to a@example.com", ".eml"),
+        ("report model.pkl --lang fr", "ko"),
+        ("rules model.pkl --format xml", "sql"),
+        ("rules model.pkl --focus churm", "churn"),
+        ("rules model.pkl --class-name churn", "LABEL=NAME"),
+        ("rules model.pkl --class-name stey=x", "stay"),
+        ("rules model.pkl --max-depth 2", "--max-depth"),
+        ("rules train.csv", "--target"),
+        ("rules train.csv --target outcome --max-leaves 0", "--max-leaves"),
+        ("diagram model.pkl", "-o"),
+        ("fit model.pkl --target outcome -o other.pkl", "table"),
+        ("why model.pkl", "--row"),
+        ("why model.pkl --row 1", "--data"),
+        ("why model.pkl --data train.csv --row 601", "600"),
+    ],
+)
+def test_a_wrong_call_exits_with_2(call, hint):
+    assert hint in refusal(*call.split(), code=2)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "predict model.pkl test.csv -o test.csv",
+        "predict model.pkl test.csv -o link.csv",
+        "predict model.pkl test.csv --data train.csv -o folder/../train.csv",
+        "report own.json -o own.json",
+        "report model.pkl --config look.toml -o report.md",
+        "diagram model.pkl --config look.toml -o report-diagram.svg",
+        "report model.pkl --template folder -o folder/masthead.html",
+    ],
+)
+def test_an_input_is_never_overwritten(call):
+    run("fit", "train.csv", "--target", "outcome", "-o", "own.json")
+    Path("folder").mkdir()
+    Path("folder/masthead.html").write_text("<p>Ours</p>")
+    Path("link.csv").symlink_to("test.csv")
+    Path("look.toml").write_text('logo = "report-diagram.svg"')
+    Path("report-diagram.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
+    files = listing()
+    assert "input" in refusal(*call.split(), code=2)
+    assert listing() == files
+
+
+def test_python_never_overwrites_an_input():
+    files = listing()
+    with pytest.raises(explainer.ExplainerError, match="input"):
+        explainer.explain("model.pkl", data="train.csv").predict("test.csv", "train.csv")
+    assert listing() == files
+
+
+def failing(error):
+    def fail(*arguments, **options):
+        raise error
+
+    return fail
+
+
+@pytest.mark.parametrize("call", WRITERS)
+def test_ctrl_c_while_writing(before, monkeypatch, call):
+    monkeypatch.setattr(os, "fsync", failing(KeyboardInterrupt()))
+    assert invoke(*call.split()).exit_code != 0
+    assert listing() == before
+
+
+@pytest.mark.parametrize("call", WRITERS)
+def test_an_unwritable_folder(before, monkeypatch, call):
+    really_open, denied = Path.open, failing(PermissionError(errno.EACCES, "Permission denied"))
+
+    def open_to_read(path, mode="r", *arguments, **options):  # modes do not bind a superuser
+        return really_open(path, mode, *arguments, **options) if "r" in mode else denied()
+
+    monkeypatch.setattr(Path, "open", open_to_read)
+    assert "permission denied" in refusal(*call.split())
+    assert listing() == before
+
+
+def test_a_missing_folder_stops_every_output(before):
+    assert "x.html" in refusal("report", "model.pkl", "-o", "old.html", "-o", "absent/x.html")
+    assert listing() == before
+
+
+@on_linux
+@pytest.mark.parametrize("call", [WRITERS[0], *WRITERS[-2:]])
+def test_a_full_disk(before, call):
+    script = (
+        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))\n"
+        "from explainer.cli import main; main()"
+    )
+    result = python("-B", "-c", script, *call.split())
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+    assert "old." in result.stderr
+    assert listing() == before
+
+
+@on_linux
+def test_standard_output_on_a_full_disk():
+    with Path("/dev/full").open("w") as full:
+        result = python("-m", "explainer", "rules", "model.pkl", stdout=full)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+
+
+@on_linux
+def test_a_closed_pipe_ends_quietly():
+    reading, writing = os.pipe()
+    os.close(reading)
+    result = python("-m", "explainer", "rules", "model.pkl", stdout=writing)
+    os.close(writing)
+    assert result.stderr == ""
+
+
+@on_linux
+def test_ctrl_c_to_the_process(before):
+    script = (
+        "import os, signal, time\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "os.fsync = lambda file: (print(flush=True), time.sleep(60))\n"
+        "from explainer.cli import main; main()"
+    )
+    command = [sys.executable, "-c", script, *WRITERS[0].split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert b"Traceback" not in process.communicate()[1]
+    assert process.returncode != 0
+    assert listing() == before
+
+
+def test_a_bad_row_late_in_a_list_leaves_the_earlier_list(before):
+    Path("late.csv").write_text(read("test.csv") + "30,50000,many,stay\n")
+    assert "many" in refusal("predict", "model.pkl", "late.csv", "-o", "old.csv")
+    assert read("old.csv") == "earlier"
