@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+class NoOutcome(ExplainerError):
+    """No column of the table can be told to hold the model's outcome."""
+
+
 def adopt_names(schema: Schema, table: Table, target: str | None) -> Schema:
     """A model fitted on arrays takes the table's names, in order."""
     if schema.named or not table.named:
@@ -35,11 +39,11 @@ def find_target(table: Table, schema: Schema, target: str | None) -> str:
     if len(others) == 1:
         return others[0]
     if not others:
-        raise ExplainerError(
+        raise NoOutcome(
             f"There is no outcome column in {table.name}: every column is an input of the model. "
             "Add a column that says what really happened."
         )
-    raise ExplainerError(
+    raise NoOutcome(
         f"Which column of {table.name} is the outcome? "
         f"Name it with --target: {listed(others)} are not inputs of the model."
     )
@@ -53,10 +57,10 @@ def match_rows(
     sources = _sources(table, schema, target, needed)
 
     def encoded(index: int) -> Floats:
-        source = sources[index]
-        if source is None:
-            return np.full(len(table), np.nan)
-        return _encode(table, source, schema.columns[index])
+        source, column = sources[index], schema.columns[index]
+        if column.is_discarded:
+            return np.full(len(table), float(column.unseen_code))
+        return np.full(len(table), np.nan) if source is None else _encode(table, source, column)
 
     values = each_column(table, encoded, range(len(sources)))
     return Rows(schema, tuple(values), _outcome(table, target, schema) if target else None)
@@ -110,12 +114,13 @@ def _sources(
     sources = find_columns(table, schema.names)
     if not table.named or not (schema.named or any(sources)):
         return _by_position(table, schema, target or table.target)
-    if target is not None and target in sources:
+    read = [index for index, column in enumerate(schema.columns) if not column.is_discarded]
+    if target is not None and target in (sources[index] for index in read):
         raise ExplainerError(
             f'The model reads "{target}" as an input, so it cannot be the outcome in {table.name}. '
             "Name another column with --target."
         )
-    required = range(len(sources)) if needed is None else sorted(needed)
+    required = read if needed is None else sorted(needed)
     if missing := [schema.names[index] for index in required if sources[index] is None]:
         spare = [name for name in table.names if name not in {*sources, target}]
         close = suggestion(missing[0], spare) if spare else ""
@@ -179,7 +184,7 @@ def _outcome(table: Table, name: str, schema: Schema) -> Floats:
     strange = codes == len(schema.classes)
     if strange.sum() * 2 > np.count_nonzero(~np.isnan(codes)):
         labels = [cells.coded.labels[code] for code in np.unique(cells.coded.codes[strange])[:6]]
-        raise ExplainerError(
+        raise NoOutcome(
             f'In {table.name}, column "{name}" holds {listed(labels)}, but the model\'s outcomes '
             f"are {listed(schema.classes)}. Use the model's labels there, or name another column "
             "with --target."
