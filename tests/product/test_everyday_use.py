@@ -118,3 +118,9 @@ def test_the_list_keeps_every_row_and_adds_the_reports_figures(tree, name, reade
     groups = explainer.explain("model.pkl").groups.set_index("number").loc[scored.group]
     assert scored.filter(like="rate").squeeze().tolist() == pytest.approx([*groups.rate], abs=1e-6)
     assert scored.reason.groupby(scored.group).nunique().max() == 1
+
+
+def test_a_row_of_blanks_keeps_its_place_in_the_list():
+    Path("now.csv").write_text("age,income,calls\n20,40000,5\n,,\n70,60000,0\n")
+    run("predict", "model.pkl", "now.csv", "-o", "p.csv")
+    assert pd.read_csv("p.csv").age.fillna(0).tolist() == [20, 0, 70]

@@ -19,6 +19,19 @@ import explainer
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and signals")
 pytestmark = pytest.mark.usefixtures("tree")
+BAD_MODELS = [
+    "missing",
+    "short",
+    "empty",
+    "notes",
+    "folder",
+    "unfitted",
+    "plain",
+    "scaler",
+    "clusters",
+    "two",
+]
+BAD_ROWS = ["missing", "empty", "binary", "header", "lacking", "text", "labels"]
 WRITERS = [
     "report model.pkl -o new.json -o old.html",
     "diagram model.pkl -o old.svg",
@@ -58,10 +71,7 @@ def bad_files(tree):
     saved(rows.assign(outcome=rows.outcome.map({"churn": "left", "stay": "kept"})), "labels.csv")
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["missing.pkl", "short.pkl", "empty.pkl", "notes.pkl", "other.json", "folder.pkl", "unfitted.pkl", "plain.pkl", "scaler.pkl", "clusters.pkl", "two.pkl"],
-)
+@pytest.mark.parametrize("name", [*(f"{stem}.pkl" for stem in BAD_MODELS), "other.json"])
 def test_a_bad_model_is_named_in_one_line(bad_files, name):
     files = listing()
     message = refusal("report", Path(name).absolute(), "-o", "report.html")
@@ -73,10 +83,7 @@ def test_a_bad_model_is_named_in_one_line(bad_files, name):
         explainer.explain(name)
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["missing.csv", "empty.csv", "binary.csv", "header.csv", "lacking.csv", "text.csv", "labels.csv", "scaler.pkl"],
-)
+@pytest.mark.parametrize("name", [*(f"{stem}.csv" for stem in BAD_ROWS), "scaler.pkl"])
 @pytest.mark.parametrize("option", ["--data", "--test"])
 def test_bad_rows_are_named_in_one_line(bad_files, option, name):
     message = refusal("rules", "model.pkl", option, Path(name).absolute(), "--target", "outcome")

@@ -10,6 +10,7 @@ import pandas as pd
 import printed
 import pytest
 from commands import Markup, customers, invoke, read, refusal, report_of, run, saved, words
+from learning import real
 
 import explainer
 
@@ -145,3 +146,34 @@ def test_a_misspelt_column_gets_a_suggestion(options):
 def test_an_outcome_with_nothing_to_learn_is_refused(outcome):
     saved(customers().assign(outcome=outcome), "rows.csv")
     assert "outcome" in refusal("rules", *TABLE)
+
+
+def test_a_category_keeps_its_own_spelling():
+    rows = customers().replace({"plan": {"basic": "Jan  1", "plus": "Feb  2", "pro": "Mar  3"}})
+    report = explainer.explain(saved(rows, "rows.csv"), target="outcome")
+    report.predict("rows.csv", "scored.csv")
+    expected = pd.read_csv("scored.csv").prediction
+    printed.assert_same(printed.by_sqlite(report.text("sql"), rows), expected)
+    printed.assert_states(report.to_dict(), rows, expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "target"), [("AER/TeachingRatings", "prof"), ("stevedata/turnips", "price")]
+)
+def test_a_saved_regression_keeps_the_digits_of_its_equation(name, target):
+    report = explainer.explain(saved(real(name), "rows.csv"), target=target)
+    report.save_model("own.json")
+    assert report_of("own.json") == report.to_dict()
+
+
+def test_a_saved_tree_knows_its_own_table_from_new_rows():
+    run("fit", saved(customers(), "rows.csv"), *TABLE[1:], "-o", "own.json")
+    seen = explainer.explain("own.json", test="rows.csv")
+    assert any("--test" in note for note in seen.notes)
+    assert "set aside" not in words(explainer.explain("own.json", test=customers(seed=1)))
+
+
+def test_repeated_rows_do_not_pass_noise_off_as_a_finding():
+    noise = customers(60).assign(outcome=np.random.default_rng(77).choice(["a", "b"], 60))
+    report = explainer.explain(pd.concat([noise] * 10), target="outcome").to_dict()
+    assert printed.kinds(report) & {"no_better_than_guessing", "not_tested", "overfit"}

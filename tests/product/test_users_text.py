@@ -132,3 +132,21 @@ def test_rows_given_with_a_model_are_not_shown(tree):
     report = explainer.explain(tree, data=planted("classification"), target="outcome")
     text = Markup(report.html()).text + str(report.to_dict())
     assert [marker for marker in MARKERS if holds(text, marker)] == []
+
+
+def test_korean_names_are_drawn_or_the_font_is_named():
+    report, _, _ = explained("서울 강남", "category")
+    assert "서울 강남" in Markup(report.html()).text
+    try:
+        report.save_diagram("d.pdf", "d.png")
+    except explainer.ExplainerError as error:
+        assert "noto" in str(error).lower()
+    else:
+        assert "강남" in pdf_pages(Path("d.pdf").read_bytes())[0]
+
+
+@pytest.mark.parametrize("name", ["d.pdf", "d.png"])
+def test_a_glyph_that_no_font_has_is_an_error(name):
+    report, _, _ = explained("\U00030edd", "category")  # a very rare Chinese character
+    with pytest.raises(explainer.ExplainerError, match="font"):
+        report.save_diagram(name)
