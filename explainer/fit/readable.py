@@ -8,19 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explainer.errors import ExplainerError
 from explainer.fit.cart import grow
 from explainer.fit.pooling import pooled, pools_for, telling_columns, unpooled
 from explainer.fit.sampling import deal, thinned
 from explainer.fit.settings import Settings
 from explainer.model.schema import Floats, Ints, Rows
 from explainer.model.tree import Tree
+from explainer.read.screening import is_mostly_unique
 
 MOST_GROUPS = 12
 TOO_FEW_TO_TEST = 40  # a quarter of this many rows says next to nothing
 TOO_FEW_TO_FOLD = 20  # such a table is a worked example, to be told whole
 RARE = 0.05  # the share of rows outside the commonest class
 FOLDS = 5
-LEAST_GROUP = 3
+LEAST_GROUP = 5  # the average of fewer rows comes close to showing one
+LEAST_EXAMPLE_GROUP = 3
 TRIAL_ROWS = 20_000  # what this many rows can't detect is too slight to report
 TRIAL_WIDE_COLUMNS = 3
 DOUBT = 0.25  # standard errors by which a bigger tree must do better
@@ -28,6 +31,23 @@ FIRST_DOUBT = 0.75  # the same for any tree against none: the best of many trial
 SLIGHT = 0.005  # the share of what the best tree gains that is not worth another group
 
 Progress = Callable[[float], None] | None
+
+
+def check_learnable(rows: Rows, table_name: str) -> None:
+    """Refuses an outcome in which a tree could find no pattern, whatever the other columns hold."""
+    assert rows.outcome is not None
+    known, schema = rows.outcome[~np.isnan(rows.outcome)], rows.schema
+    where = f"In {table_name}, the outcome" + (f' "{schema.target}"' if schema.target else "")
+    if known.min() == known.max():
+        raise ExplainerError(
+            f"{where} has the same value in every row, so there is nothing to tell apart. "
+            "Add rows with another outcome, or name another column with --target."
+        )
+    if is_mostly_unique(len(schema.classes), len(known)):
+        raise ExplainerError(
+            f"{where} has {len(schema.classes):,} different labels in {len(known):,} rows, as an "
+            "identifier does. Name another column with --target, or group the labels."
+        )
 
 
 def hold_out(rows: Rows) -> tuple[Ints, Ints]:
@@ -43,6 +63,8 @@ def hold_out(rows: Rows) -> tuple[Ints, Ints]:
 def grow_readable(rows: Rows, settings: Settings, progress: Progress = None) -> Tree:
     """Obeys a given depth or number of leaves. With neither, cross-validation picks the size."""
     if is_sized(settings):
+        # A classification tree of a given size is the textbook one.
+        settings = with_least_group(rows, settings) if rows.schema.is_regression else settings
         return grow(rows, settings, progress=progress)
     if len(rows) < TOO_FEW_TO_FOLD and (len(rows) < FOLDS or not rows.schema.is_regression):
         return grow(rows, replace(settings, max_leaves=MOST_GROUPS), progress=progress)
@@ -57,6 +79,11 @@ def grow_readable(rows: Rows, settings: Settings, progress: Progress = None) -> 
 
 def is_sized(settings: Settings) -> bool:
     return settings.max_depth is not None or settings.max_leaves is not None
+
+
+def with_least_group(rows: Rows, settings: Settings) -> Settings:
+    is_settled = settings.min_leaf > 1 or len(rows) < TOO_FEW_TO_FOLD
+    return settings if is_settled else replace(settings, min_leaf=LEAST_GROUP)
 
 
 def _is_rare(rows: Rows) -> bool:
@@ -78,7 +105,8 @@ def _least_groups(rows: Rows, given: int) -> list[int]:
     if not rows.schema.is_regression:
         counts = np.bincount(rows.outcome.astype(np.intp))
         usual = min(usual, counts[counts >= 10].min(initial=len(rows)) / 2)
-    sizes = (max(LEAST_GROUP, round(size)) for size in (usual, usual / 4, usual * 2))
+    least = LEAST_EXAMPLE_GROUP if len(rows) < TOO_FEW_TO_FOLD else LEAST_GROUP
+    sizes = (max(least, round(size)) for size in (usual, usual / 4, usual * 2))
     return list(dict.fromkeys(sizes))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from explainer.errors import ExplainerError
 from explainer.fit.cart import grow
 from explainer.fit.pooling import pooled, pools_for, telling_columns, unpooled
-from explainer.fit.readable import MOST_GROUPS, SLIGHT, Progress, is_sized
+from explainer.fit.readable import MOST_GROUPS, SLIGHT, Progress, is_sized, with_least_group
 from explainer.fit.settings import Settings
 from explainer.model.schema import Floats, Rows
 from explainer.model.tree import Tree
@@ -29,6 +29,7 @@ def grow_stand_in(
         )
     taught = replace(rows, outcome=verdicts)
     taught = taught if answered.all() else taught.take(answered)
+    settings = with_least_group(taught, settings)
     if is_sized(settings):
         tree = grow(taught, settings, progress=progress)
     else:

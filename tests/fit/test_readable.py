@@ -3,9 +3,10 @@ import pytest
 from learning import asked, noise, real, rows_of
 from sklearn.model_selection import train_test_split
 
+from explainer.errors import ExplainerError
 from explainer.fit import readable
 from explainer.fit.cart import grow
-from explainer.fit.readable import grow_readable, hold_out
+from explainer.fit.readable import check_learnable, grow_readable, hold_out
 from explainer.fit.settings import Settings
 from explainer.model.evidence import Model
 from explainer.model.state import from_state, to_state
@@ -122,3 +123,29 @@ def test_a_small_group_is_allowed_where_it_is_beyond_doubt():
     frame["y"] = 100.0 * (frame.a.rank() <= 10) + frame.b
     tree = readable_tree(frame)
     assert tree.sizes[tree.predictions.argmax()] == 10
+
+
+@pytest.mark.parametrize("limits", [{}, {"max_depth": 6}, {"max_leaves": 40}])
+def test_no_average_rests_on_fewer_than_five_rows(limits):
+    _, frame = noise(225)
+    frame["y"] = np.where(frame.a > frame.a.nlargest(4).min(), 1_000, 0) + frame.b
+    assert readable_tree(frame, **limits).sizes.min() >= 5
+    assert readable_tree(frame, min_leaf=3, **limits).sizes.min() == 3
+
+
+@pytest.mark.parametrize(
+    ("y", "message"),
+    [
+        (["stay"] * 59 + [None], "same value in every row"),
+        ([5.5] * 60, "same value in every row"),
+        ([f"C{n % 58}" for n in range(60)], "58 different labels in 60 rows"),
+    ],
+)
+def test_an_outcome_with_no_pattern_is_refused(y, message):
+    with pytest.raises(ExplainerError, match=f'In rows.csv, the outcome "y" .*{message}'):
+        check_learnable(rows_of(noise(60)[1].assign(y=y)), "rows.csv")
+
+
+def test_amounts_that_all_differ_can_be_learned():
+    rows = rows_of(noise(60)[1].assign(y=np.arange(60) * 1.5))
+    assert check_learnable(rows, "rows.csv") is None

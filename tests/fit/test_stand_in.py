@@ -67,3 +67,9 @@ def test_a_model_with_one_verdict_is_one_group(rows):
 def test_a_model_with_no_answers_is_refused(rows):
     with pytest.raises(ExplainerError, match="Forest gives no answer"):
         grow_stand_in(rows, np.full(2000, np.nan), "Forest", Settings())
+
+
+@pytest.mark.parametrize("settings", [Settings(), Settings(max_depth=8)])
+def test_no_group_rests_on_fewer_than_five_rows(rows, settings):
+    verdicts = (rows.values[0] == rows.values[0].max()).astype(float)
+    assert grow_stand_in(rows, verdicts, "model", settings).sizes.min() >= 5
