@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from explainer.findings.performance import unknown_outcomes
 from explainer.findings.summary import Findings
 from explainer.read.config import Config
 
@@ -25,6 +26,8 @@ def on_inputs(findings: Findings) -> Iterator[str]:
         where = f"Rows left out of {sample.source or 'the data'}"
         if sample.no_outcome:
             yield f"{where} for having no outcome: {sample.no_outcome:,}."
+        if unknown := unknown_outcomes(sample, findings.schema):
+            yield f"Rows with an outcome that the model never saw, counted as wrong: {unknown:,}."
         if sample.no_answer:
             yield f"{where} for a value that the model refuses: {sample.no_answer:,}."
     if evidence.test_was_seen:

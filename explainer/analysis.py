@@ -1,7 +1,7 @@
 """From the user's inputs to a model with its evidence: read, fit, measure."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard
@@ -36,6 +36,7 @@ class Inputs:
     trust: bool = False
     settings: Settings = field(default_factory=Settings)
     ignore: Sequence[str] = ()
+    class_names: Mapping[str, str] = field(default_factory=dict)
     progress: Callable[[float], None] = lambda share: None
 
     @property
@@ -109,10 +110,9 @@ def _alone(model: Model, inputs: Inputs) -> Analysis:
     if inputs.target and not tree.schema.target:
         tree = replace(tree, schema=replace(tree.schema, target=inputs.target))
     model = with_rival(replace(model, tree=tree), inputs)
-    equation, evidence = (
-        model.equation and rounded(model.equation, []),
-        model.evidence or Evidence(),
-    )
+    equation, evidence = model.equation, model.evidence or Evidence()
+    if equation and not equation.fitted_here:  # our own was saved as printed
+        equation = rounded(equation, [])
     if equation and not evidence.effects:
         evidence = replace(evidence, effects=effects(equation, None))
     printed = with_erratic_blanks_stated(as_printed(tree, []))

@@ -20,7 +20,8 @@ COUNT = click.IntRange(min=1)
 
 
 def _text(*names: str, **settings: Any) -> Callable[[Command], Command]:
-    return click.option(*names, type=as_typed, **{"metavar": "TEXT"} | settings)
+    settings.setdefault("metavar", "TEXT")
+    return click.option(*names, type=as_typed, **settings)
 
 
 def _pairs(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:

@@ -24,6 +24,7 @@ from explainer.model.tree import NO_ANSWER
 from explainer.read.matching import match_rows
 from explainer.read.names import find_columns
 from explainer.read.tables import Table, read_table
+from explainer.read.units import check_units
 from explainer.words.case import CasePart
 
 
@@ -80,6 +81,7 @@ def explain_case(
 ) -> Explanation:
     findings, table = pages.findings, _one_row(source)
     row = match_rows(table, findings.schema, None, needed=set(findings.tree.asks.tolist()) - {-1})
+    check_units(findings.exact, row, table.name, strict=False)
     [leaf] = findings.exact.route(row.values).tolist()
     if leaf == NO_ANSWER:
         raise _refused(findings, row)
@@ -96,8 +98,9 @@ def explain_case(
 
 
 def _one_row(source: Any) -> Table:
-    is_flat = isinstance(source, list | tuple | np.ndarray) and all(np.ndim(v) == 0 for v in source)
-    table = read_table([list(source)] if is_flat and not isinstance(source[0], dict) else source)
+    is_list = isinstance(source, list | tuple | np.ndarray)
+    is_flat = is_list and all(np.ndim(v) == 0 and not isinstance(v, dict) for v in source)
+    table = read_table([list(source)] if is_flat else source)
     if len(table) != 1:
         raise UsageError(f"Give one case to explain, not {len(table):,} rows.")
     return table

@@ -13,9 +13,10 @@ from explainer.read.config import Config
 def with_class_names(config: Config, given: Mapping[Any, str], schema: Schema) -> Config:
     """Keyed by the labels as the model has them, however they were typed."""
     names = {
-        str(schema.classes[_position(label, schema)]): str(name)
-        for label, name in [*config.classes.items(), *given.items()]
+        str(schema.classes[_position(label, schema)]): str(name) for label, name in given.items()
     }
+    if len(set(names.values())) < len(names):
+        raise UsageError("Two classes have been given the same name. Give each its own.")
     return replace(config, classes=names)
 
 

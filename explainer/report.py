@@ -86,9 +86,10 @@ def explain(
         settings,
         ignored,
     )
-    analysis = analyse(replace(inputs, progress=progress) if progress else inputs)
+    names = {**chosen.classes, **{str(k): str(v) for k, v in (class_names or {}).items()}}
+    analysis = analyse(replace(inputs, class_names=names, progress=progress or inputs.progress))
     schema = analysis.printed.schema
-    chosen = preferences.with_class_names(chosen, class_names or {}, schema)
+    chosen = preferences.with_class_names(chosen, names, schema)
     position = preferences.focus_position(chosen.focus if focus is None else focus, chosen, schema)
     preferences.check_config(chosen, analysis, position is not None or len(schema.classes) == 2)
     own_files = [Path(each).absolute() for each in (config, chosen.logo) if is_path(each)]

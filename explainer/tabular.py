@@ -9,6 +9,7 @@ from explainer.errors import ExplainerError, UsageError
 from explainer.findings.blanks import with_erratic_blanks_stated
 from explainer.findings.equation import effects, rounded
 from explainer.findings.measure import Trial, measure
+from explainer.findings.misfits import equation_is_off_scale, outcome_is_off_scale
 from explainer.findings.printed import as_printed
 from explainer.fit.linear import fit_equation
 from explainer.model.evidence import Evidence, Model
@@ -16,7 +17,7 @@ from explainer.model.linear import Equation
 from explainer.model.schema import Column, Floats, Ints, Rows, Schema
 from explainer.model.tree import Tree
 from explainer.read.inference import Task, infer_rows
-from explainer.read.matching import adopt_names, find_target, match_rows
+from explainer.read.matching import NoOutcome, adopt_names, find_target, match_rows
 from explainer.read.names import find_column, find_columns
 from explainer.read.opaque import Opaque
 from explainer.read.tables import Table, read_table
@@ -47,8 +48,9 @@ class Supplied:
     def encoded_for(self, equation: Equation) -> Rows:
         if equation.fitted_here and equation.schema.names == self.rows.schema.names:
             return replace(self.rows, schema=equation.schema)
-        rows = match_rows(self.table, equation.schema, self.target)
-        return rows if self.chosen is None else rows.take(self.chosen)
+        rows = match_rows(self.table, equation.schema, None)
+        rows = rows if self.chosen is None else rows.take(self.chosen)
+        return replace(rows, outcome=self.rows.outcome)
 
 
 def with_rows(model: Model, inputs: Inputs) -> Analysis:
@@ -65,7 +67,30 @@ def with_rows(model: Model, inputs: Inputs) -> Analysis:
         if each:
             by_position = not model.tree.schema.named
             check_units(tree, each.rows, each.table.name, strict=strict, by_position=by_position)
+            _check_outcome(tree, each)
+    if model.evidence and test is not None:  # this test replaces the one that was saved
+        model = replace(
+            model, evidence=replace(model.evidence, held_out=False, test=None, shuffled={})
+        )
     return _measured(replace(model, tree=tree), supplied[0], supplied[1], inputs)
+
+
+def _check_outcome(tree: Tree, supplied: Supplied) -> None:
+    if outcome_is_off_scale(tree, supplied.rows):
+        raise ExplainerError(
+            f'The outcome "{supplied.target}" in {supplied.table.name} is nowhere near the numbers '
+            "that the model predicts. If the model learned a logarithm or a scaled outcome, give "
+            "that column instead, or save the tree in a TransformedTargetRegressor."
+        )
+
+
+def _check_rival(equation: Equation, supplied: Supplied, rows: Rows) -> None:
+    if not equation.fitted_here and equation_is_off_scale(equation, rows):
+        raise ExplainerError(
+            f"The rows in {supplied.table.name} do not seem to be in the units that the logistic "
+            "or linear model learned. Save it in a Pipeline with its scaler, or leave it out to "
+            "have an equation fitted from --data."
+        )
 
 
 def with_stand_in(model: Opaque, inputs: Inputs) -> Analysis:
@@ -109,7 +134,7 @@ def _columns_to_offer(table: Table, schema: Schema, inputs: Inputs) -> Schema:
 
 
 def from_table(inputs: Inputs) -> Analysis:
-    from explainer.fit.readable import grow_readable
+    from explainer.fit.readable import check_learnable, grow_readable
 
     table = _source_table(inputs)
     target = find_target(table, Schema(()), inputs.target)
@@ -118,6 +143,7 @@ def from_table(inputs: Inputs) -> Analysis:
     rows, left_out = infer_rows(
         table, target=target, inputs=offered, task=_task(inputs), screen=True
     )
+    check_learnable(rows, table.name)
     inputs.progress(0.3)
     data, test = _split(Supplied(table, target, rows), inputs)
     known = _with_outcomes(data.rows)
@@ -192,7 +218,13 @@ def _named(schema: Schema, table: Table, target: str | None) -> Schema:
 
 def _matched(table: Table, schema: Schema, inputs: Inputs) -> Supplied:
     target = find_target(table, schema, inputs.target)
-    return Supplied(table, target, match_rows(table, schema, target))
+    try:
+        return Supplied(table, target, match_rows(table, schema, target))
+    except NoOutcome:
+        # The model may have learned codes, where the table has the names given for them.
+        names = tuple(inputs.class_names.get(str(label)) or label for label in schema.classes)
+        rows = match_rows(table, replace(schema, classes=names), target)
+        return Supplied(table, target, replace(rows, schema=schema))
 
 
 def _measured(
@@ -210,8 +242,11 @@ def _measured(
     past, new = (_trial(tree, s, exact, encoded.get(s)) if s else None for s in (data, test))
     printed = with_erratic_blanks_stated(printed)
     evidence = measure(printed, past, new, model.evidence or Evidence())
-    equation = exact and rounded(exact, list(encoded.values()))
-    if exact and equation:
+    equation = None
+    if exact:
+        _check_rival(exact, supplied[0], encoded[supplied[0]])
+        is_saved = exact is model.equation and exact.fitted_here
+        equation = exact if is_saved else rounded(exact, list(encoded.values()))
         evidence = replace(evidence, effects=effects(equation, encoded[supplied[0]]))
     # Our own equation is saved as printed, so that a saved tree gives the very same report.
     model = Model(tree, equation if exact and exact.fitted_here else exact, evidence)

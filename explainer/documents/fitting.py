@@ -5,28 +5,27 @@ from itertools import pairwise
 from typing import Any
 
 from explainer.documents.pages import Pages, Room
-from explainer.pictures.shapes import PAGE_WIDTH
-from explainer.pictures.type import wrap
+from explainer.pictures.shapes import PAGE_HEIGHTS, PAGE_WIDTH
+from explainer.pictures.type import height
 
 MOST_PAGES = 12
 MOST_BARS = 8
 POINTS_PER_PIXEL = 0.75
 # In points, after print.css and page.css.
-HEIGHTS = {"A4": 745.0, "Letter": 695.0}
 FURNITURE = 170.0  # the masthead, the chart's heading, and the space between the blocks
 FINDING_GAP, BAR_GAP = 21.0, 16.5
 BAR_LABEL = 0.56 * PAGE_WIDTH - 13
-MAP_HEADING, TOP_OF_PAGE = 160.0, 90.0
+SECTION_GAP, TOP_OF_PAGE = 32.0, 90.0
 LARGEST_GAP, MOST_AIR = 250.0, 8.0
 
 
 def first_guess(pages: Pages) -> Room:
     """Estimating what the first page holds usually saves setting the report twice."""
-    room = HEIGHTS[pages.voice.config.paper] - _text_height(pages)
+    room = PAGE_HEIGHTS[pages.voice.config.paper] - _text_height(pages)
     for count in range(MOST_BARS, 1, -1):
         chart = pages.opening.chart(count)
         labels = [bar.label for bar in chart.bars] if chart else []
-        left = room - sum(_height(text, 9.7, 1.2, BAR_LABEL) + BAR_GAP for text in labels)
+        left = room - sum(height(text, 9.7, 1.2, BAR_LABEL) + BAR_GAP for text in labels)
         if left >= 0:
             rows = len(labels) + len(pages.opening.findings_shown) + 2
             return Room(bars=count, first_page_air=_air(left, rows))
@@ -70,11 +69,12 @@ def _gap(page: Any) -> float:
 def _filling(room: Room, gap: float, next_anchors: Any, pages: Pages) -> Room:
     """A block that may not break has left a gap: make it fit, or fill the gap some other way."""
     starts = {name: place[1] * POINTS_PER_PIXEL for name, place in next_anchors.items()}
+    map_height = gap - SECTION_GAP - pages.diagram.heading_height
     match [name for name, top in starts.items() if top < TOP_OF_PAGE]:
-        case ["map", *_] if pages.diagram.within(gap - MAP_HEADING):
-            return replace(room, map_height=gap - MAP_HEADING)
+        case ["map", *_] if pages.diagram.within(map_height):
+            return replace(room, map_height=map_height)
         case ["map", *_]:
-            return replace(room, groups_air=_air(gap, len(pages.groups.rows) + 4))
+            return replace(room, groups_air=_air(gap, len(pages.groups.rows) + 8))
         case ["second-opinion", *_]:
             return replace(room, effects_first=True)
     return room
@@ -87,21 +87,15 @@ def _air(spare: float, rows: int) -> float:
 
 def _text_height(pages: Pages) -> float:
     opening, cautions, beside = pages.opening, pages.cautions, PAGE_WIDTH - 92
-    height = FURNITURE + _height(opening.title, 20 if len(opening.title) > 60 else 29, 1.1)
-    height += _height(opening.lead, 13.1, 1.3) + sum(_height(t, 8.8) + 6 for t in opening.notes)
+    total = FURNITURE + height(opening.title, 20 if len(opening.title) > 60 else 29, 1.1)
+    total += height(opening.lead, 13.1, 1.3) + sum(height(t, 8.8) + 6 for t in opening.notes)
     for sentence in filter(None, [cautions.summary, *cautions.foremost_sentences]):
-        height += _height(sentence, 10.6, room=PAGE_WIDTH - 30) + 3
+        total += height(sentence, 10.6, room=PAGE_WIDTH - 30) + 3
     for finding in opening.findings_shown:
-        height += _height(finding.heading, 12.5, 1.2, beside) + _height(finding.text, room=beside)
-        height += FINDING_GAP
+        total += height(finding.heading, 12.5, 1.2, beside) + height(finding.text, room=beside)
+        total += FINDING_GAP
     return (
-        height
-        + sum(_height(text, room=PAGE_WIDTH - 14) + 5 for text in pages.note)
+        total
+        + sum(height(text, room=PAGE_WIDTH - 14) + 5 for text in pages.note)
         + 30 * bool(pages.note)
     )
-
-
-def _height(
-    text: str, size: float = 10.5, leading: float = 1.35, room: float = PAGE_WIDTH
-) -> float:
-    return len(wrap(text, room, size, most=100)) * size * leading

@@ -10,7 +10,6 @@ from explainer.documents.escaping import as_markdown
 from explainer.documents.formulas import as_text_cell
 from explainer.findings.cautions import about_origin
 from explainer.findings.groups import Group
-from explainer.findings.rules import Rule
 from explainer.words.case import CasePart
 from explainer.words.cautions import CautionsPart
 from explainer.words.conditions import Phrasing
@@ -46,17 +45,13 @@ def group_rows(data: Data) -> list[dict[str, Any]]:
     return [
         {
             "number": group.first,
-            "conditions": _conditions(phrasing, group),
+            "conditions": phrasing.label(group.conditions),
             "prediction": data.prediction(group.prediction),
             "cases": group.cases,
         }
         | _outcomes(data, group)
         for group in data.findings.groups
     ]
-
-
-def _conditions(phrasing: Phrasing, group: Group | Rule) -> str:
-    return phrasing.voice.say("clause.alone", clause=phrasing.joined(group.conditions))
 
 
 def _outcomes(data: Data, group: Group) -> dict[str, Any]:
@@ -72,7 +67,7 @@ def rules_csv(data: Data) -> str:
     rules = [
         {
             "number": number,
-            "conditions": _conditions(phrasing, rule)
+            "conditions": phrasing.label(rule.conditions)
             if rule.conditions
             else data.say("rules.otherwise"),
             "prediction": data.prediction(rule.prediction),

@@ -77,12 +77,15 @@ def small_groups(findings: Findings) -> tuple[int, float]:
 
 
 def _about_scores(findings: Findings) -> Iterator[Caution]:
-    best, past = findings.performance, findings.on_training or findings.on_past
-    if best and not best.beats_guessing:
-        yield Caution("no_better_than_guessing", True)
-    if findings.on_new is None:
+    new, past = findings.on_new, findings.on_training or findings.on_past
+    if new and not new.is_conclusive:
         yield Caution("not_tested", True)
-    elif past and _memorised(past, findings.on_new):
+        return
+    if (best := findings.performance) and not best.beats_guessing:
+        yield Caution("no_better_than_guessing", True)
+    if new is None:
+        yield Caution("not_tested", True)
+    elif past and _memorised(past, new):
         yield Caution("overfit", True)
 
 

@@ -86,7 +86,7 @@ def measure(printed: Tree, data: Trial | None, test: Trial | None, earlier: Evid
 def _was_seen(test: Trial, sample: Sample, data: Trial | None) -> bool:
     return (
         novelty.is_training_set(test.tree, sample.groups)
-        or novelty.holds_training_set(test.tree, sample.groups)
+        or novelty.is_nested_with_training_set(test.tree, sample.groups)
         or (data is not None and novelty.overlaps(data.rows, test.rows))
     )
 

@@ -23,19 +23,24 @@ def is_training_set(tree: Tree, groups: Tally) -> bool:
     return bool(np.abs(groups.cases - sizes).sum() <= 0.05 * np.sqrt(sizes).sum())
 
 
-def holds_training_set(tree: Tree, groups: Tally) -> bool:
-    """No count falls short of the tree's own, which new rows would not manage by chance."""
-    stored = stored_tally(tree)
-    if stored is None or tree.schema.is_regression:
-        learned, found = tree.sizes[tree.leaves].astype(float), groups.cases.astype(float)
-    else:
-        learned, found = stored.totals.ravel(), groups.totals.ravel()
-    if (found < learned).any():
+def is_nested_with_training_set(tree: Tree, groups: Tally) -> bool:
+    """Every count is at least the tree's own, or every one at most, past all coincidence.
+
+    That is how rows look that hold the whole training set, or are only part of it.
+    """
+    stored, sizes = stored_tally(tree), tree.sizes[tree.leaves]
+    by_class = stored is not None and not tree.schema.is_regression
+    learned = stored.totals.ravel() if stored and by_class else sizes.astype(float)
+    found = groups.totals.ravel() if by_class else groups.cases.astype(float)
+    side = 1 if (found >= learned).all() else -1 if (found <= learned).all() else 0
+    if not side:
         return False
     ratio = found.sum() / learned.sum()
     counts, repeats = np.unique(learned[learned > 0], return_counts=True)
-    shortfalls = (counts - 0.5 - counts * ratio) / np.sqrt(2 * counts * ratio * (1 + ratio))
-    chance = sum(n * log(erfc(z) / 2) for z, n in zip(shortfalls, repeats, strict=True))
+    gaps = (side * counts * (1 - ratio) - 0.5) / np.sqrt(2 * counts * ratio * (1 + ratio))
+    chance = sum(n * log(erfc(gap) / 2) for gap, n in zip(gaps, repeats, strict=True))
+    if side < 0 and by_class:  # new rows would also contradict some of the tiniest leaves
+        chance -= ratio * np.count_nonzero(sizes <= 2) / 2
     return bool(chance < LOG_OF_NO_COINCIDENCE)
 
 

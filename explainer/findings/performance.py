@@ -8,11 +8,12 @@ import numpy as np
 
 from explainer.findings.tallies import Z_95
 from explainer.model.evidence import Sample, Tally
-from explainer.model.schema import Floats
+from explainer.model.schema import Floats, Schema
 from explainer.model.tree import Tree
 from explainer.read.config import Costs
 
 SHARE_WORTH_A_LOOK = 0.2
+FEWEST_TO_JUDGE = 20
 
 
 def classified(tree: Tree, groups: Tally) -> Sample:
@@ -25,6 +26,11 @@ def classified(tree: Tree, groups: Tally) -> Sample:
     won, lost = right[differ].sum() / cases, guessed[differ].sum() / cases
     margin = Z_95 * sqrt(max(won + lost - (won - lost) ** 2, 0.0) / cases)
     return Sample(None, groups, groups.cases - right, cases - guessed.sum(), margin, commonest)
+
+
+def unknown_outcomes(sample: Sample, schema: Schema) -> int:
+    """How many rows have a label that the model never saw."""
+    return int(sample.groups.cases.sum() - sample.groups.totals.sum()) if schema.classes else 0
 
 
 @dataclass(frozen=True)
@@ -103,6 +109,12 @@ class Performance:
     def lead(self) -> float:
         """How much less error per case the tree makes than the guess."""
         return float(self.sample.baseline_error - self.sample.errors.sum()) / self.cases
+
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether there are enough cases, of more than one outcome, to judge the tree by."""
+        outcomes = np.count_nonzero(self.sample.groups.totals.sum(axis=0))
+        return self.cases >= FEWEST_TO_JUDGE and (outcomes > 1 or self.tree.schema.is_regression)
 
     @property
     def is_ahead(self) -> bool:

@@ -12,7 +12,8 @@ TITLE_TYPE = 9.5
 TITLE_LINE = 11.0
 SMALL_LINE = 9.75
 MIX_BAR = 3.25
-SIDE_PADDING = 6.0
+SIDE_PADDING = 5.5
+PILL_PADDING = 8.0
 WIDEST_WORD = 104.0  # a longer word is broken
 
 
@@ -115,12 +116,16 @@ class Pill:
 
     @classmethod
     def of(cls, text: str, wanted: float, most: int) -> "Pill":
-        room = max(wanted, min(longest_word(text, SMALL_TYPE), WIDEST_WORD))
+        room = max(wanted, cls.narrowest(text) - PILL_PADDING)
         return cls(wrap(text, room, SMALL_TYPE, most=most))
+
+    @staticmethod
+    def narrowest(text: str) -> float:
+        return min(longest_word(text, SMALL_TYPE), WIDEST_WORD) + PILL_PADDING
 
     @property
     def width(self) -> float:
-        return max(width(line, SMALL_TYPE) for line in self.lines) + 9
+        return max(width(line, SMALL_TYPE) for line in self.lines) + PILL_PADDING
 
     @property
     def height(self) -> float:

@@ -2,22 +2,24 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from explainer.pictures.cards import paint
 from explainer.pictures.layout import Content, Layout, Style
 from explainer.pictures.palette import MUTED, Palette
-from explainer.pictures.shapes import PAGE_WIDTH, Box, Picture, Shape, Text
-from explainer.pictures.type import width, wrap
+from explainer.pictures.shapes import PAGE_HEIGHTS, PAGE_WIDTH, Box, Picture, Shape, Text
+from explainer.pictures.type import height, width, wrap
 from explainer.words.decision_map import CardText, MapPart
 
-PAGE_HEIGHT = 585.0  # what a Letter page has left under the heading
 POSTER_WIDTH = 640.0
 MOST_IN_LEGEND = 20
+SURELY_FITS = 4  # levels
 
 
-def _sideways(*widths: tuple[float, float, float]) -> list[Style]:
-    return [Style(True, *each, gap=3, padding=padding) for each in widths for padding in (5, 3)]
+def _sideways(*widths: tuple[float, float, float], has_tabs: bool = False) -> list[Style]:
+    return [
+        Style(True, *each, 3, padding, has_tabs=has_tabs) for each in widths for padding in (5, 3)
+    ]
 
 
 def _downward(*widths: tuple[float, float, float]) -> list[Style]:
@@ -26,9 +28,11 @@ def _downward(*widths: tuple[float, float, float]) -> list[Style]:
 
 # The widths of questions, leaves and answers, from the most comfortable to the tightest.
 STYLES = (
-    *_sideways((84, 136, 66), (74, 124, 54), (64, 112, 46), (64, 80, 46), (56, 80, 38)),
-    *_downward((96, 108, 96), (84, 92, 84), (74, 78, 72), (66, 68, 62)),
-    *_sideways((50, 108, 28), (50, 72, 28)),
+    *_sideways((84, 136, 66), (74, 124, 54), (64, 112, 46), (64, 84, 46)),
+    *_downward((96, 108, 96), (84, 92, 84)),
+    *_sideways((92, 124, 70), (76, 112, 56), (66, 112, 46), (66, 84, 46), has_tabs=True),
+    *_downward((74, 78, 72), (66, 68, 62)),
+    *_sideways((56, 108, 38), (56, 84, 38), (44, 104, 26), (44, 72, 26), has_tabs=True),
     *_downward((54, 58, 48)),
 )
 LAST_RESORT = Style(True, 130, 180, 130, gap=3, padding=3, most_lines=1)
@@ -50,21 +54,46 @@ class Diagram:
         """The whole outline, in as many parts as a page's width calls for."""
         roots, panels = [0], []
         for root in roots:
-            for levels in range(self._levels(root), -1, -1):
-                opened = self._questions(root, levels)
-                further = self._cut_off(root, opened)
-                card = partial(self._card, parts=[*roots, *further], root=root, opened=opened)
-                content = self._content(root, opened, card)
-                if panel := self._fitted(content, PAGE_WIDTH, PAGE_HEIGHT, must=levels <= 1):
-                    break
-            assert panel
+            options = (self._part(root, levels, roots) for levels in self._ways_to_cut(root))
+            panel, further = next(option for option in options if option)
             panels.append(panel)
             roots += further
         return panels
 
-    def within(self, height: float) -> Panel | None:
+    def _ways_to_cut(self, root: int) -> list[int]:
+        """Numbers of levels to show: those that leave the fewest parts first. One always fits."""
+        depth = self._levels(root)
+
+        def parts(levels: int) -> tuple[int, int]:
+            further = self._cut_off(root, self._questions(root, levels))
+            return sum(1 + (self._levels(n) > SURELY_FITS) for n in further), -levels
+
+        return sorted(range(min(depth, 1), depth + 1), key=parts)
+
+    def _part(self, root: int, levels: int, roots: list[int]) -> tuple[Panel, list[int]] | None:
+        opened = self._questions(root, levels)
+        further = self._cut_off(root, opened)
+        card = partial(self._card, parts=[*roots, *further], root=root, opened=opened)
+        high = PAGE_HEIGHTS[self.words.voice.config.paper] - self.heading_height
+        panel = self._fitted(self._content(root, opened, card), PAGE_WIDTH, high, levels <= 1)
+        return (panel, further) if panel else None
+
+    @cached_property
+    def heading_height(self) -> float:
+        """What the heading, caption and legend take on paper, with a little to spare."""
+        words = self.words
+        caption = " ".join([words.caption(is_sideways=True), *words.notes])
+        legend = " ".join(f"MMM{label}" for _, label in self.legend)
+        return (
+            48
+            + height(words.heading, 19, 1.2)
+            + height(caption, 9.8, 1.45)
+            + height(legend, 9.5, 1.45)
+        )
+
+    def within(self, high: float) -> Panel | None:
         """The whole outline in one part of at most this height, if that can be."""
-        return self._fitted(self._whole(), PAGE_WIDTH, height, must=False)
+        return self._fitted(self._whole(), PAGE_WIDTH, high, must=False)
 
     def _whole(self) -> Content:
         return self._content(0, self._depths(0), self.words.card)
@@ -74,7 +103,7 @@ class Diagram:
             return self.words.card(node)
         return self.words.continuation(node, parts.index(node) + 1)
 
-    def path_to(self, group_number: int, height: float) -> Picture | None:
+    def path_to(self, group_number: int, high: float) -> Picture | None:
         """With one group's path highlighted; where room is short, other branches are folded."""
         outline = self.words.findings.outline
         holding = [
@@ -85,7 +114,7 @@ class Diagram:
         for opened in [everything, *(path[:count] for count in range(len(path) - 1, 0, -1))]:
             card = partial(self._open_or_folded, opened=opened)
             content = replace(self._content(0, opened, card), path=path)
-            if panel := self._fitted(content, PAGE_WIDTH, height, must=False):
+            if panel := self._fitted(content, PAGE_WIDTH, high, must=False):
                 return panel.picture
         return None
 
@@ -167,10 +196,10 @@ class Diagram:
         return [n for n in self._depths(root) if n not in opened and parents[n] in opened]
 
 
-def _aired(layout: Layout, height: float) -> Layout:
+def _aired(layout: Layout, high: float) -> Layout:
     """With the leaves further apart, as far as the page has room."""
     leaves = sum(not children for children in layout.content.children.values())
-    gap = min(ROOMY_GAP, layout.style.gap + (height - layout.breadth - 1) / leaves)
+    gap = min(ROOMY_GAP, layout.style.gap + (high - layout.breadth - 1) / leaves)
     roomier = Layout(layout.content, replace(layout.style, gap=gap))
-    is_better = layout.style.is_sideways and gap > layout.style.gap and roomier.breadth <= height
+    is_better = layout.style.is_sideways and gap > layout.style.gap and roomier.breadth <= high
     return roomier if is_better else layout

@@ -6,14 +6,15 @@ from functools import cached_property
 from itertools import accumulate
 
 from explainer.findings.summary import Findings
-from explainer.pictures.cards import Card, Paint, Pill, natural_width, set_lines
+from explainer.pictures.cards import PILL_PADDING, Card, Paint, Pill, natural_width, set_lines
 from explainer.pictures.palette import INK, tint
 from explainer.pictures.placement import spread
 from explainer.pictures.shapes import Line, Shape
 from explainer.words.decision_map import CardText
 
 MARGIN = 3.0  # room for strokes, and for the edge of a stacked card
-SHORTEST_BEND = 17.0
+SHORTEST_BEND = 14.0
+TAB_OVERLAP = 1.5
 LONGEST_BEND = 70.0
 THINNEST, THICKEST = 1.0, 13.0
 RIBBON = "#cfd6df"
@@ -28,6 +29,7 @@ class Style:
     gap: float
     padding: float
     most_lines: int = 4
+    has_tabs: bool = False  # an answer sits on top of the question that follows it, saving width
 
 
 @dataclass(frozen=True)
@@ -81,15 +83,19 @@ class Layout:
         content, style = self.content, self.style
         texts = {node: content.card(node) for node in content.children}
         widths = {
-            node: natural_width(
-                text, style.question_width if content.children[node] else style.leaf_width
-            )
-            for node, text in texts.items()
+            node: natural_width(text, self._wanted_width(node)) for node, text in texts.items()
         }
         if style.is_sideways:
             widest = self._largest_by_rank(widths)
             widths = {node: widest[self.ranks[node]] for node in widths}
         return {node: self._card(node, texts[node], widths[node]) for node in texts}
+
+    def _wanted_width(self, node: int) -> float:
+        style = self.style
+        if not self.content.children[node]:
+            return style.leaf_width
+        tab = Pill.narrowest(self.content.answer(node)) if self._has_tab(node) else 0.0
+        return max(style.question_width, tab)
 
     def _card(self, node: int, text: CardText, width: float) -> Card:
         title, details = set_lines(text, width, self.style.most_lines)
@@ -100,9 +106,23 @@ class Layout:
 
     @cached_property
     def pills(self) -> dict[int, Pill]:
-        style, answers = self.style, list(self.content.children)[1:]
-        most = max(style.most_lines, 3)
-        return {n: Pill.of(self.content.answer(n), style.answer_width, most) for n in answers}
+        return {node: self._pill(node) for node in list(self.content.children)[1:]}
+
+    def _pill(self, node: int) -> Pill:
+        room = (
+            self.cards[node].width - PILL_PADDING
+            if self._has_tab(node)
+            else self.style.answer_width
+        )
+        return Pill.of(self.content.answer(node), room, max(self.style.most_lines, 3))
+
+    def _has_tab(self, node: int) -> bool:
+        return (
+            self.style.has_tabs and bool(self.content.children[node]) and node != self.content.root
+        )
+
+    def _tab_height(self, node: int) -> float:
+        return self.pills[node].height - TAB_OVERLAP if self._has_tab(node) else 0.0
 
     @cached_property
     def cut_texts(self) -> int:
@@ -129,14 +149,22 @@ class Layout:
         """Before each rank but the first."""
         lanes = [0.0] * len(self._card_lanes)
         for node, pill in self.pills.items():
-            depth = self.content.depths[node]
-            lanes[depth] = max(lanes[depth], self._along(pill) + 3)
+            if not self._has_tab(node):
+                lane = self._lane(node)
+                lanes[lane] = max(lanes[lane], self._along(pill) + 3)
         return lanes
+
+    def _lane(self, node: int) -> int:
+        """An answer stays by its question, unless tabs have taken the lanes there."""
+        return self.ranks[node] if self.style.has_tabs else self.content.depths[node]
 
     @cached_property
     def _breadths(self) -> dict[int, float]:
         return {
-            node: max(self._across(card), self._across(self.pills.get(node, card)))
+            node: max(
+                self._across(card) + self._tab_height(node),
+                self._across(self.pills.get(node, card)),
+            )
             for node, card in self.cards.items()
         }
 
@@ -168,17 +196,40 @@ class Layout:
         steps = zip(self._card_lanes, self._pill_lanes[1:], strict=False)
         starts = list(accumulate((card + bend + pill for card, pill in steps), initial=MARGIN))
         shapes = [line for node in self.cards for line in self._ribbons(node, starts, bend)]
-        for node, pill in self.pills.items():
-            depth = self.content.depths[node]
-            along = starts[depth] - self._pill_lanes[depth] / 2 - 1.5 - (bend - SHORTEST_BEND) / 8
-            shapes += pill.draw(*self._turned(along, self._centre(node)), self._emphasis(node))
         for node, card in self.cards.items():
-            corner = starts[self.ranks[node]], self._centre(node) - self._across(card) / 2
+            corner = starts[self.ranks[node]], self._card_centre(node) - self._across(card) / 2
             shapes += card.draw(*self._turned(*corner), self._emphasis(node))
+        for node, pill in self.pills.items():
+            centre = self._pill_along(node, starts, bend), self._entry(node)
+            shapes += pill.draw(*self._turned(*centre), self._emphasis(node))
         return *self._turned(self._length(bend), self.breadth), shapes
 
-    def _centre(self, node: int) -> float:
-        return self._centres[node] + MARGIN
+    def _pill_along(self, node: int, starts: list[float], bend: float) -> float:
+        lane = self._lane(node)
+        if self._has_tab(node) or self._can_stay_by_its_question(node):
+            return starts[self.content.depths[node]] + self.pills[node].width / 2 - 1
+        return starts[lane] - self._pill_lanes[lane] / 2 - 1.5 - (bend - SHORTEST_BEND) / 8
+
+    def _can_stay_by_its_question(self, leaf: int) -> bool:
+        """Among tabs, the answer to a distant leaf borrows a free place in the next column."""
+        depth, pill = self.content.depths[leaf], self.pills[leaf]
+        if depth == self._lane(leaf) or pill.width > self._card_lanes[depth]:
+            return False
+        column = (node for node, rank in self.ranks.items() if rank == depth)
+        return all(
+            abs(self._centres[node] - self._centres[leaf])
+            > (self._breadths[node] + pill.height) / 2
+            for node in column
+        )
+
+    def _card_centre(self, node: int) -> float:
+        return self._centres[node] + MARGIN + self._tab_height(node) / 2
+
+    def _entry(self, node: int) -> float:
+        """Where a node's branch arrives: at its tab, or at the middle of its card."""
+        if not self._has_tab(node):
+            return self._card_centre(node)
+        return self._centres[node] + MARGIN + (self.pills[node].height - self._breadths[node]) / 2
 
     def _emphasis(self, node: int) -> int:
         return 0 if not self.content.path else 1 if node in self.content.path else -1
@@ -191,11 +242,11 @@ class Layout:
             starts[rank] + self._along(self.cards[node]),
             starts[rank] + self._card_lanes[rank],
         )
-        offsets = accumulate(thicknesses, initial=self._centre(node) - sum(thicknesses) / 2)
+        offsets = accumulate(thicknesses, initial=self._card_centre(node) - sum(thicknesses) / 2)
         ribbons: list[Shape] = []
         for child, thickness, offset in zip(children, thicknesses, offsets, strict=False):
-            source, target = offset + thickness / 2, self._centre(child)
-            middle, end = turn + bend * 0.55, turn + bend * 1.1 + 3
+            source, target = offset + thickness / 2, self._entry(child)
+            middle, end = turn + bend * 0.5, turn + bend + 3
             points = [(start, source), (turn, source), (middle, source), (middle, target)]
             points += [(end, target), (starts[self.ranks[child]], target)]
             places = ["{:.1f} {:.1f}".format(*self._turned(*point)) for point in points]

@@ -7,6 +7,7 @@ from typing import Literal
 from explainer.pictures.palette import INK
 
 PAGE_WIDTH = 498.0  # the text block of A4, and inside that of Letter
+PAGE_HEIGHTS = {"A4": 745.0, "Letter": 695.0}
 SMALL_TYPE = 8.25  # nothing is set smaller
 
 Anchor = Literal["start", "middle", "end"]

@@ -9,6 +9,8 @@ from unicodedata import combining, east_asian_width
 
 import uharfbuzz
 
+from explainer.pictures.shapes import PAGE_WIDTH
+
 FAMILY = "Source Sans Pro"
 FAMILIES = (
     f"'{FAMILY}', 'Noto Sans CJK KR', 'Noto Sans KR', 'Apple SD Gothic Neo', 'Malgun Gothic', "
@@ -66,6 +68,11 @@ def wrap(text: str, room: float, size: float, bold: bool = False, most: int = 3)
     while last and width(last + "…", size, bold) > room:
         last = last[:-1]
     return [*lines[: most - 1], last.rstrip() + "…"]
+
+
+def height(text: str, size: float = 10.5, leading: float = 1.35, room: float = PAGE_WIDTH) -> float:
+    """Of a paragraph on paper."""
+    return len(wrap(text, room, size, most=100)) * size * leading
 
 
 def _words(text: str) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from explainer.errors import as_typed
 from explainer.findings.groups import Group
+from explainer.findings.performance import unknown_outcomes
 from explainer.model.evidence import Sample
 from explainer.words.numbers import approximately, percent, plain
 from explainer.words.part import Part, Table
@@ -190,6 +191,8 @@ class AppendixPart(Part):
         yield self.say(key, count=self.voice.count(int(sample.groups.cases.sum())), name=name)
         if sample.no_outcome:
             yield self.say("source.no_outcome", n=sample.no_outcome)
+        if unknown := unknown_outcomes(sample, self.findings.schema):
+            yield self.say("source.unknown_outcome", n=unknown)
         if sample.no_answer:
             yield self.say("source.no_answer", n=sample.no_answer)
 

@@ -40,6 +40,9 @@ class CautionsPart(Part):
         best = self.findings.performance
         if caution.kind == "no_better_than_guessing" and best and best.is_ahead:
             return self.say("caution.barely_better")
+        past = self.findings.on_training or self.findings.on_past
+        if caution.kind == "overfit" and best and past and past.error > best.error / 4:
+            return self.say("caution.partly_overfit")
         return self.say(f"caution.{caution.kind}")
 
     def sentence(self, caution: Caution) -> str:
@@ -63,6 +66,8 @@ class CautionsPart(Part):
             case "unstable":
                 changed = percent(1 - (findings.evidence.first_question_kept or 0.0))
                 return self.say(key, column=voice.column(int(findings.tree.asks[0])), share=changed)
+            case "not_tested" if findings.on_new:
+                return self.say(f"{key}_few", n=findings.on_new.cases)
             case "not_tested":
                 return self.say(f"{key}_seen" if findings.evidence.test_was_seen else key)
             case "weighted":
@@ -99,7 +104,7 @@ class CautionsPart(Part):
         return self.say(
             f"why_doubt.stand_in_{self.voice.task}",
             model=readable(self.findings.tree.origin.stands_in_for or ""),
-            population=self.population(best),
+            population=self.say("noun.new" if best.is_new else "noun.past"),
             agreement=show(contest.agreement),
             score=show(contest.other),
         )

@@ -43,6 +43,8 @@ class Phrasing:
 
     def label(self, conditions: Iterable[Condition]) -> str:
         """All of them, standing alone."""
+        if not (conditions := list(conditions)):
+            return self.voice.say("group.all")
         return self.voice.say("clause.label", clause=self.joined(conditions))
 
     def clauses(self, conditions: Iterable[Condition]) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from explainer.words.numbers import approximately, plain, with_commas
 
 _WORD_BREAKS = re.compile(
-    r"_+|(?<=[^\W\d])\.+(?=[^\W\d])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+    r"(?<!\d)_+|_+(?!\d)|(?<=[^\W\d])\.+(?=[^\W\d])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 )
 _UNITS = {"mm", "cm", "km", "mg", "g", "kg", "ml", "ms", "kwh", "usd", "eur", "gbp", "krw", "pct"}
 _NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")

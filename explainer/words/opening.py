@@ -40,7 +40,10 @@ class OpeningPart(Part):
     def question(self) -> str:
         focus = self.findings.focus
         subject = self.voice.target if focus is None else self.voice.outcome(focus)
-        return self.say("opening.question", subject=subject)
+        is_unnamed = subject == self.say("noun.outcome")
+        return self.say(
+            "opening.plain_question" if is_unnamed else "opening.question", subject=subject
+        )
 
     @property
     def lead(self) -> str:

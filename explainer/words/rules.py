@@ -37,6 +37,9 @@ def group_sentence(phrasing: Phrasing, group: Group, statistic: str) -> str:
     voice = phrasing.voice
     if not group.is_possible:
         return voice.say("group.impossible")
+    if not group.conditions:
+        says = voice.say("rule.always", verdict=voice.verdict(group.prediction))
+        return f"{says} {record_sentence(voice, group)}".strip()
     key = "group.says_class" if voice.schema.classes else f"group.says_{statistic}"
     where = phrasing.joined(group.conditions)
     says = voice.say(key, conditions=where, verdict=voice.verdict(group.prediction))

@@ -15,7 +15,8 @@ from explainer.model.schema import Column, Kind, Label, Schema
 from explainer.read.config import Config, Wording
 from explainer.words import english, korean, numbers
 
-_ANSWERS = {"yes", "no", "y", "n", "true", "false", "예", "아니오", "아니요"}
+_YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"예", "아니오"}, {"예", "아니요"})
+_EMPTY_NAMES = {"y", "target", "class", "label", "outcome"}
 _UNGROUPED = re.compile(r"year$|^year(?!s)|\byr\b|zip|post ?code|연도|년도", re.IGNORECASE)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 
@@ -161,16 +162,26 @@ class Voice:
 
     @property
     def target(self) -> str:
-        return self._names[self.schema.target or ""] or self.say("noun.outcome")
+        return self._telling_target or self.say("noun.outcome")
+
+    @property
+    def _telling_target(self) -> str:
+        """The outcome's name, unless it is one such as "y" that tells a reader nothing."""
+        name = self._names[self.schema.target or ""]
+        return "" if name.casefold() in _EMPTY_NAMES else name
 
     def label(self, position: float) -> str:
         """A class by its given name. A bare number or yes/no says what it is an answer to."""
-        label = self.schema.classes[int(position)]
+        label, target = self.schema.classes[int(position)], self._telling_target
         if name := self.config.classes.get(str(label)):
             return one_line(name)
-        is_bare = not isinstance(label, str) or label.isdigit() or label.casefold() in _ANSWERS
+        if target and {str(each).casefold() for each in self.schema.classes} in _YES_AND_NO:
+            is_yes = str(label).casefold() in ("yes", "y", "true", "예")
+            return target if is_yes else self.say("noun.negated", target=target)
         text = self._label(label)
-        return self.say("noun.answer", target=self.target, label=text) if is_bare else text
+        if isinstance(label, bool) or (isinstance(label, str) and not label.isdigit()):
+            return text
+        return self.say("noun.answer" if target else "noun.class", target=target, label=text)
 
     def outcome(self, position: float) -> str:
         """A class within a sentence."""
