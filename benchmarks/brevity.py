@@ -1,6 +1,7 @@
 """How many fewer conditions our rules have than the paths that `export_text` prints."""
 
-import rdatasets
+from inputs import public
+from measuring import print_table
 from pandas import get_dummies
 from sklearn.datasets import load_breast_cancer
 from sklearn.tree import DecisionTreeClassifier, export_text
@@ -27,7 +28,7 @@ TWO_CLASS_TABLES = [
 def tables():
     yield "breast_cancer", *load_breast_cancer(return_X_y=True)
     for package, name, target in TWO_CLASS_TABLES:
-        frame = rdatasets.data(package, name).drop(columns="rownames")
+        frame = public(package, name)
         yield name, get_dummies(frame.drop(columns=target), drop_first=True), frame[target]
 
 
@@ -44,15 +45,16 @@ def rule_conditions(model):
 
 
 def main():
-    print(f"{'Depths 3 to 5':<16}{'export_text':>12}{'our rules':>12}{'ratio':>8}")
     counts = {}
     for name, inputs, outcome in tables():
         trees = [DecisionTreeClassifier(max_depth=depth, random_state=0) for depth in DEPTHS]
         models = [tree.fit(inputs, outcome) for tree in trees]
         counts[name] = sum(map(path_conditions, models)), sum(map(rule_conditions, models))
     counts["all"] = tuple(map(sum, zip(*counts.values(), strict=True)))
-    for name, (theirs, ours) in counts.items():
-        print(f"{name:<16}{theirs:>12}{ours:>12}{theirs / ours:>8.1f}")
+    print_table(
+        ("Conditions at depths 3 to 5", "`export_text`", "Our rules", "Ratio"),
+        ((name, theirs, ours, f"{theirs / ours:.1f}") for name, (theirs, ours) in counts.items()),
+    )
 
 
 if __name__ == "__main__":

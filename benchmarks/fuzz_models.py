@@ -14,6 +14,8 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
+from measuring import RSS_PER_MEGABYTE, print_table
+
 from explainer.errors import ExplainerError
 from explainer.model.evidence import Model
 from explainer.read.models import read_model
@@ -58,9 +60,10 @@ def main(mutations: int) -> None:
             start = time.process_time()
             outcomes[outcome(path)] += 1
             slowest = max(slowest, time.process_time() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print(f"{mutations:,} mutations of {len(files)} files: {dict(outcomes)}")
-    print(f"slowest {slowest:.2f} s, peak memory {peak} MB")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / RSS_PER_MEGABYTE
+    counts = (f"{n:,}" for n in (len(files), mutations, outcomes["read"], outcomes["refused"]))
+    headings = ("Files", "Mutations", "Read", "Refused", "Slowest", "Peak memory")
+    print_table(headings, [(*counts, f"{slowest:.2f} s", f"{peak:.0f} MB")], labels=0)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,98 @@
+"""Every command and Python call, on a small and a large input, beside its peer where it has one.
+
+The peers do less: `export_graphviz` draws the tree and writes no report, and scikit-learn's fit
+neither chooses a size nor measures anything.
+"""
+
+import graphviz
+import peers
+from inputs import folder_with, generated, pair, wine
+from measuring import call, command, medians, print_table
+from sklearn.tree import DecisionTreeClassifier, export_graphviz, export_text
+
+from explainer import TreeClassifier, explain, formats
+
+NO_PEER = ("", None)
+
+
+def commands():
+    """Each gives a label, our job, the peer's name and the peer's job."""
+    rows = "model.pkl --data table.csv"
+    drawn = {s: ("`export_graphviz`", peers.graphviz(s[1:])) for s in formats.DIAGRAMS}
+    reported = {".pdf": drawn[".pdf"], ".html": drawn[".svg"]}
+    listed = {"text": ("`export_text`", peers.export_text)}
+    lines = {
+        **{f"report {rows} -o r{s}": reported.get(s, NO_PEER) for s in formats.REPORTS},
+        "report table.csv --target outcome": NO_PEER,
+        **{f"rules model.pkl --format {f}": listed.get(f, NO_PEER) for f in formats.RULE_FORMATS},
+        **{f"diagram model.pkl -o d{s}": peer for s, peer in drawn.items()},
+        "fit table.csv --target outcome -o f.pkl": ("scikit-learn, 12 leaves", peers.fit),
+        f"why {rows} --row 1": ("`decision_path`", peers.decision_path),
+        f"why {rows} --row 1 -o w.pdf": NO_PEER,
+        **{
+            f"predict model.pkl table.csv -o p{s}": ("pandas", peers.scoring(s[1:]))
+            for s in formats.LISTS
+        },
+    }
+    return [(line, command(line), *peer) for line, peer in lines.items()]
+
+
+def calls(model, table):
+    """A report keeps what it has worked out, so each output is timed on a new one."""
+    (X, y), names = pair(table), model.feature_names_in_
+    report, leaves = explain(model, data=table), model.get_n_leaves()
+    ours = TreeClassifier(max_leaves=leaves).fit(X, y)
+    theirs = DecisionTreeClassifier(max_leaf_nodes=leaves).fit(X, y)
+    live = {"explain": explain, "model": model, "table": table, "report": report}
+    live |= {"tree": ours, "X": X, "y": y}
+    svg = call(lambda: graphviz.Source(export_graphviz(model, feature_names=names)).pipe("svg"))
+    text = call(lambda: export_text(model, feature_names=names, max_depth=model.get_depth()))
+    lines = {
+        "explain(model, data=table)": NO_PEER,
+        'explain(table, target="outcome")': NO_PEER,
+        **{f'explain(model, data=table).save("r{s}")': NO_PEER for s in formats.REPORTS},
+        "explain(model).text()": ("`export_text`", text),
+        "explain(model).groups": NO_PEER,
+        'explain(model).save_diagram("d.svg")': ("`export_graphviz`", svg),
+        "str(report.why(X.iloc[0]))": ("`decision_path`", call(model.decision_path, X.head(1))),
+        'report.predict(table, "p.csv")': ("`to_csv` alone", call(table.to_csv, "peer.csv")),
+        "tree.fit(X, y)": ("scikit-learn", call(theirs.fit, X, y)),
+        "tree.predict(X)": ("scikit-learn", call(theirs.predict, X)),
+        "tree.predict_proba(X)": ("scikit-learn", call(theirs.predict_proba, X)),
+    }
+    return [(line, call(eval, line, live), *peer) for line, peer in lines.items()]
+
+
+def measured(entries, budget):
+    costs = medians([job for entry in entries for job in entry[1::2] if job], budget)
+    return [(costs[ours], costs.get(theirs, "")) for _, ours, _, theirs in entries]
+
+
+def print_sizes(heading, entries, small, large):
+    rows = (
+        (f"`{label}`", peer, *on_small, *on_large)
+        for (label, _, peer, _), on_small, on_large in zip(entries, small, large, strict=True)
+    )
+    print_table((heading, "Peer", "Small", "Peer's", "Large", "Peer's"), rows, labels=2)
+
+
+def main():
+    name, train, _ = wine()
+    sizes = [
+        ("Small", name, train, {"max_depth": 3}),
+        ("Large", "generated", generated(50_000, 10), {"max_leaf_nodes": 500}),
+    ]
+    as_commands, as_calls = [], []
+    for size, source, table, limits in sizes:
+        with folder_with(table, **limits) as model:
+            shape = f"{len(table):,} rows, {model.n_features_in_} columns"
+            print(f"{size}: {source}, {shape}, {model.get_n_leaves()} leaves.\n", flush=True)
+            python = calls(model, table)
+            as_commands.append(measured(commands(), budget=1))
+            as_calls.append(measured(python, budget=0.5))
+    print_sizes("`explain ...`", commands(), *as_commands)
+    print_sizes("Python, once imported", python, *as_calls)
+
+
+if __name__ == "__main__":
+    main()
