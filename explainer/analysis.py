@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from explainer.errors import UsageError
-from explainer.findings.blanks import with_erratic_blanks_stated
 from explainer.findings.equation import effects, rounded
 from explainer.findings.printed import as_printed
+from explainer.findings.strays import with_erratic_strays_stated
 from explainer.fit.settings import Settings
 from explainer.model.evidence import Evidence, Model
 from explainer.model.linear import Equation
@@ -115,7 +115,7 @@ def _alone(model: Model, inputs: Inputs) -> Analysis:
         equation = rounded(equation, [])
     if equation and not evidence.effects:
         evidence = replace(evidence, effects=effects(equation, None))
-    printed = with_erratic_blanks_stated(as_printed(tree, []))
+    printed = with_erratic_strays_stated(as_printed(tree, []))
     return Analysis(Model(tree, model.equation, evidence), printed, equation)
 
 

@@ -63,7 +63,7 @@ class _Scorer:
         schema = printed.schema
         if not any(find_columns(table, schema.names)):  # then the columns went by position
             schema = adopt_names(schema, table, None)
-        phrasing = Phrasing(self.voice.about(schema))
+        phrasing = Phrasing(self.voice.about(schema), covers_every_case=False)
         entries = [
             self._entry(pair // len(answers) - 1, answers[pair % len(answers)], printed, phrasing)
             for pair in pairs.tolist()
@@ -105,8 +105,11 @@ class _Scorer:
 
 def _printed(findings: Findings, rows: Rows) -> Tree:
     """The report's own cuts where it had rows to shorten them by; else these rows do that."""
-    if findings.evidence.data or findings.evidence.test:
-        tree = printed_for(findings, rows)
-        blank = [index for index, values in enumerate(rows.values) if np.isnan(values).any()]
-        return replace(tree, schema=tree.schema.with_blanks_in(blank))
-    return as_printed(replace(findings.exact, schema=findings.schema), [rows])
+    has_rows = findings.evidence.data or findings.evidence.test
+    tree = printed_for(findings, rows) if has_rows else as_printed(findings.exact, [rows])
+    # Reasons mention blanks and unseen categories only where these rows have some.
+    columns = tuple(
+        replace(c, has_blanks=bool(np.isnan(v).any()), has_unseen=bool((v == c.unseen_code).any()))
+        for c, v in zip(tree.schema.columns, rows.values, strict=True)
+    )
+    return replace(tree, schema=replace(tree.schema, columns=columns))

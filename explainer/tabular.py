@@ -6,11 +6,11 @@ import numpy as np
 
 from explainer.analysis import Analysis, Inputs, with_rival
 from explainer.errors import ExplainerError, UsageError
-from explainer.findings.blanks import with_erratic_blanks_stated
 from explainer.findings.equation import effects, rounded
 from explainer.findings.measure import Trial, measure
 from explainer.findings.misfits import equation_is_off_scale, outcome_is_off_scale
 from explainer.findings.printed import as_printed
+from explainer.findings.strays import with_erratic_strays_stated
 from explainer.fit.linear import fit_equation
 from explainer.model.evidence import Evidence, Model
 from explainer.model.linear import Equation
@@ -61,7 +61,7 @@ def with_rows(model: Model, inputs: Inputs) -> Analysis:
     if data is not None and model.evidence is None:
         # An imputer only suggests that a column has blanks. The rows will tell.
         every = range(len(tree.schema.columns))
-        tree = replace(tree, schema=tree.schema.with_blanks_in(every, known=False))
+        tree = replace(tree, schema=tree.schema.marking(every, has_blanks=False))
     supplied = [None if t is None else _matched(t, tree.schema, inputs) for t in (data, test)]
     for each, strict in zip(supplied, (True, False), strict=True):
         if each:
@@ -143,6 +143,7 @@ def from_table(inputs: Inputs) -> Analysis:
     rows, left_out = infer_rows(
         table, target=target, inputs=offered, task=_task(inputs), screen=True
     )
+    check_learnable(rows, table.name)
     check_learnable(rows, table.name)
     inputs.progress(0.3)
     data, test = _split(Supplied(table, target, rows), inputs)
@@ -240,7 +241,7 @@ def _measured(
     inputs.progress(0.8)
     encoded = {each: each.encoded_for(exact) for each in supplied} if exact else {}
     past, new = (_trial(tree, s, exact, encoded.get(s)) if s else None for s in (data, test))
-    printed = with_erratic_blanks_stated(printed)
+    printed = with_erratic_strays_stated(printed)
     evidence = measure(printed, past, new, model.evidence or Evidence())
     equation = None
     if exact:

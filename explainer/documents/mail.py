@@ -36,7 +36,7 @@ def draft(
     message.set_content(render("email.txt", pages))
     message.add_alternative(render("email.html", pages, picture_id=picture_id), subtype="html")
     *_, body = message.iter_parts()
-    png = as_png(pages, *pages.poster, zoom=MAIL_ZOOM)
+    png = as_png(pages, *pages.diagram.small_poster(pages.map.heading), zoom=MAIL_ZOOM)
     body.add_related(
         png, "image", "png", cid=f"<{picture_id}>", disposition="inline", filename="diagram.png"
     )

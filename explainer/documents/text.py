@@ -86,10 +86,10 @@ def rules_csv(data: Data) -> str:
 
 def case_text(case: CasePart) -> str:
     sections = {
-        "case.because": "\n".join(f"- {reason}" for reason in case.reasons),
-        "case.record": case.record,
-        "case.second": case.second_opinion,
-        "case.what_if": case.change,
+        case.say("case.because"): "\n".join(f"- {reason}" for reason in case.reasons),
+        case.record_heading: case.record,
+        case.say("case.second"): case.second_opinion,
+        case.say("case.what_if"): case.change,
     }
-    blocks = [f"{case.say(key)}\n{text}" for key, text in sections.items() if text]
+    blocks = [f"{heading}\n{text}" for heading, text in sections.items() if text]
     return "\n\n".join(filter(None, [f"{case.heading}.", case.stand_in, *blocks])) + "\n"

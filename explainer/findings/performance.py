@@ -113,7 +113,7 @@ class Performance:
     @property
     def is_conclusive(self) -> bool:
         """Whether there are enough cases, of more than one outcome, to judge the tree by."""
-        outcomes = np.count_nonzero(self.sample.groups.totals.sum(axis=0))
+        outcomes = int(np.count_nonzero(self.sample.groups.totals.sum(axis=0)))
         return self.cases >= FEWEST_TO_JUDGE and (outcomes > 1 or self.tree.schema.is_regression)
 
     @property

@@ -40,6 +40,8 @@ def printed_edges(
         blank = np.isnan(values)
         if blank.any():
             column, values = replace(column, has_blanks=True), values[~blank]
+        if column.kind is Kind.CATEGORY and (values == column.unseen_code).any():
+            column = replace(column, has_unseen=True)
         if column.kind is Kind.NUMBER:
             exact = np.array(sorted(edges[index] - {-inf, inf}))
             column = replace(column, grain=_grain(column.grain, values, exact))

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +47,7 @@ class Column:
     # A step such as a logarithm is undefined up to this number. The model then refuses the row
     # or takes the number for a blank, and in the second case the conditions say so exactly.
     floor: float | None = None
+    has_unseen: bool = False  # likewise known to occur: categories that are not listed
 
     @property
     def unseen_code(self) -> int:
@@ -84,10 +85,12 @@ class Schema:
     def decoded_outcome(self, prediction: float) -> Label:
         return self.classes[int(prediction)] if self.classes else float(prediction)
 
-    def with_blanks_in(self, indices: Collection[int], known: bool = True) -> Self:
+    def marking(self, indices: Collection[int], **facts: Any) -> Self:
+        """With some fields of some columns changed."""
         columns = enumerate(self.columns)
-        marked = (replace(c, has_blanks=known) if i in indices else c for i, c in columns)
-        return replace(self, columns=tuple(marked))
+        return replace(
+            self, columns=tuple(replace(c, **facts) if i in indices else c for i, c in columns)
+        )
 
     def renamed(self, names: tuple[str, ...]) -> Self:
         pairs = zip(self.columns, names, strict=True)

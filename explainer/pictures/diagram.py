@@ -128,13 +128,20 @@ class Diagram:
         body = Picture(wide, high, self.words.description(), shapes)
         return self._heading(title, max(wide, PAGE_WIDTH)), body
 
-    def _heading(self, title: str, room: float) -> Picture:
+    def small_poster(self, title: str) -> tuple[Picture, Picture]:
+        """The same at the width of a page, if it fits that, for an email to show legibly."""
+        panel = self.within(2 * PAGE_WIDTH)
+        if panel is None:
+            return self.poster(title)
+        return self._heading(title, PAGE_WIDTH, panel.is_sideways), panel.picture
+
+    def _heading(self, title: str, room: float, is_sideways: bool = True) -> Picture:
         shapes: list[Shape] = []
         y = 0.0
         for line in wrap(title, room, 17, bold=True):
             shapes.append(Text(3, (y := y + 20), line, 17, bold=True))
         y += 3
-        explanation = " ".join([self.words.caption(is_sideways=True), *self.words.notes])
+        explanation = " ".join([self.words.caption(is_sideways), *self.words.notes])
         for line in wrap(explanation, room - 6, 9.5, most=8):
             shapes.append(Text(3, (y := y + 12.5), line, 9.5, MUTED))
         x, y = 3.0, y + 19

@@ -7,41 +7,43 @@ from explainer.model.evidence import Grid
 from explainer.pictures.palette import GREY, INK, WHITE, Palette, ink_on, tint
 from explainer.pictures.scale import Scale
 from explainer.pictures.shapes import PAGE_WIDTH, SMALL_TYPE, Anchor, Box, Picture, Shape, Text
-from explainer.pictures.type import wrap
+from explainer.pictures.type import width, wrap
 from explainer.words.drivers import DriversPart
 
-LEFT, TOP = 112.0, 38.0  # room for the labels
-WIDEST_CELL, CELL_HEIGHT = 94.0, 24.0
+WIDEST_LABEL, TOP = 102.0, 38.0
+WIDEST_CELL, CELL_HEIGHT = 88.0, 24.0
 LINE = 9.5
 
 
 def grid_picture(grid: Grid, words: DriversPart, palette: Palette) -> Picture:
     cells = records(grid.outcomes, words.findings.schema.is_regression)
-    wide = min(WIDEST_CELL, (PAGE_WIDTH - LEFT) / len(grid.across))
+    labels = [words.column_title(grid.down), *map(words.band, grid.down)]
+    left = 10 + min(WIDEST_LABEL, max(width(label, SMALL_TYPE, True) for label in labels) + 1)
+    wide = min(WIDEST_CELL, (PAGE_WIDTH - left) / len(grid.across))
     levels = [words.level(cell) for cell in cells if cell]
     scale = Scale(min(levels), max(levels))
-    shapes = _labels(grid, words, wide)
+    shapes = _labels(grid, words, left, wide)
     for position, cell in enumerate(cells):
         row, place = divmod(position, len(grid.across))
-        x, y = LEFT + place * wide + 1, TOP + row * CELL_HEIGHT + 1
+        x, y = left + place * wide + 1, TOP + row * CELL_HEIGHT + 1
         shapes += _cell(Box(x, y, wide - 2, CELL_HEIGHT - 2, WHITE, 2), cell, scale, words, palette)
-    size = LEFT + wide * len(grid.across), TOP + CELL_HEIGHT * len(grid.down) + 1
+    size = left + wide * len(grid.across), TOP + CELL_HEIGHT * len(grid.down) + 1
     return Picture(*size, words.grid_heading(grid), shapes)
 
 
-def _labels(grid: Grid, words: DriversPart, wide: float) -> list[Shape]:
+def _labels(grid: Grid, words: DriversPart, left: float, wide: float) -> list[Shape]:
     room = wide * len(grid.across)
     across = wrap(words.column_title(grid.across), room, SMALL_TYPE, True, most=1)
-    down = wrap(words.column_title(grid.down), LEFT - 10, SMALL_TYPE, True, most=3)
-    shapes = _centred(across, LEFT + room / 2, 8, "middle", bold=True)
-    shapes += _centred(down, LEFT - 7, TOP - 3 - LINE * len(down) / 2, "end", bold=True)
+    down = wrap(words.column_title(grid.down), left - 10, SMALL_TYPE, True, most=3)
+    shapes = _centred(across, left + room / 2, 8, "middle", bold=True)
+    shapes += _centred(down, left - 7, TOP - 3 - LINE * len(down) / 2, "end", bold=True)
     for position, band in enumerate(grid.across):
         lines = wrap(words.band(band), wide - 6, SMALL_TYPE, most=2)
-        x, y = LEFT + (position + 0.5) * wide, TOP - 3 - LINE * len(lines) / 2
+        x, y = left + (position + 0.5) * wide, TOP - 3 - LINE * len(lines) / 2
         shapes += _centred(lines, x, y, "middle")
     for position, band in enumerate(grid.down):
-        lines = wrap(words.band(band), LEFT - 10, SMALL_TYPE, most=2)
-        shapes += _centred(lines, LEFT - 7, TOP + (position + 0.5) * CELL_HEIGHT, "end")
+        lines = wrap(words.band(band), left - 10, SMALL_TYPE, most=2)
+        shapes += _centred(lines, left - 7, TOP + (position + 0.5) * CELL_HEIGHT, "end")
     return shapes
 
 

@@ -63,8 +63,12 @@ class CasePart(Part):
     @property
     def record(self) -> str:
         group = self.case.group
-        sentences = [self.say("case.group", name=str(group.first)), *self.track_record(group)]
-        return " ".join(sentences + [self.say("case.small")] * group.is_small)
+        sentences = self.track_record(group) + [self.say("case.small")] * group.is_small
+        return " ".join(sentences) or self.say("case.no_record")
+
+    @property
+    def record_heading(self) -> str:
+        return self.say("case.record", name=str(self.case.group.first))
 
     @property
     def second_opinion(self) -> str:

@@ -19,10 +19,11 @@ UNSEEN_MARK = "*"
 
 @dataclass(frozen=True)
 class Phrasing:
-    """On a page, long lists are cut and unseen categories get a mark; elsewhere all is spelled."""
+    """On a page, long lists are cut and unseen categories are left to a note or a mark."""
 
     voice: Voice
     on_page: bool = False
+    covers_every_case: bool = True  # or only the rows at hand, which may hold nothing unseen
     names_are_beside: bool = False  # the question's other branch lists what this one excludes
     longest_list: int = LIST_ON_A_PAGE
 
@@ -140,10 +141,12 @@ class Phrasing:
                 return say("answer.others")
             return self._none_of(style, condition, self._names(style, condition, others))
         values = self._names(style, condition, named)
-        if column.unseen_code not in condition.codes:
+        if column.unseen_code not in condition.codes or not (
+            self.covers_every_case or column.has_unseen
+        ):
             return say(f"{style}.one_of", values=values)
         if self.on_page:
-            return say(f"{style}.one_of", values=values + UNSEEN_MARK)
+            return say(f"{style}.one_of", values=values + UNSEEN_MARK * column.has_unseen)
         return say(f"{style}.or_unseen", values=say(f"{style}.one_of", values=values))
 
     def _none_of(self, style: str, condition: Condition, values: str) -> str:
@@ -160,7 +163,7 @@ class Phrasing:
     def is_marked(self, condition: Condition) -> bool:
         """Whether its words on a page carry the mark for unseen categories."""
         column = self._column(condition)
-        passes_unseen = column.kind is Kind.CATEGORY and column.unseen_code in condition.codes
+        passes_unseen = column.has_unseen and column.unseen_code in condition.codes
         return passes_unseen and not _reads_as_exclusion(column, condition)
 
     def _column(self, condition: Condition) -> Column:

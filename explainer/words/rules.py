@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from explainer.findings.blanks import stray_blanks
 from explainer.findings.groups import Group
 from explainer.findings.rules import Rule
+from explainer.findings.strays import Strays, stray_blanks, stray_categories
 from explainer.model.schema import Kind
 from explainer.model.tree import Tree
 from explainer.words.conditions import Phrasing
 from explainer.words.numbers import percent
 from explainer.words.voice import Voice
+
+MOST_COLUMNS_IN_A_NOTE = 8
 
 
 def rule_sentence(phrasing: Phrasing, rule: Rule, is_alone: bool = False) -> str:
@@ -65,24 +67,37 @@ def record_sentence(voice: Voice, group: Group, reference: float | None = None) 
 
 def gap_notes(phrasing: Phrasing, tree: Tree, shown: Tree) -> Iterator[str]:
     """Where blanks and unseen categories go, in the columns that `shown` asks about."""
-    voice, columns, stray = phrasing.voice, tree.schema.columns, stray_blanks(tree)
+    voice, columns = phrasing.voice, tree.schema.columns
     asked = sorted(set(shown.asks.tolist()) - {-1})
     categories = [index for index in asked if columns[index].kind is Kind.CATEGORY]
-    notes = {
-        "note.blank_follows": [index for index in stray.with_majority if index in asked],
-        "note.blank_refused": [index for index in asked if not columns[index].takes_blank],
-        "note.unseen_refused": [index for index in categories if not columns[index].takes_unseen],
-    }
-    for key, indices in notes.items():
-        if indices:
-            names = list(map(voice.column, indices))
-            yield voice.say(key, columns=voice.listed(names, "or", 6 if phrasing.on_page else None))
+    yield from _about(
+        phrasing, "note.blank_refused", [i for i in asked if not columns[i].takes_blank]
+    )
+    yield from _stray_notes(phrasing, "blank", stray_blanks(tree), asked)
+    yield from _about(
+        phrasing, "note.unseen_refused", [i for i in categories if not columns[i].takes_unseen]
+    )
+    if phrasing.on_page:  # elsewhere the conditions spell it out
+        yield from _stray_notes(phrasing, "unseen", stray_categories(tree), asked)
     for index in asked:
         if (floor := columns[index].floor) is not None:
             yield voice.say(
                 "note.floor", column=voice.column(index), floor=voice.value(index, floor)
             )
-    for alike in stray.alike:
+
+
+def _stray_notes(phrasing: Phrasing, kind: str, strays: Strays, asked: list[int]) -> Iterator[str]:
+    voice = phrasing.voice
+    yield from _about(
+        phrasing, f"note.{kind}_follows", [i for i in strays.with_majority if i in asked]
+    )
+    for alike in strays.alike:
         if alike.column in asked:
             column, predicate = voice.column(alike.column), phrasing.predicate(alike)
-            yield voice.say("note.blank_alike", column=column, predicate=predicate)
+            yield voice.say(f"note.{kind}_alike", column=column, predicate=predicate)
+
+
+def _about(phrasing: Phrasing, key: str, indices: list[int]) -> Iterator[str]:
+    voice, most = phrasing.voice, MOST_COLUMNS_IN_A_NOTE if phrasing.on_page else None
+    if indices:
+        yield voice.say(key, columns=voice.listed(list(map(voice.column, indices)), "or", most))

@@ -46,7 +46,10 @@ class SecondOpinionPart(Part):
     @cached_property
     def _own(self) -> Voice:
         """The voice for the equation's columns, which may not be the tree's."""
-        return self.voice.about(self.equation.schema)
+        schema = self.equation.schema
+        # No note says where its unseen categories go, so its conditions must.
+        listed = [i for i, column in enumerate(schema.columns) if column.kind is Kind.CATEGORY]
+        return self.voice.about(schema.marking(listed, has_unseen=True))
 
     @property
     def _contest(self) -> Contest | None:
