@@ -144,7 +144,6 @@ def from_table(inputs: Inputs) -> Analysis:
         table, target=target, inputs=offered, task=_task(inputs), screen=True
     )
     check_learnable(rows, table.name)
-    check_learnable(rows, table.name)
     inputs.progress(0.3)
     data, test = _split(Supplied(table, target, rows), inputs)
     known = _with_outcomes(data.rows)

@@ -1,7 +1,7 @@
 """The columns that a model reads, the outcome it predicts, and rows encoded to match."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, Self
@@ -47,6 +47,8 @@ class Column:
     # A step such as a logarithm is undefined up to this number. The model then refuses the row
     # or takes the number for a blank, and in the second case the conditions say so exactly.
     floor: float | None = None
+    # Roughly how large the numbers that the model learned were: it tells if "12%" is 12 or 0.12.
+    magnitude: float | None = field(default=None, compare=False)
     has_unseen: bool = False  # likewise known to occur: categories that are not listed
 
     @property

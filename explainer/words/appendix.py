@@ -15,7 +15,7 @@ from explainer.words.numbers import approximately, percent, plain
 from explainer.words.part import Part, Table
 from explainer.words.voice import one_line
 
-LIST_IN_APPENDIX = 160
+LIST_IN_APPENDIX = 130
 MOST_CLASSES_WORKED = 4
 MOST_ANSWERS_WORKED = 8
 _CRITERIA = {

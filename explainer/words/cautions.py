@@ -30,7 +30,8 @@ class CautionsPart(Part):
     @property
     def foremost(self) -> list[Caution]:
         """Those for the first page: the serious ones, and that this is only a stand-in."""
-        return [each for each in self.found if each.is_serious or each.kind == "stand_in"]
+        chosen = (each for each in self.found if each.is_serious or each.kind == "stand_in")
+        return sorted(chosen, key=lambda caution: caution.kind != "stand_in")
 
     @property
     def foremost_sentences(self) -> list[str]:

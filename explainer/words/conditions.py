@@ -8,10 +8,10 @@ from math import inf
 
 from explainer.model.conditions import Condition
 from explainer.model.schema import Column, Grain, Kind
-from explainer.words.bounds import bounds, only_value
+from explainer.words.bounds import bounds, only_value, whole_ends
 from explainer.words.voice import Voice
 
-LIST_ON_A_PAGE = 64  # characters of category names
+LIST_ON_A_PAGE = 56  # characters of category names
 LIST_ON_A_BRANCH = 28
 LARGEST_COUNTED = 30  # "3 or fewer calls" reads well; "70 or fewer charges" does not
 UNSEEN_MARK = "*"
@@ -124,12 +124,12 @@ class Phrasing:
         is_count = column.grain is Grain.COUNT and voice.is_plural(index) and not voice.unit(index)
         if not is_count or len(condition.edges) != 2 or (condition.blank and column.has_blanks):
             return None
-        ends = bounds(column, *condition.edges)
-        if list(ends) not in (["at_most"], ["at_least"]) or max(ends.values()) > LARGEST_COUNTED:
+        first, last = whole_ends(column, *condition.edges)
+        shape, number = ("at_least", first) if last == inf else ("at_most", last)
+        if not 0 <= number <= LARGEST_COUNTED or (first > 0) != (last == inf):
             return None
-        [(shape, number)] = ends.items()
         key = f"clause.count_{shape if number else 'none'}"
-        return voice.say(key, column=voice.column(index), n=int(number)) if number >= 0 else None
+        return voice.say(key, column=voice.column(index), n=int(number))
 
     def _categories(self, style: str, condition: Condition) -> str:
         column, say = self._column(condition), self.voice.say
@@ -157,7 +157,9 @@ class Phrasing:
     def _names(self, style: str, condition: Condition, codes: Sequence[int]) -> str:
         names = [self.voice.value(condition.column, code) for code in codes]
         room = LIST_ON_A_BRANCH if style == "answer" else self.longest_list
-        fitting = sum(length <= room for length in accumulate(len(name) + 2 for name in names))
+        fitting = sum(
+            length <= room for length in accumulate(max(len(name) + 2, 9) for name in names)
+        )
         return self.voice.listed(names, "or", max(fitting, 1) + 1 if self.on_page else None)
 
     def is_marked(self, condition: Condition) -> bool:

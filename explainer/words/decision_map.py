@@ -1,6 +1,7 @@
 """Part 3, the words on and around the diagram."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from explainer.findings.groups import Group
 from explainer.model.schema import Kind
@@ -8,6 +9,8 @@ from explainer.words.english import capitalised
 from explainer.words.groups import RulesPart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
+
+LONGEST_LABEL_ON_A_FIGURE = 12
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class MapPart(Part):
         sentences.append(self.say(f"map.colour_{self.voice.task}"))
         if findings.sizes is not None:
             sentences.append(self.say("map.thickness"))
-        if findings.past and findings.schema.classes:
+        if findings.past and findings.schema.classes and not self._shows_risk:
             sentences.append(self.say("map.right"))
         return " ".join(sentences)
 
@@ -79,10 +82,20 @@ class MapPart(Part):
         cases = self.findings.branches[node].cases
         return [] if cases is None else [self.voice.count(cases)]
 
+    @cached_property
+    def _shows_risk(self) -> bool:
+        """Where the focus is never the verdict, only its rate tells the groups apart."""
+        focus, tree = self.findings.focus, self.findings.outline.tree
+        is_never_said = focus is not None and focus not in tree.predictions[tree.leaves]
+        return is_never_said and len(self.voice.label(focus or 0)) <= LONGEST_LABEL_ON_A_FIGURE
+
     def _figure(self, group: Group) -> str:
         """How often the card's own verdict was right."""
         if group.past is None or group.subject is None:
             return ""
+        if self._shows_risk:
+            rate, label = percent(group.past.level(group.subject)), self.voice.label(group.subject)
+            return self.say("map.risk", rate=rate, label=label)
         return percent(group.past.level(int(group.prediction)))
 
     def scale_end(self, node: int) -> str:

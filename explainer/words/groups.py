@@ -78,7 +78,8 @@ class RulesPart(Part):
             return f"{self.folding} {self.say('rules.read')}"
         if len(self.lines) == 1:
             return self.say("rules.constant")
-        return f"{self.say('rules.read')} {self.say('rules.exact')}"
+        whole = "rules.exact_stand_in" if self.findings.tree.origin.stands_in_for else "rules.exact"
+        return f"{self.say('rules.read')} {self.say(whole)}"
 
     @property
     def folding(self) -> str:
@@ -138,8 +139,10 @@ class GroupsPart(Part):
     @cached_property
     def predicts_its_averages(self) -> bool:
         """Then one column serves for both."""
-        is_number = self.findings.schema.is_regression
-        return is_number and all(row.bar and row.bar.text == row.verdict for row in self.rows)
+        if not (self.findings.schema.is_regression and self.findings.past):
+            return False
+        amount, ranked = self.voice.amount, self.findings.ranked
+        return all(g.past and amount(g.past.mean) == amount(g.prediction) for g in ranked)
 
     @property
     def level_head(self) -> str:
@@ -157,7 +160,7 @@ class GroupsPart(Part):
     @property
     def levels(self) -> list[float | None]:
         """Everything that the bars' scale must reach."""
-        return [x for g in self.findings.ranked for x in (g.level, self.reference(g))]
+        return [x for row in self.rows for x in (row.bar.value if row.bar else None, row.reference)]
 
     @property
     def table(self) -> Table:
@@ -194,7 +197,7 @@ class GroupsPart(Part):
         )
 
     def _bar(self, group: Group) -> Bar | None:
-        if (level := group.level) is None:
+        if (level := group.prediction if self.predicts_its_averages else group.level) is None:
             return None
         text, detail = self.voice.level(level), self._context(group)
         return Bar("", level, text, group.subject, detail=detail, is_outcome=True)

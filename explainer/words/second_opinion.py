@@ -13,8 +13,8 @@ from explainer.words.voice import Voice
 
 MOST_COEFFICIENTS = 112
 MOST_SCORES_TABLED = 3
-MOST_TERMS_TABLED = 25
-MOST_EFFECTS = 16
+MOST_TERMS_TABLED = 26  # in one column; a single score may take two
+MOST_EFFECTS = 14
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,11 @@ class SecondOpinionPart(Part):
         """A line for each term and a column for each score; a longer equation runs on."""
         scores, terms = self._shown
         return scores <= MOST_SCORES_TABLED and terms <= MOST_TERMS_TABLED
+
+    @property
+    def is_in_two_columns(self) -> bool:
+        scores, terms = self._shown
+        return scores == 1 and MOST_TERMS_TABLED < terms <= 1.6 * MOST_TERMS_TABLED
 
     @property
     def is_wide(self) -> bool:
