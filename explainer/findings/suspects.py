@@ -1,6 +1,5 @@
 """Reasons to doubt a tree that its accuracy does not show."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,18 +9,11 @@ from explainer.findings.stability import share_kept
 from explainer.fit.sampling import shuffled
 from explainer.model.schema import Column, Floats, Kind, Rows
 from explainer.model.tree import Tree
-from explainer.read.screening import reason_to_leave_out
+from explainer.read.screening import FEW_CODES, names_an_identifier, reason_to_leave_out
 
 JUDGED_ROWS = 50_000
 MOST_LEAK_SUSPECTS = 6  # a tree leans on a leak, so it is among the most important columns
 REPLAYABLE_CRITERIA = ("gini", "entropy", "log_loss", "squared_error", "friedman_mse", "mse")
-
-# With no rows to bear it out, a name must be beyond doubt: "index", but not "price index".
-_TELLING_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid))$|[a-z](Id|ID)$|아이디$"
-    r"|^(?i:index|idx|row[\W_]?(id|names?|no|num|number)?|unnamed: \d+|__index_level_\d+__|순번)$"
-)
-_FEW_CODES = 30  # so few stores or products, say, are ordinary categories
 
 
 def identifiers(tree: Tree, rows: Rows | None) -> tuple[int, ...]:
@@ -57,8 +49,8 @@ def first_question_kept(tree: Tree, rows: Rows) -> float | None:
 
 
 def _is_named_as_one(column: Column) -> bool:
-    could_be = column.kind is Kind.NUMBER or len(column.categories) > _FEW_CODES
-    return could_be and bool(_TELLING_NAME.search(column.name))
+    could_be = column.kind is Kind.NUMBER or len(column.categories) > FEW_CODES
+    return could_be and names_an_identifier(column.name)
 
 
 def _identifies(column: Column, values: Floats) -> bool:

@@ -56,7 +56,7 @@ def hold_out(rows: Rows) -> tuple[Ints, Ints]:
     tested = (deal(rows, 4) == 3) & (len(rows) >= TOO_FEW_TO_TEST)
     if not rows.schema.is_regression:
         classes = rows.outcome.astype(np.intp)
-        tested &= np.bincount(classes)[classes] > 1
+        tested &= np.isin(classes, classes[~tested])
     return np.flatnonzero(~tested), np.flatnonzero(tested)
 
 

@@ -1,8 +1,15 @@
 """Seeded ways to divide rows: the same table always gives the same parts."""
 
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any
+
 import numpy as np
 
 from explainer.model.schema import Floats, Ints, Rows
+
+MOST_ROWS_TO_MEMORISE = 100_000  # a readable tree gains nothing from the copies in a longer table
+FEWEST_ORIGINALS = 20
 
 
 def shuffled(count: int, most: int | None = None) -> Ints:
@@ -11,7 +18,39 @@ def shuffled(count: int, most: int | None = None) -> Ints:
 
 
 def deal(rows: Rows, hands: int) -> Ints:
-    """Deals the rows out at random, each class evenly. Gives the hand of each row."""
+    """Deals the rows out at random, each class evenly. Gives the hand of each row.
+
+    Copies of a row share its hand, or a tree would be tested on what it learned from.
+    """
+    if copies := _copies(rows):
+        originals, original_of = copies
+        return _deal_evenly(rows.take(originals), hands)[original_of]
+    return _deal_evenly(rows, hands)
+
+
+def _copies(rows: Rows) -> tuple[Ints, Ints] | None:
+    """The distinct rows and each row's place among them, if more recur than luck explains."""
+    assert rows.outcome is not None
+    if len(rows) > MOST_ROWS_TO_MEMORISE:
+        return None
+    columns, random = (*rows.values, rows.outcome), np.random.default_rng(0)
+    _, originals, places = np.unique(_fingerprints(columns), return_index=True, return_inverse=True)
+    repeats = len(rows) - len(originals)
+    if repeats < len(rows) / 20 or len(originals) < FEWEST_ORIGINALS:
+        return None
+    by_luck = len(rows) - len(np.unique(_fingerprints(map(random.permutation, columns))))
+    return (originals, places) if repeats > 10 * max(by_luck, 1) else None
+
+
+def _fingerprints(columns: Iterable[Floats]) -> Any:
+    def mixed(prints: Any, column: Floats) -> Any:
+        prints = (prints ^ column.view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        return prints ^ (prints >> np.uint64(32))
+
+    return reduce(mixed, columns, np.uint64(0))
+
+
+def _deal_evenly(rows: Rows, hands: int) -> Ints:
     assert rows.outcome is not None
     order = shuffled(len(rows))
     if not rows.schema.is_regression:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from functools import cached_property
 from typing import Any, Self
 
@@ -125,7 +125,9 @@ def between(cells: Cells, start: int, end: int) -> Cells:
 
 
 def plain(value: Any) -> Any:
-    """A numpy scalar as Python's own, and pandas's marks for a blank as NaN."""
+    """A numpy scalar as Python's own, a duration in days, and pandas's marks for a blank as NaN."""
+    if isinstance(value, timedelta | np.timedelta64):
+        return float(value / np.timedelta64(1, "D"))
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[us]")
     if isinstance(value, np.generic):
@@ -152,6 +154,7 @@ class Table:
     columns: tuple[Cells, ...]
     source: str | None = None  # the file's name, without its folder
     named: bool = True  # False for an array, whose names are placeholders
+    is_case: bool = False  # one case, given as names with values
     target: str | None = None  # the column that came as the `y` of a pair
     target_is_named: bool = True  # False where that column's name is a placeholder
     frame: Any = None  # the pandas frame that it came from, for a live model's own `predict`
@@ -166,7 +169,7 @@ class Table:
 
     @property
     def name(self) -> str:
-        return self.source or "the data"
+        return self.source or ("the case" if self.is_case else "the data")
 
     @cached_property
     def cells(self) -> dict[str, Cells]:
@@ -189,9 +192,9 @@ class Table:
         except Unreadable as fault:
             coded = self.cells[name].coded
             row = int(np.argmax(coded.codes == coded.labels.index(fault.value)))
+            where = self.name if self.is_case else f"{self.name}, {self.place(row)}"
             raise ExplainerError(
-                f'In {self.name}, {self.place(row)}, column "{name}": '
-                f"{quoted(fault.value)} {fault.problem}."
+                f'In {where}, column "{name}": {quoted(fault.value)} {fault.problem}.'
             ) from None
 
 

@@ -39,6 +39,16 @@ _FORMS = [
         rf"(?:[a-z]+, )?(?P<month>[a-z]{{3,9}})\.?[- ](?P<day>\d\d?)(?:st|nd|rd|th)?,?[- ]{_YEAR}",
     )
 ]
+_PERIODS = [
+    re.compile(form)
+    for form in (
+        r"(?P<year>\d{4})(?:[-/m]|[년年] ?)(?P<month>\d\d?)[월月]?",
+        r"(?P<month>\d\d?|[a-z]{3,9})\.?[- /](?P<year>\d{4})",
+        r"(?P<year>\d{4})[- /](?P<month>[a-z]{3,9})",
+        r"(?P<year>\d{4})[- ]?q(?P<quarter>[1-4])",
+        r"q(?P<quarter>[1-4])[- ]?(?P<year>\d{4})",
+    )
+]
 
 
 def seconds_of(moment: date) -> float:
@@ -49,11 +59,9 @@ def seconds_of(moment: date) -> float:
 
 def read_date(text: str, spelling: Spelling) -> float | None:
     """The date's seconds since 1970, or None for other text."""
-    folded = fold(text)
-    found = next(filter(None, (form.fullmatch(folded) for form in _FORMS)), None)
-    if found is None:
+    parts = _parts(text, _FORMS)
+    if parts is None:
         return None
-    parts = found.groupdict()
     day, month = _day_and_month(text, parts, spelling)
     year = int(parts["year"])
     if len(parts["year"]) == 2:
@@ -64,10 +72,27 @@ def read_date(text: str, spelling: Spelling) -> float | None:
         return None
 
 
+def read_date_or_period(text: str, spelling: Spelling) -> float | None:
+    """A month or a quarter counts as its first day. Only for a column taken to hold dates."""
+    if parts := _parts(text, _PERIODS):
+        month = _month(parts["month"]) if "month" in parts else 3 * int(parts["quarter"]) - 2
+        text = f"{parts['year']}-{month}-1"
+    return read_date(text, spelling)
+
+
+def _parts(text: str, forms: list[re.Pattern[str]]) -> dict[str, str] | None:
+    folded = fold(text)
+    found = next(filter(None, (form.fullmatch(folded) for form in forms)), None)
+    return found and found.groupdict()
+
+
+def _month(text: str) -> int:
+    return int(text) if text.isdigit() else _MONTH_NUMBERS.get(text, 0)
+
+
 def _day_and_month(text: str, parts: dict[str, str], spelling: Spelling) -> tuple[int, int]:
     if "month" in parts:
-        month = parts["month"]
-        return int(parts["day"]), int(month) if month.isdigit() else _MONTH_NUMBERS.get(month, 0)
+        return int(parts["day"]), _month(parts["month"])
     first, second = int(parts["first"]), int(parts["next"])
     order = spelling.order or ("day" if parts["mark"] == "." else None)
     if order is None and first != second and max(first, second) <= 12:

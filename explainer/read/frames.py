@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from explainer.errors import ExplainerError, UsageError
 from explainer.model.schema import placeholder_names
-from explainer.read.cells import Cells, Coded, Table, Typed
+from explainer.read.cells import Cells, Coded, Table, Typed, plain
 from explainer.read.spelling import Spelling
 
 
@@ -144,7 +144,7 @@ def _mapping(source: Mapping[Any, Any]) -> Table:
     """Columns by name, or one case, whose values may have been typed on a command line."""
     names, values = tuple(map(str, source)), list(source.values())
     if not any(map(_is_many, values)):
-        return Table(names, tuple(_as_written(Coded.of([value])) for value in values))
+        return Table(names, tuple(_as_written(Coded.of([value])) for value in values), is_case=True)
     if not all(map(_is_many, values)) or len(set(map(len, values))) > 1:
         raise ExplainerError("The columns of the data differ in length. Give each the same rows.")
     return Table(names, tuple(map(_column, values)))
@@ -178,12 +178,24 @@ def _pandas_column(series: Any) -> Cells:
     if getattr(dtype, "tz", None) is not None:
         return _pandas_column(series.dt.tz_localize(None))
     if isinstance(dtype, np.dtype):
-        return _numpy_column(series.to_numpy())
+        return _object_column(series) if dtype.kind == "O" else _numpy_column(series.to_numpy())
     if dtype.kind in "iuf":  # a nullable number
         blanks = {"dtype": np.float64, "na_value": np.nan} if series.hasnans else {}
         return _numpy_column(series.to_numpy(**blanks))
     codes, labels = series.factorize()
     return Coded(codes, labels.tolist())
+
+
+def _object_column(series: Any) -> Coded:
+    try:
+        codes, labels = series.factorize()
+    except TypeError:  # lists or dicts in the cells
+        return Coded.of(series.tolist())
+    # pandas takes None for NaN, but an encoder may have learned them as two categories.
+    blanks = np.flatnonzero(codes < 0)
+    nones = blanks[[value is None for value in series.to_numpy()[blanks]]]
+    codes[nones] = len(labels)
+    return Coded(codes, [*map(plain, labels), *[None] * bool(len(nones))])
 
 
 def _arrow_table(table: Any) -> Table:

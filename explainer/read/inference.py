@@ -14,8 +14,9 @@ from explainer.limits import MAX_CLASSES
 from explainer.model.evidence import LeftOut
 from explainer.model.schema import Column, Floats, Kind, Label, Rows, Schema
 from explainer.read.cells import Cells, Table, Text, Typed, between, is_blank
-from explainer.read.kinds import as_categories, infer_cells
+from explainer.read.kinds import Inferred, as_categories, infer_cells, infer_meaning
 from explainer.read.names import find_column, find_columns
+from explainer.read.percentages import magnitude_of_cells
 from explainer.read.screening import (
     is_mostly_unique,
     is_plain_count,
@@ -55,11 +56,14 @@ def infer_rows(
     return Rows(Schema(columns, classes, shown_target, table.named), values, outcome), left_out
 
 
-def infer_column(table: Table, name: str) -> tuple[Column, Floats]:
+def infer_column(
+    table: Table, name: str, infer: Callable[[Cells], Inferred] = infer_cells
+) -> tuple[Column, Floats]:
     with table.reading(name) as cells:
-        kind, categories, values = infer_cells(cells)
+        kind, categories, values = infer(cells)
     has_blanks = not (isinstance(cells, Typed) and cells.finite) and bool(np.isnan(values).any())
-    return Column(name, kind, categories, has_blanks=has_blanks), values
+    magnitude = magnitude_of_cells(cells, values) if kind is Kind.NUMBER else None
+    return Column(name, kind, categories, has_blanks=has_blanks, magnitude=magnitude), values
 
 
 def each_column(
@@ -78,7 +82,7 @@ def _screened(
     def screened(name: str) -> tuple[tuple[Column, Floats] | None, LeftOut | None]:
         if reason := _evidently_unique(table, name):
             return None, reason
-        inferred = infer_column(table, name)
+        inferred = _offered(table, name)
         return inferred, reason_to_leave_out(*inferred)
 
     results = each_column(table, screened, names)
@@ -90,6 +94,13 @@ def _screened(
     return [without_rare_categories(*inferred) for inferred in kept], left_out
 
 
+def _offered(table: Table, name: str) -> tuple[Column, Floats]:
+    try:
+        return infer_column(table, name, infer_meaning)
+    except ExplainerError as error:
+        raise ExplainerError(f"{error} Or leave the column out with --ignore.") from None
+
+
 def _evidently_unique(table: Table, name: str) -> LeftOut | None:
     """Judges a long column of codes or notes by its top, instead of tidying a million labels."""
     cells = table.cells[name]
@@ -97,7 +108,7 @@ def _evidently_unique(table: Table, name: str) -> LeftOut | None:
         return None
     top = replace(table, names=(name,), columns=(between(cells, 0, 1_000),))
     try:
-        column, values = infer_column(top, name)
+        column, values = _offered(top, name)
     except ExplainerError:
         return None  # the whole column may read otherwise
     reason = reason_to_leave_out(column, values) if len(column.categories) > 100 else None

@@ -1,7 +1,9 @@
 """Decides whether a column holds numbers, dates or categories."""
 
 import re
+import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -9,7 +11,8 @@ import numpy as np
 
 from explainer.model.schema import Floats, Kind, Label
 from explainer.read.cells import Cells, Coded, Text, Typed, is_blank
-from explainer.read.spelling import ALWAYS_BLANK, TRUTHS, fold, means_blank, tidy
+from explainer.read.dates import read_date
+from explainer.read.spelling import ALWAYS_BLANK, TRUTHS, Unreadable, fold, means_blank
 from explainer.read.values import (
     NUMBER_TYPES,
     NumberReader,
@@ -24,6 +27,7 @@ from explainer.read.values import (
 )
 
 Inferred = tuple[Kind, tuple[Label, ...], Floats]
+FEW_LABELS = 12
 _CODE = r"^\s*(0\d+|\d{17,40})\s*$"  # a leading zero, or more digits than a float keeps
 _YES_AND_NO = {"yes", "no", "y", "n"}
 
@@ -41,6 +45,28 @@ def infer_cells(cells: Cells) -> Inferred:
     if coded.spelling is None or coded.categorical:
         return _live(coded)
     return _written(coded)
+
+
+def infer_meaning(cells: Cells) -> Inferred:
+    """Looks past a column's type, as a report must: a frame's dates are often still text."""
+    kind, labels, values = inferred = infer_cells(cells)
+    if kind is Kind.NUMBER and _are_long_codes(cells, values):
+        return _categories(cells.coded)
+    is_varied = len(labels) > FEW_LABELS or len(labels) == len(values)
+    if kind is Kind.CATEGORY and is_varied and not cells.coded.categorical:
+        with suppress(Unreadable):
+            return Kind.DATE, (), as_dates(cells)
+        if cells.spelling is None and not all(str(label).isdigit() for label in labels):
+            with suppress(Unreadable):
+                return Kind.NUMBER, (), as_numbers(cells)
+    return inferred
+
+
+def _are_long_codes(cells: Cells, numbers: Floats) -> bool:
+    """Integers with more digits than a float keeps."""
+    if not (np.abs(numbers[:1_000]) > 2**53).any():
+        return False
+    return all(is_blank(label) or isinstance(label, int) for label in cells.coded.labels)
 
 
 def _typed(cells: Typed) -> Inferred:
@@ -69,6 +95,10 @@ def _live(coded: Coded) -> Inferred:
         return Kind.NUMBER, (), as_numbers(coded)
     if not coded.categorical and all(isinstance(label, date) for label in present):
         return Kind.DATE, (), as_dates(coded)
+    return _categories(coded)
+
+
+def _categories(coded: Coded) -> Inferred:
     return Kind.CATEGORY, *as_categories(
         coded, [None if is_blank(v) else as_label(v) for v in coded.labels]
     )
@@ -83,7 +113,7 @@ def _written(coded: Coded) -> Inferred:
     if not any(isinstance(label, str) and re.match(_CODE, label) for label in present):
         if (numbers := _mostly(coded, NumberReader(coded), "a number")) is not None:
             return Kind.NUMBER, (), checked_finite(coded, numbers)
-        if (dates := _mostly(coded, date_reader(coded), "a date")) is not None:
+        if (dates := _mostly(coded, date_reader(coded, read_date), "a date")) is not None:
             return Kind.DATE, (), dates
     is_yes_or_no = all(fold(str(label)) in _YES_AND_NO for label in present)
     return Kind.CATEGORY, *as_categories(
@@ -104,10 +134,9 @@ def _mostly(coded: Coded, read: Callable[[Any], float | None], wanted: str) -> F
     if not strays:
         return coded.spread(values)
     known = values[~np.isnan(values)]
-    is_scale = len(known) <= 12  # such as 1, 2, 3 and "4+"
-    is_code = (
-        len(strays) > 5 and wanted == "a number" and (known == np.floor(known)).all()
-    )  # 1001, "C1002"
+    is_scale = len(known) <= FEW_LABELS  # such as 1, 2, 3 and "4+"
+    are_whole = wanted == "a number" and (known == np.floor(known)).all()
+    is_code = are_whole and len(strays) > 5  # such as 1001 and "C1002"
     if is_scale or is_code or len(strays) * 4 > len(known):
         return None
     raise not_a(wanted, coded.labels[strays[0]])
@@ -115,7 +144,7 @@ def _mostly(coded: Coded, read: Callable[[Any], float | None], wanted: str) -> F
 
 def _usual_spellings(coded: Coded, blanks: frozenset[str]) -> list[Label | None]:
     """Each label as it is most often spelled, so that "Basic" and "basic " are one category."""
-    texts = [None if is_blank(label) else tidy(str(label)) for label in coded.labels]
+    texts = [None if is_blank(label) else _trimmed(str(label)) for label in coded.labels]
     uses: dict[str, int] = {}
     for text, count in zip(texts, coded.counts.tolist(), strict=True):
         if text is not None and text not in blanks:
@@ -125,6 +154,11 @@ def _usual_spellings(coded: Coded, blanks: frozenset[str]) -> list[Label | None]
         keys = {text: text for text in uses}  # case is all that differs, as in AA, Aa and aa
     usual = {keys[text]: text for text in sorted(uses, key=lambda text: (uses[text], text))}
     return [usual[keys[text]] if text in keys else None for text in texts]
+
+
+def _trimmed(text: str) -> str:
+    """Inner spaces stay, so that a printed rule matches the user's own column."""
+    return unicodedata.normalize("NFC", text.replace("\0", "").strip())
 
 
 def as_categories(coded: Coded, labels: list[Label | None]) -> tuple[tuple[Label, ...], Floats]:

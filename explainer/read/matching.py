@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from explainer.model.schema import Column, Floats, Kind, Rows, Schema
 from explainer.read.cells import UNNAMED, Table, between
 from explainer.read.inference import each_column, infer_column
 from explainer.read.names import find_column, find_columns
+from explainer.read.percentages import in_learned_scale
 from explainer.read.values import as_codes, as_dates, as_numbers, listed
 
 if TYPE_CHECKING:
@@ -87,6 +89,8 @@ def _natural(table: Table, name: str) -> Any:
     if column.kind is Kind.DATE:
         return pd.to_datetime(np.round(values * 1e6), unit="us")
     if column.kind is Kind.NUMBER:
+        with table.reading(name) as cells:
+            values = in_learned_scale(cells, values, Column(name))  # a live model shows no scale
         is_whole = ((values == np.round(values)) & (np.abs(values) < 2**53)).all()
         return values.astype(np.int64) if is_whole else values
     codes = np.nan_to_num(values, nan=-1).astype(np.intp)
@@ -120,17 +124,36 @@ def _sources(
             f'The model reads "{target}" as an input, so it cannot be the outcome in {table.name}. '
             "Name another column with --target."
         )
+    taken = {*sources, target}
+    spare = [name for name in table.names if name not in taken]
+    if table.is_case:
+        _check_spelling(spare, [schema.names[index] for index in read if sources[index] is None])
     required = read if needed is None else sorted(needed)
     if missing := [schema.names[index] for index in required if sources[index] is None]:
-        spare = [name for name in table.names if name not in {*sources, target}]
-        close = suggestion(missing[0], spare) if spare else ""
-        more = f" (nor {listed(missing[1:])})" if missing[1:] else ""
-        raise ExplainerError(
-            f'There is no column "{missing[0]}" in {table.name}{more}, and the model needs it. '
-            + (close if close.startswith("Did") else f"Its columns are {listed(table.names)}.")
-            + " Rename or add the column."
-        )
+        raise _missing_error(table, missing, spare)
     return sources
+
+
+def _check_spelling(spare: Sequence[str], absent: Sequence[str]) -> None:
+    """A case may hold more than the model reads, but not a near miss of a name that it lacks."""
+    for name in spare:
+        if get_close_matches(name.casefold(), map(str.casefold, absent), cutoff=0.7):
+            raise ExplainerError(f'The model has no column "{name}". {suggestion(name, absent)}')
+
+
+def _missing_error(table: Table, missing: Sequence[str], spare: Sequence[str]) -> ExplainerError:
+    more = f" (nor {listed(missing[1:])})" if missing[1:] else ""
+    if table.is_case:
+        return ExplainerError(
+            f'The case has no value for "{missing[0]}"{more}, and the model needs it. '
+            "Add it, with an empty value if it is not known."
+        )
+    close = suggestion(missing[0], spare)
+    return ExplainerError(
+        f'There is no column "{missing[0]}" in {table.name}{more}, and the model needs it. '
+        + (close if close.startswith("Did") else f"Its columns are {listed(table.names)}.")
+        + " Rename or add the column."
+    )
 
 
 def _by_position(table: Table, schema: Schema, target: str | None) -> tuple[str, ...]:
@@ -173,7 +196,9 @@ def _encode(table: Table, name: str, column: Column) -> Floats:
     with table.reading(name) as cells:
         if column.kind is Kind.CATEGORY:
             return as_codes(cells, column.categories, loosely=cells.spelling is not None)
-        return as_dates(cells) if column.kind is Kind.DATE else as_numbers(cells)
+        if column.kind is Kind.DATE:
+            return as_dates(cells)
+        return in_learned_scale(cells, as_numbers(cells), column)
 
 
 def _outcome(table: Table, name: str, schema: Schema) -> Floats:

@@ -10,13 +10,24 @@ from explainer.model.schema import Column, Floats, Ints, Kind
 
 FEWEST_ROWS_IN_A_CATEGORY = 3
 SMALL_TABLE = 50
-_ID_NAME = re.compile(r"(^|[\W_])(?i:id|uuid|guid)$|[a-z](Id|ID)$|^(?i:id)[\W_]|아이디$")
-_SERIAL_NAME = re.compile(
-    r"(?i)(^|[\W_])(no|nr|key|code|index|idx|row|rownames|obs|serial|phone|ssn)\.?$"
-    r"|(number|[\W_]num|id|#|번호|코드|순번)$|^unnamed: \d+$"
+FEW_CODES = 30  # so few stores or products, say, are ordinary categories
+# Run together in one case, "id" needs a known stem: "paid", "valid" and "humid" end so too.
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uid|uuid|guid))$|[a-z](Id|ID)$|아이디$"
+    r"|(?i:(account|case|client|cust|customer|emp|employee|item|loan|member|order|passenger"
+    r"|patient|person|product|record|row|session|store|student|study|subject|user)id)$"
 )
-_TIME_NAME = re.compile(
-    r"(?i)year|month|week|day|date|time|period|hour|(^|[\W_])age|연도|년도|나이"
+_ROW_NAME = re.compile(
+    r"(?i)index|idx|row[\W_]?(names?|no|num|number)?|unnamed: \d+|__index_level_\d+__|순번"
+)
+# These may also name a measurement, so the values must bear them out.
+_SERIAL_NAME = re.compile(
+    r"(?i:(^|[\W_])(no|nr|key|row|obs|serial|phone|ssn)\.?|.number|[\W_]num|code|#|번호|코드)$"
+    r"|[a-z](No|Nr|NR)$|^(?i:id)[\W_]"
+)
+_PERSON_NAME = re.compile(r"(?i)subject|patient|person|participant|respondent")
+_SCALE_NAME = re.compile(
+    r"(?i)year|season|quarter|month|week|day|date|time|period|hour|rank|(^|[\W_])age|연도|년도|나이"
 )
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 
@@ -32,6 +43,11 @@ def reason_to_leave_out(column: Column, values: Floats) -> LeftOut | None:
 
 def is_mostly_unique(distinct: int, cases: int) -> bool:
     return distinct == cases > 4 if cases < 20 else distinct > 0.6 * cases
+
+
+def names_an_identifier(name: str) -> bool:
+    """Whether the name leaves no doubt: "index", but not "price index"."""
+    return bool(_ID_NAME.search(name) or _ROW_NAME.fullmatch(name))
 
 
 def is_plain_count(column: Column, values: Floats) -> bool:
@@ -60,32 +76,46 @@ def _text_reason(column: Column, counts: Ints, rows: int) -> LeftOut | None:
     texts = [str(label) for label in column.categories[:: 1 + len(counts) // 500]]
     words = np.mean([len(text.split()) for text in texts])
     distinct, cases = len(counts), int(counts.sum())
-    if all(map(_EMAIL.fullmatch, texts)) or _is_repeated_id(column.name, distinct, cases):
+    is_id = _ID_NAME.search(column.name) and _recur_little(distinct, cases)
+    if is_id or all(map(_EMAIL.fullmatch, texts)):
         return "identifier"
     all_rare = rows > SMALL_TABLE and counts.max() < FEWEST_ROWS_IN_A_CATEGORY
     if is_mostly_unique(distinct, cases) or all_rare or (words >= 8 and distinct > 50):
-        return "free_text" if words >= 4 else "identifier"
+        return "constant" if distinct == 1 else "free_text" if words >= 4 else "identifier"
     return None
 
 
-def _is_repeated_id(name: str, distinct: int, cases: int) -> bool:
-    """A customer's ID recurs in a table of orders; a few store IDs are ordinary categories."""
-    return bool(_ID_NAME.search(name)) and distinct > 30 and distinct * 50 > cases
+def _recur_little(distinct: int, cases: int) -> bool:
+    """As a customer's ID does in a table of orders."""
+    return distinct > FEW_CODES and distinct * 50 > cases
 
 
 def _is_named_as_serial(name: str) -> bool:
-    return bool(_ID_NAME.search(name) or _SERIAL_NAME.search(name))
+    return names_an_identifier(name) or bool(_SERIAL_NAME.search(name))
 
 
 def _is_serial(name: str, known: Floats) -> bool:
     """Real measurements can be whole and unique too, so the name or the spacing must tell."""
-    if (known[:1_000] % 1).any() or (known % 1).any():
+    if any((part != np.floor(part)).any() for part in (known[:1_000], known)):
         return False
-    is_named = _is_named_as_serial(name)
-    is_dense = len(known) >= 20 and len(known) <= np.ptp(known) + 1 <= 1.5 * len(known)
-    if not is_named and (not is_dense or _TIME_NAME.search(name)):
+    is_named, may_recur = _is_named_as_serial(name), _may_recur(name)
+    could_count = (is_named or not _SCALE_NAME.search(name)) and _spans_the_rows(known)
+    if not (is_named or may_recur or could_count):
         return False
-    distinct = len(np.unique(known))
-    if is_named and (distinct >= 0.95 * len(known) or _is_repeated_id(name, distinct, len(known))):
+    distinct = np.count_nonzero(np.diff(np.sort(known))) + 1
+    if may_recur and _recur_little(int(distinct), len(known)):
         return True
-    return bool(is_dense) and distinct == len(known)
+    return bool(distinct >= len(known) * (0.95 if is_named else 1) and (is_named or could_count))
+
+
+def _may_recur(name: str) -> bool:
+    return bool(_ID_NAME.search(name) or _PERSON_NAME.fullmatch(name))
+
+
+def _spans_the_rows(known: Floats) -> bool:
+    """Whether the numbers cover about the range that numbering the rows would."""
+    low, high, count = known.min(), known.max(), len(known)
+    are_years, is_short_scale = 1500 < low <= high < 2100, 1 < low < high < 100
+    return (
+        count >= 20 and count <= high - low + 1 <= 1.5 * count and not (are_years or is_short_scale)
+    )

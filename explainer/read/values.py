@@ -13,7 +13,7 @@ import numpy as np
 
 from explainer.model.schema import Floats, Label
 from explainer.read.cells import Cells, Coded, Text, Typed, is_blank, quoted
-from explainer.read.dates import read_date, seconds_of
+from explainer.read.dates import read_date_or_period, seconds_of
 from explainer.read.spelling import (
     ALWAYS_BLANK,
     TRUTHS,
@@ -37,7 +37,9 @@ def as_numbers(cells: Cells) -> Floats:
 
 def as_dates(cells: Cells) -> Floats:
     dates = ready_dates(cells)
-    return _all_read(cells.coded, date_reader(cells), "a date") if dates is None else dates
+    if dates is None:
+        return _all_read(cells.coded, date_reader(cells, read_date_or_period), "a date")
+    return dates
 
 
 def ready_numbers(cells: Cells) -> Floats | None:
@@ -94,12 +96,14 @@ def _float(value: Any) -> float | None:
     return float(Decimal(value)) if isinstance(value, NUMBER_TYPES) else None
 
 
-def date_reader(cells: Cells) -> Callable[[Any], float | None]:
+def date_reader(
+    cells: Cells, parse: Callable[[str, Spelling], float | None]
+) -> Callable[[Any], float | None]:
     spelling = cells.spelling or Spelling(everything=lambda: map(str, cells.coded.labels))
 
     def read(label: Any) -> float | None:
         if isinstance(label, str):
-            return nan if means_blank(label) else read_date(label, spelling)
+            return nan if means_blank(label) else parse(label, spelling)
         return nan if is_blank(label) else seconds_of(label) if isinstance(label, date) else None
 
     return read

@@ -149,3 +149,17 @@ def test_an_outcome_with_no_pattern_is_refused(y, message):
 def test_amounts_that_all_differ_can_be_learned():
     rows = rows_of(noise(60)[1].assign(y=np.arange(60) * 1.5))
     assert check_learnable(rows, "rows.csv") is None
+
+
+def test_copies_of_a_row_are_held_out_together():
+    frame = noise(60)[1].assign(y=["a", "b"] * 29 + ["c", "d"])
+    learn, test = hold_out(rows_of(frame.iloc[np.arange(600) % 60]))
+    assert len(test) >= 120
+    assert not set(learn % 60) & set(test % 60)
+    assert {58, 59} <= set(learn % 60)
+
+
+def test_rows_that_are_alike_by_coincidence_are_dealt_one_by_one():
+    cells = np.random.default_rng(0).integers(0, 4, (3, 600))
+    learn, test = hold_out(rows_of(dict(zip("aby", cells, strict=True))))
+    assert set(map(tuple, cells.T[learn])) & set(map(tuple, cells.T[test]))

@@ -8,12 +8,13 @@ import pytest
 from explainer.errors import ExplainerError
 from explainer.model.schema import Column, Kind, Schema, placeholder_names
 from explainer.read.inference import infer_rows
-from explainer.read.matching import adopt_names, find_target, match_rows, typed_frame
+from explainer.read.matching import NoOutcome, adopt_names, find_target, match_rows, typed_frame
 from explainer.read.tables import read_table
 
 NAN = np.nan
 SCHEMA = Schema((Column("age"), Column("monthly_fee")), ("leave", "stay"))
 UNNAMED = Schema(tuple(map(Column, placeholder_names(2))), (0, 1), named=False)
+SPARSE = np.random.default_rng(0).choice(10**6, 60, replace=False)
 same = np.testing.assert_array_equal
 
 
@@ -136,8 +137,46 @@ def test_outcomes_and_columns_that_are_not_needed(table):
 
 def test_finding_the_outcome(table):
     assert find_target(table(",y,age,monthly_fee\n0,stay,1,2\n"), SCHEMA, None) == "y"
-    with pytest.raises(ExplainerError, match="--target"):
+    with pytest.raises(NoOutcome, match="--target"):
         find_target(table("id,y,age,monthly_fee\n0,stay,1,2\n"), SCHEMA, None)
+    with pytest.raises(NoOutcome, match="no outcome column"):
+        find_target(table("age,monthly_fee\n1,2\n"), SCHEMA, None)
+    with pytest.raises(NoOutcome, match="the model's outcomes"):
+        match_rows(table("id,age,monthly_fee\nC7,1,2\n"), SCHEMA, "id")
+
+
+@pytest.mark.parametrize("text", ["age,y\n1,stay\n", "age,note,y\n1,,stay\n"])
+def test_a_discarded_column_is_not_read(table, text):
+    schema = Schema((Column("age"), Column("note", Kind.CATEGORY)), SCHEMA.classes)
+    assert find_target(table(text), schema, None) == "y"
+    same(match_rows(table(text), schema, "y").values, [[1], [0]])
+
+
+@pytest.mark.parametrize(
+    ("case", "message"),
+    [
+        ({"age": "3", "montly_fe": "2"}, 'no column "montly_fe". Did you mean "monthly_fee"'),
+        ({"monthly_fee": "2", "name": "Al"}, 'no value for "age"'),
+        ({"age": "old"}, 'In the case, column "age": "old" is not a number'),
+    ],
+)
+def test_a_typed_case_with_a_slip(case, message):
+    with pytest.raises(ExplainerError, match=message):
+        match_rows(read_table(case), SCHEMA, None, needed={0})
+
+
+def test_a_duration_is_days_in_a_frame_and_in_its_row():
+    frame = pd.DataFrame({"wait": pd.to_timedelta(["36h", None]), "plan": ["a", "b"]})
+    rows, _ = infer(frame)
+    same(rows.values[0], [1.5, NAN])
+    for case in (frame.iloc[0], frame[["wait"]].iloc[0], {"wait": np.timedelta64(36, "h")}):
+        same(match_rows(read_table(case), rows.schema, None, {0}).values[0], [1.5])
+    same(match_rows(read_table(frame.iloc[1]), rows.schema, None).values[0], [NAN])
+
+
+@pytest.mark.parametrize("cells", [[["a"], ["b"]], [np.int8(1), "a"]])
+def test_odd_objects_stay_apart(cells):
+    same(infer(pd.DataFrame({"x": pd.Series(cells, dtype=object)}))[0].values[0], [0, 1])
 
 
 @pytest.mark.parametrize(
@@ -237,3 +276,37 @@ def test_a_count_is_kept_when_it_is_all_there_is():
     assert infer({"dose": range(40)}, screen=True)[0].schema.names == ("dose",)
     with pytest.raises(ExplainerError, match='"id" is an identifier'):
         infer({"id": range(40)}, screen=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        *((name, SPARSE, None) for name in ("amount_paid", "COVID", "price index", "number")),
+        *((name, SPARSE, "identifier") for name in ("userid", "pupilNR", "account_number")),
+        ("Subject", np.arange(60) % 40, "identifier"),
+        ("distance", np.arange(18, 78), None),
+        ("opened", np.arange(1950, 2010), None),
+        ("token", np.arange(60) + 2**60, "identifier"),
+        ("token", np.full(60, 2**60), "constant"),
+    ],
+)
+def test_whole_numbers_are_screened_by_name_and_spacing(name, values, reason):
+    assert infer({name: values, "x": SPARSE / 7}, screen=True)[1].get(name) == reason
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d %b %Y %H:%M", "%Y-%m", "%b %Y", "quarter"])
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_dates_in_text_are_dates_and_not_identifiers(table, form, is_saved):
+    days = pd.date_range("2001-01-01", periods=60, freq="QS")
+    texts = days.to_period("Q").astype(str) if form == "quarter" else days.strftime(form)
+    frame = pd.DataFrame({"when": texts, "fee": [f"${n:,}" for n in SPARSE]})
+    source = table(frame.to_csv(index=False)) if is_saved else read_table(frame)
+    rows, _ = infer(source, screen=True)
+    assert [column.kind for column in rows.schema.columns] == [Kind.DATE, Kind.NUMBER]
+    same(rows.values, [[day.timestamp() for day in days], SPARSE])
+    same(match_rows(source.take([7]), rows.schema, None).values, rows.take([7]).values)
+
+
+def test_seasons_are_not_months(table):
+    [column] = infer(table("season\n" + "2010-11\n2011-12\n" * 9), screen=True)[0].schema.columns
+    assert column.categories == ("2010-11", "2011-12")

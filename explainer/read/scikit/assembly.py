@@ -9,6 +9,7 @@ from explainer.model.linear import Equation
 from explainer.model.schema import Label
 from explainer.model.tree import Tree
 from explainer.read.opaque import Opaque, on_encoded_rows
+from explainer.read.percentages import with_magnitudes
 from explainer.read.saved.records import NeedsCode, Record, Refusal, unfitted
 from explainer.read.scikit.bundles import OUR_TREES, Bundle
 from explainer.read.scikit.equations import import_equation, is_linear
@@ -54,7 +55,8 @@ class Assembly:
         if estimator.path in OUR_TREES:
             return self._our_tree(recipe)
         if estimator.path in TREES:
-            return Model(*self._with_companion(import_tree(recipe, self._source(recipe))))
+            tree = with_magnitudes(import_tree(recipe, self._source(recipe)))
+            return Model(*self._with_companion(tree))
         if estimator.path in FORESTS:
             forest, equation = self._with_companion(import_forest(recipe, self._source(recipe)))
             return replace(forest, equation=equation)
