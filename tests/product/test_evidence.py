@@ -1,6 +1,7 @@
 """Warnings appear just when they apply, and every figure equals an independent calculation."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -191,5 +192,19 @@ def test_a_few_test_rows_settle_nothing(kind, count):
 
 def test_an_outcome_in_other_units_is_refused():
     X, y = customers()[["age", "calls"]], customers().income
-    with pytest.raises(explainer.ExplainerError, match="units"):
+    with pytest.raises(explainer.ExplainerError, match="logarithm"):
         explainer.explain(DecisionTreeRegressor(max_depth=3).fit(X, np.log(y)), data=(X, y))
+
+
+@pytest.mark.parametrize("kind", ["overfit", "leak", "weighted", "no_better_than_guessing"])
+def test_korean_states_the_same_findings_with_no_english_left(kind, monkeypatch):
+    english = SITUATIONS[kind]()
+    monkeypatch.setattr(explainer, "explain", partial(explainer.explain, lang="ko"))
+    korean = SITUATIONS[kind]()
+    assert printed.kinds(korean.to_dict()) == printed.kinds(english.to_dict())
+    assert korean.groups.drop(columns="conditions").equals(
+        english.groups.drop(columns="conditions")
+    )
+    case = rows(0)[0].assign(penalty=0).iloc[0]
+    text = words(korean) + str(korean) + str(korean.why(case))
+    assert not re.findall(r"\b(?:the|and|is|of|cases?|group|model)\b|\{\w+\}", text, re.IGNORECASE)

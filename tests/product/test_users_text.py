@@ -147,6 +147,6 @@ def test_korean_names_are_drawn_or_the_font_is_named():
 
 @pytest.mark.parametrize("name", ["d.pdf", "d.png"])
 def test_a_glyph_that_no_font_has_is_an_error(name):
-    report, _, _ = explained("\U00030edd", "category")  # a very rare Chinese character
+    report, _, _ = explained("\U00030000", "category")  # a very rare Chinese character
     with pytest.raises(explainer.ExplainerError, match="font"):
         report.save_diagram(name)
