@@ -1,18 +1,20 @@
 # Each target first installs what it lacks: system packages, then the project in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+# On Apple silicon, Homebrew's libraries are not on the usual search path.
+RUN := $(if $(wildcard /opt/homebrew/lib),DYLD_FALLBACK_LIBRARY_PATH=/opt/homebrew/lib )$(BIN)
 NEED := PYTHON="$(PYTHON)" sh scripts/system-packages
 
 .PHONY: report test lint gallery samples benchmarks
 
 report: .venv/examples.installed
 	@$(NEED) pdf
-	$(BIN)/python examples/train.py
-	$(BIN)/explain report model.pkl --data train.csv --test test.csv --config examples/credit.toml -o report.pdf
+	$(RUN)/python examples/train.py
+	$(RUN)/explain report model.pkl --data train.csv --test test.csv --config examples/credit.toml -o report.pdf
 
 test: .venv/test.installed
 	@$(NEED) pdf korean poppler graphviz chromium openmp
-	$(BIN)/pytest $(ARGS)
+	$(RUN)/pytest $(ARGS)
 
 lint: .venv/lint.installed
 	$(BIN)/ruff check .
@@ -22,15 +24,15 @@ lint: .venv/lint.installed
 
 gallery: .venv/examples.installed
 	@$(NEED) pdf korean
-	$(BIN)/python examples/gallery.py $(ARGS)
+	$(RUN)/python examples/gallery.py $(ARGS)
 
 samples: .venv/examples.installed
 	@$(NEED) pdf korean poppler
-	$(BIN)/python examples/samples.py
+	$(RUN)/python examples/samples.py
 
 benchmarks: .venv/benchmarks.installed
 	@$(NEED) pdf graphviz
-	$(BIN)/python benchmarks/run.py $(ARGS)
+	$(RUN)/python benchmarks/run.py $(ARGS)
 
 .venv/%.installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[$*]"

@@ -88,8 +88,8 @@ def main():
             shape = f"{len(table):,} rows, {model.n_features_in_} columns"
             print(f"{size}: {source}, {shape}, {model.get_n_leaves()} leaves.\n", flush=True)
             python = calls(model, table)
-            as_commands.append(measured(commands(), budget=1))
-            as_calls.append(measured(python, budget=0.5))
+            as_commands.append(measured(commands(), budget=0.6))
+            as_calls.append(measured(python, budget=0.2))
     print_sizes("`explain ...`", commands(), *as_commands)
     print_sizes("Python, once imported", python, *as_calls)
 

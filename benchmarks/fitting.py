@@ -46,7 +46,7 @@ def compared(x, coded, number, classes, depth):
     ours = (TreeClassifier if classes else TreeRegressor)(max_depth=depth)
     peer = DecisionTreeClassifier if classes else DecisionTreeRegressor
     jobs = call(ours.fit, x, y), call(peer(max_depth=depth, random_state=0).fit, coded, y)
-    mine, other = medians(jobs, budget=2).values()
+    mine, other = medians(jobs, budget=1).values()
     tables = allocated(ours.fit, x, y) / (8 * x.size)  # at 8 bytes a cell
     return mine, other, f"{other.seconds / mine.seconds:.1f}", f"{tables:.1f}"
 

@@ -29,7 +29,7 @@ def main():
         unpruned = fitted(train)
         save_model(unpruned, "unpruned.pkl")
         save_table(test, "test.csv")
-        print_goals(goals(unpruned.get_n_leaves()), budget=15)
+        print_goals(goals(unpruned.get_n_leaves()), budget=8)
         peak = command("report model.pkl -o ours.pdf")().megabytes
     print(f"A PDF from the model file alone peaks at {peak:.0f} MB. The goal is {MEMORY_GOAL} MB.")
 

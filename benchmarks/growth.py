@@ -11,9 +11,9 @@ JOBS = {
 }
 
 
-def costs(leaves, **shape):
+def costs(budget, leaves, **shape):
     with folder_with(generated(**shape), max_leaf_nodes=leaves):
-        return medians(JOBS.values(), budget=2).values()
+        return medians(JOBS.values(), budget).values()
 
 
 def growth(cost, usual):
@@ -21,10 +21,10 @@ def growth(cost, usual):
 
 
 def rows():
-    usual = costs(**USUAL)
+    usual = costs(4, **USUAL)  # measured for longer, since every ratio rests on it
     yield "Usual", *usual
     for name, size in USUAL.items():
-        yield f"{10 * size:,} {name}", *map(growth, costs(**USUAL | {name: 10 * size}), usual)
+        yield f"{10 * size:,} {name}", *map(growth, costs(1, **USUAL | {name: 10 * size}), usual)
 
 
 def main():

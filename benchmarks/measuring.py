@@ -11,6 +11,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 ROUNDS = 7
+LONG = 6  # seconds: warm caches make little difference to a job this slow
 RSS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 
 # A process's peak memory starts from its parent's, so a tiny parent starts it and times it.
@@ -71,18 +72,16 @@ def call(function, *arguments):
 def medians(jobs, budget):
     """Each job's median cost. The jobs take turns, so that a slow spell falls on all of them.
 
-    A job drops out once it has used `budget` seconds. Its first run only warms the caches, unless
-    that one run used up the budget.
+    A job's first run only warms the caches, unless it is long. The job drops out once the runs
+    that count add up to `budget` seconds.
     """
-    costs = {job: [] for job in jobs}
-    for _ in range(1 + ROUNDS):
+    firsts = {job: job() for job in dict.fromkeys(jobs)}
+    costs = {job: [first] if first.seconds > LONG else [] for job, first in firsts.items()}
+    for _ in range(ROUNDS):
         for job, runs in costs.items():
             if sum(run.seconds for run in runs) < budget:
                 runs.append(job())
-    return {
-        job: Cost(*map(median, zip(*(runs[1:] or runs), strict=True)))
-        for job, runs in costs.items()
-    }
+    return {job: Cost(*map(median, zip(*runs, strict=True))) for job, runs in costs.items()}
 
 
 def allocated(function, *arguments):

@@ -19,7 +19,7 @@ def main(rows=1_000_000, columns=20):
         Goal("`explain predict`", predict, "pandas and scikit-learn", peers.scoring("csv"), 1.5),
     ]
     with folder_with(generated(rows, columns), max_depth=4):
-        print_goals(goals, budget=12)
+        print_goals(goals, budget=8)
 
 
 if __name__ == "__main__":
