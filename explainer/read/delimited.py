@@ -31,7 +31,7 @@ from explainer.read.layout import (
 )
 from explainer.read.spelling import Spelling
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949", "cp1252"]
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 SEPARATORS = "\t;|,"  # a comma is the likeliest to be inside a cell, so it loses a tie
 BLOCK_BYTES = 2**20
 PART_BYTES = 8 * 2**20
@@ -206,7 +206,10 @@ def _encoding(path: Path) -> str:
         return "utf-8"
     import chardet
 
-    if encoding := chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]:
+    found = chardet.detect(
+        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    if encoding := found["encoding"]:
         return encoding.lower().removesuffix("-sig")  # pyarrow skips the mark itself
     raise ExplainerError(
         f"{path.name} is not a table that can be read. Give CSV in UTF-8, Excel or Parquet."
@@ -220,14 +223,13 @@ def _blocks(path: Path) -> Iterator[bytes]:
 
 
 def _telling_bytes(path: Path) -> bytes:
-    """Each cell that is not ASCII, once: among digits and repeats, Korean passes for Latin."""
+    """Words from the first block that is not ASCII: among digits, Korean passes for Thai."""
     block = next((block for block in _blocks(path) if not block.isascii() or b"\0" in block), b"")
-    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or block.count(0) * 50 > len(
-        block
-    ):
+    if block.count(0) * 50 > len(block) or block.startswith(UTF16_MARKS):
         return block
-    cells = dict.fromkeys(re.split(rb'[\0\r\n\t,;"]', block))
-    return b"".join(cell + b" " for cell in cells if not cell.isascii())
+    cells = dict.fromkeys(re.split(rb'[\0\r\n\t,;"\d.]+', block))
+    context = [cell for cell in cells if re.fullmatch(rb"[A-Za-z_ ]+", cell)][:5]
+    return b" ".join([*context, *(cell for cell in cells if not cell.isascii())])
 
 
 def _separator(lines: list[str]) -> str:

@@ -88,12 +88,25 @@ def test_layouts_give_the_clean_result(saved, text):
     ("word", "encoding"),
     [(word, encoding) for word in ("여", "Größe") for encoding in ("utf-8", "utf-8-sig", "utf-16")]
     + [("남", "cp949"), ("똠방각하", "cp949"), ("Größe", "cp1252"), ("€ café", "cp1252")]
-    + [("Lië Dâdä-Gaçdélî", "utf-8"), ("서울", "utf-16-le")],
+    + [("Lië Dâdä-Gaçdélî", "utf-8"), ("서울", "utf-16-le")]
+    + [
+        ("東京都 男性", "cp932"),
+        ("年龄 性别 北京 上海", "gbk"),
+        ("台北 客戶", "big5"),
+        ("Москва", "cp1251"),
+    ]
+    + [("Łódź Kraków", "cp1250"), ("Αθήνα", "cp1253")],
 )
 @pytest.mark.parametrize("plain_rows", [0, 20_000])
 def test_encodings_even_when_the_top_is_ascii(saved, word, encoding, plain_rows):
     text = "n,word\n" + "1,abc\n" * plain_rows + f"2,{word}\n" * 3
     assert contents(saved(text, encoding))["word"][-1] == word
+
+
+@pytest.mark.parametrize("form", ["£{}", "£{}.50", "{} €", "¥{}"])
+def test_a_currency_sign_alone_is_western(saved, form):
+    text = "price,plan,outcome\n" + "".join(f"{form.format(n)},basic,yes\n" for n in range(300))
+    assert read_table(saved(text, "cp1252")).cells["price"].coded.labels[0] == form.format(0)
 
 
 @pytest.mark.parametrize(
