@@ -112,9 +112,8 @@ class Sapling:
     def _sets(self, nodes: Ints, siblings: Runs, columns: Ints, sizes: Ints) -> Iterator[Condition]:
         """Whatever a node did not see goes with its largest child, the last of equals."""
         conditions_for = cache(partial(set_conditions, self.table.schema))
-        largest = siblings.reduce(np.maximum, sizes * len(nodes) + np.arange(len(nodes))) % len(
-            nodes
-        )
+        count = len(nodes)
+        largest = siblings.reduce(np.maximum, sizes * count + np.arange(count)) % count
         codes = [self.categories[node] for node in nodes.tolist()]
         splits = np.column_stack(
             [columns[siblings.starts], siblings.starts, largest, siblings.ends]

@@ -48,7 +48,7 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """The same for all spellings that differ only in spacing, letter case or width."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").casefold().split())
 
 
 def means_blank(text: str) -> bool:

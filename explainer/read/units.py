@@ -109,6 +109,12 @@ class _Asked:
     def is_far(self) -> bool:
         return self.ratio > 3
 
+    @property
+    def is_remote(self) -> bool:
+        """Whether every value dwarfs every cut, which even a single row can show."""
+        least, reach = np.abs(self.values).min(), max(np.abs(self.cuts).max(), 1.0)
+        return bool(least > 10 * reach) and not self.has_round_cuts
+
 
 def check_units(
     tree: Tree, rows: Rows, table_name: str, *, strict: bool = True, by_position: bool = False
@@ -152,6 +158,9 @@ def _unscaled(tree: Tree, asked: list[_Asked]) -> _Asked | None:
     ]
     suspects = [c for c in asked if c.is_off and (c in far or (c in foreign and c.overshoots))]
     signs = sum((c in foreign) + (c in far) for c in suspects) + (len(foreign) > 1)
+    if not suspects:  # too few rows to leave a side of a cut empty
+        suspects = [c for c in far if c.is_remote]
+        signs = sum(1 + (c.ratio > 1_000) for c in suspects)
     is_alone = len(asked) == 1 and bool(foreign)
     if suspects and (signs > 1 or is_alone) and _share(asked, lambda c: c.has_scaled_cuts) > 0.6:
         return max(suspects, key=lambda c: (c.is_far, c.weights.sum()))
@@ -193,10 +202,9 @@ def _on_grid(numbers: Floats, step: float) -> Bools:
 
 def _contrast(column: _Asked) -> str:
     cut = column.cuts[np.where(column.starved, column.weights, 0).argmax()]
-    return (
-        f'"{column.name}" runs from {column.values[0]:,.6g} to {column.values[-1]:,.6g}, '
-        f"but the model divides it at {cut:,.6g}"
-    )
+    low, high = column.values[[0, -1]]
+    given = f"is {low:,.6g}" if low == high else f"runs from {low:,.6g} to {high:,.6g}"
+    return f'"{column.name}" {given}, but the model divides it at {cut:,.6g}'
 
 
 def _asked(tree: Tree, rows: Rows) -> list[_Asked]:

@@ -3,6 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 from sklearn import datasets
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -55,3 +56,21 @@ def test_every_wrong_order_of_the_wine_columns_is_refused(wine):
     learned, test = train_test_split(wine.to_numpy(), test_size=0.2, random_state=42)
     for order in list(permutations(range(3)))[1:]:
         assert "not in the order" in complaint(learned[:, :3], learned[:, 3], test[:, order])
+
+
+def test_one_raw_row_is_enough_when_it_dwarfs_the_cuts():
+    raw = np.random.default_rng(0).uniform(20_000, 90_000, (200, 1))
+    scaled = StandardScaler().fit_transform(raw)
+    assert "--preprocess" in complaint(scaled, raw[:, 0] > 40_000, raw[:1])
+    gains = np.where(raw > 60_000, raw, raw > 40_000)  # an honest cut at 0.5
+    assert complaint(gains, gains[:, 0] > 0, gains[gains[:, 0] > 1][:1]) == ""
+
+
+@pytest.mark.parametrize("kind", [RandomForestClassifier, ExtraTreesClassifier])
+def test_a_forest_refuses_rows_in_other_units(kind):
+    raw, y = datasets.load_wine(return_X_y=True)
+    scaled = StandardScaler().fit_transform(raw)
+    forest = read_model(kind(3, random_state=0).fit(scaled, y))
+    assert (forest.predict(read_table(scaled), forest.schema.names) == y).mean() > 0.9
+    with pytest.raises(ExplainerError, match="--preprocess"):
+        forest.predict(read_table(raw), forest.schema.names)

@@ -1,5 +1,7 @@
 """Random forests and extra-trees answer straight from their records."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +12,7 @@ from explainer.read.saved.records import NeedsCode, record_of
 from explainer.read.scikit.inputs import Inputs, Source
 from explainer.read.scikit.nodes import TREES, Nodes, takes_blanks
 from explainer.read.scikit.recipes import Recipe
-from explainer.read.scikit.trees import answers
+from explainer.read.scikit.trees import answers, tree_of
 
 _CELLS = 2**23  # features times rows, in one batch
 
@@ -37,7 +39,10 @@ def import_forest(recipe: Recipe, source: Source) -> Opaque:
         with np.errstate(all="ignore"):
             return np.hstack([predict_batch([v[i : i + size] for v in values]) for i in starts])
 
-    return Opaque(recipe.estimator.name, inputs.schema, on_encoded_rows(inputs.schema, predict))
+    witness = tree_of(replace(recipe, estimator=members[0]), trees[0], inputs)
+    return Opaque(
+        recipe.estimator.name, inputs.schema, on_encoded_rows(inputs.schema, predict, witness)
+    )
 
 
 def _features(inputs: Inputs, values: list[Floats]) -> tuple[NDArray[np.float32], Bools]:

@@ -28,7 +28,10 @@ Branches = list[tuple[Condition, Condition]]
 
 def import_tree(recipe: Recipe, source: Source) -> Tree:
     nodes = Nodes.of(recipe.estimator)
-    inputs = Inputs.of(recipe, source, takes_blanks(recipe.estimator))
+    return tree_of(recipe, nodes, Inputs.of(recipe, source, takes_blanks(recipe.estimator)))
+
+
+def tree_of(recipe: Recipe, nodes: Nodes, inputs: Inputs) -> Tree:
     left, right = nodes.table["left_child"].tolist(), nodes.table["right_child"].tolist()
     order, parents = preorder([() if a < 0 else (a, b) for a, b in zip(left, right, strict=True)])
     conditions, slack = _conditions(nodes, inputs)
