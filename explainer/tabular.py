@@ -68,10 +68,6 @@ def with_rows(model: Model, inputs: Inputs) -> Analysis:
             by_position = not model.tree.schema.named
             check_units(tree, each.rows, each.table.name, strict=strict, by_position=by_position)
             _check_outcome(tree, each)
-    if model.evidence and test is not None:  # this test replaces the one that was saved
-        model = replace(
-            model, evidence=replace(model.evidence, held_out=False, test=None, shuffled={})
-        )
     return _measured(replace(model, tree=tree), supplied[0], supplied[1], inputs)
 
 

@@ -93,7 +93,7 @@ def _text_height(pages: Pages) -> float:
         total += height(sentence, 10.6, room=PAGE_WIDTH - 30) + 3
     for finding in opening.findings_shown:
         total += height(finding.heading, 12.5, 1.2, beside) + height(finding.text, room=beside)
-        total += FINDING_GAP
+        total += FINDING_GAP + (height(finding.where, room=beside) if finding.where else 0)
     return (
         total
         + sum(height(text, room=PAGE_WIDTH - 14) + 5 for text in pages.note)

@@ -1,5 +1,6 @@
 """The report and the one-case page on paper, each kept to its number of pages."""
 
+import re
 from typing import Any
 
 from explainer.documents.fitting import first_guess, second_thought
@@ -8,6 +9,10 @@ from explainer.documents.templating import render
 from explainer.documents.typesetter import FONTS, as_pdf, lay_out
 from explainer.words.case import CasePart
 
+LONGEST_UNBROKEN = 14
+_KOREAN_WORDS = re.compile(
+    r"<(head|svg)\b.*?</\1>|<[^>]*>|(?P<word>[^ \n<]*[가-힣][^ \n<]*)|[^ \n<]+", re.DOTALL
+)
 PATH_HEIGHTS = (440.0, 340.0, 240.0, 140.0, 0.0)
 
 
@@ -29,4 +34,11 @@ def case_pdf(pages: Pages, case: CasePart) -> bytes:
 
 
 def _laid_out(name: str, pages: Pages, **values: object) -> Any:
-    return lay_out(render(name, pages, fonts=FONTS, is_print=True, **values))
+    html = render(name, pages, fonts=FONTS, is_print=True, **values)
+    return lay_out(_KOREAN_WORDS.sub(_unbroken, html) if pages.voice.config.lang == "ko" else html)
+
+
+def _unbroken(found: re.Match[str]) -> str:
+    """WeasyPrint has no `word-break: keep-all`, and would break a Korean word anywhere."""
+    word = found["word"]
+    return f"<nobr>{word}</nobr>" if word and 1 < len(word) <= LONGEST_UNBROKEN else found[0]

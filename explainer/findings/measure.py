@@ -76,16 +76,20 @@ def measure(printed: Tree, data: Trial | None, test: Trial | None, earlier: Evid
     if test is None:
         return evidence
     sample = _sample(test, _average(test.tree, evidence))
-    if not earlier.held_out and _was_seen(test, sample, data):
-        evidence = evidence if data else _with_data(evidence, printed, test)
+    is_held_out = earlier.held_out and earlier.test is None  # by us, and just now
+    if not is_held_out and _was_seen(test, sample, data, earlier):
+        evidence = evidence if evidence.data else _with_data(evidence, printed, test)
         return replace(evidence, test_was_seen=True)
     evidence = replace(evidence, test=sample, shuffled=_shuffled(test))
+    evidence = replace(evidence, held_out=is_held_out, test_was_seen=False)
     return evidence if evidence.data else _with_pictures(evidence, printed, test)
 
 
-def _was_seen(test: Trial, sample: Sample, data: Trial | None) -> bool:
+def _was_seen(test: Trial, sample: Sample, data: Trial | None, earlier: Evidence) -> bool:
+    saved = [each.groups.cases for each in (earlier.data, earlier.test) if each]
     return (
-        novelty.is_training_set(test.tree, sample.groups)
+        np.array_equal(np.sum(saved, axis=0), sample.groups.cases)  # a saved tree's whole table
+        or novelty.is_training_set(test.tree, sample.groups)
         or novelty.is_nested_with_training_set(test.tree, sample.groups)
         or (data is not None and novelty.overlaps(data.rows, test.rows))
     )

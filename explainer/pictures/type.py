@@ -12,9 +12,10 @@ import uharfbuzz
 from explainer.pictures.shapes import PAGE_WIDTH
 
 FAMILY = "Source Sans Pro"
+# No quotes or spaces around the names: WeasyPrint's SVG would keep them, and miss the font.
 FAMILIES = (
-    f"'{FAMILY}', 'Noto Sans CJK KR', 'Noto Sans KR', 'Apple SD Gothic Neo', 'Malgun Gothic', "
-    "NanumGothic, sans-serif"
+    f"{FAMILY},Noto Sans CJK KR,Noto Sans KR,Apple SD Gothic Neo,Malgun Gothic,NanumGothic,"
+    "sans-serif"
 )
 WEIGHTS = {400: "Regular", 600: "Semibold"}
 FOREIGN_WIDTH = 0.72  # in ems: generous, since the machine's own fonts will set these

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from explainer.findings.cautions import Caution, cautions, ranks_well, small_groups, standing
+from explainer.findings.cautions import Caution, cautions, small_groups, standing
 from explainer.findings.groups import SMALL_GROUP
 from explainer.words.english import readable
 from explainer.words.numbers import per_hundred, percent
@@ -14,7 +14,7 @@ class CautionsPart(Part):
     def found(self) -> tuple[Caution, ...]:
         return cautions(self.findings)
 
-    @property
+    @cached_property
     def standing(self) -> str:
         return standing(self.findings, self.found)
 
@@ -25,7 +25,15 @@ class CautionsPart(Part):
     @property
     def summary(self) -> str:
         best = self.findings.performance
-        return self.score_sentence(best) if best else ""
+        if best is None:
+            return ""
+        sentences, focus = [self.score_sentence(best)], self.findings.focus
+        if focus is not None and (found := best.detection(focus)).caught:
+            outcome = self.voice.outcome(focus)
+            sentences.append(
+                self.say("trust.found", n=found.caught, actual=found.actual, outcome=outcome)
+            )
+        return " ".join(sentences)
 
     @property
     def foremost(self) -> list[Caution]:
@@ -39,6 +47,8 @@ class CautionsPart(Part):
 
     def heading(self, caution: Caution) -> str:
         best = self.findings.performance
+        if caution.kind == "no_better_than_guessing" and self.standing == "ranks_only":
+            return self.say("caution.verdicts_no_better")
         if caution.kind == "no_better_than_guessing" and best and best.is_ahead:
             return self.say("caution.barely_better")
         past = self.findings.on_training or self.findings.on_past
@@ -93,7 +103,7 @@ class CautionsPart(Part):
         best, focus = self.findings.performance, self.findings.focus
         assert best
         text = self.say("why_doubt.lucky_lead" if best.is_ahead else "why_doubt.no_lead")
-        if focus is not None and ranks_well(self.findings):
+        if focus is not None and self.standing == "ranks_only":
             text += " " + self.say("why_doubt.still_ranks", outcome=self.voice.outcome(focus))
         return text
 

@@ -10,7 +10,7 @@ from explainer.words.groups import RulesPart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 
-LONGEST_LABEL_ON_A_FIGURE = 12
+ROOM_FOR_TWO_NAMES = 15  # letters
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class MapPart(Part):
         sentences.append(self.say(f"map.colour_{self.voice.task}"))
         if findings.sizes is not None:
             sentences.append(self.say("map.thickness"))
-        if findings.past and findings.schema.classes and not self._shows_risk:
+        if findings.past and findings.schema.classes and not self._shows_focus:
             sentences.append(self.say("map.right"))
         return " ".join(sentences)
 
@@ -83,17 +83,22 @@ class MapPart(Part):
         return [] if cases is None else [self.voice.count(cases)]
 
     @cached_property
-    def _shows_risk(self) -> bool:
-        """Where the focus is never the verdict, only its rate tells the groups apart."""
+    def _shows_focus(self) -> bool:
+        """Cards give the same rate as the tables, where the names leave room to say which it is."""
         focus, tree = self.findings.focus, self.findings.outline.tree
-        is_never_said = focus is not None and focus not in tree.predictions[tree.leaves]
-        return is_never_said and len(self.voice.label(focus or 0)) <= LONGEST_LABEL_ON_A_FIGURE
+        if focus is None:
+            return False
+        verdicts = set(tree.predictions[tree.leaves].tolist())
+        longest = max(len(self.voice.label(verdict)) for verdict in verdicts)
+        # Where the focus is never the verdict, only its rate tells the groups apart.
+        room = ROOM_FOR_TWO_NAMES * (1 if focus in verdicts else 2)
+        return longest + len(self.voice.label(focus)) <= room
 
     def _figure(self, group: Group) -> str:
-        """How often the card's own verdict was right."""
+        """The focus's rate, or how often the card's own verdict was right."""
         if group.past is None or group.subject is None:
             return ""
-        if self._shows_risk:
+        if self._shows_focus:
             rate, label = percent(group.past.level(group.subject)), self.voice.label(group.subject)
             return self.say("map.risk", rate=rate, label=label)
         return percent(group.past.level(int(group.prediction)))

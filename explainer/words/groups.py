@@ -12,6 +12,8 @@ from explainer.words.rules import everyday_rules, gap_notes, rule_sentence
 
 NEAR_AVERAGE = 0.1
 SHORTEST_LINE = 36
+# Past these, the conditions of a row run on instead of taking a line each.
+MOST_RULE_LINES, MOST_GROUP_LINES = 12, 26
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class RulesPart(Part):
     @cached_property
     def lines(self) -> list[RuleLine]:
         rules = everyday_rules(self.voice, self.findings.page_rules)
-        return [self._line(rule, is_alone=len(rules) == 1) for rule in rules]
+        is_long = sum(len(rule.conditions) for rule in rules) > MOST_RULE_LINES
+        return [self._line(rule, len(rules) == 1, is_long) for rule in rules]
 
     @property
     def sentences(self) -> list[str]:
@@ -56,8 +59,10 @@ class RulesPart(Part):
         pairs = zip(self.lines, used, strict=True)
         return [line for line, count in pairs if count <= letters] or self.lines[:1]
 
-    def _line(self, rule: Rule, is_alone: bool) -> RuleLine:
+    def _line(self, rule: Rule, is_alone: bool, runs_on: bool) -> RuleLine:
         clauses = self.phrasing.clauses(rule.conditions)
+        if clauses and runs_on:
+            clauses = [self.phrasing.joined(rule.conditions)]
         keyword = "if" if clauses else "always" if is_alone else "otherwise"
         steps = ["first_step", *["step"] * (len(clauses) - 2), "last_step"]
         steps = steps if len(clauses) > 1 else ["only_step"]
@@ -184,7 +189,7 @@ class GroupsPart(Part):
         new, new_range = self._on_new(group)
         return GroupRow(
             badge=self.badge(group),
-            conditions=self.phrasing.lines(group.conditions) or [self.say("group.all")],
+            conditions=self._conditions(group),
             holds=self.holds(group),
             verdict=self.voice.verdict(group.prediction),
             prediction=group.prediction,
@@ -195,6 +200,11 @@ class GroupsPart(Part):
             new=new,
             new_range=new_range,
         )
+
+    def _conditions(self, group: Group) -> list[str]:
+        is_long = sum(len(each.conditions) for each in self.findings.ranked) > MOST_GROUP_LINES
+        lines = [] if is_long else self.phrasing.lines(group.conditions)
+        return lines or [self.phrasing.label(group.conditions)]
 
     def _bar(self, group: Group) -> Bar | None:
         if (level := group.prediction if self.predicts_its_averages else group.level) is None:

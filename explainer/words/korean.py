@@ -17,6 +17,8 @@ def inflect(text: str, form: str) -> str:
         case "으면":
             return text + ("으면" if final else "면")
         case "는":  # before a noun: 이하인, 아닌, 넘는
+            if text.endswith("않"):
+                return text + "은"
             return text + "는" if final else _closed(text, _NIEUN)
         case "음":  # standing alone in a list: 이하, 아님, 넘음
             if text.endswith("이"):
@@ -39,7 +41,7 @@ def _final_sound(text: str) -> int:
         return (ord(spoken[-1]) - _FIRST_SYLLABLE) % _FINALS
     if re.search(r"([178LRl]|le)$", spoken):
         return _RIEUL
-    is_closed = re.search(r"([036MNmn]|ng|[mn]e|ck|(?<![aeiou])[aeiou][kpt])$", spoken)
+    is_closed = re.search(r"([036MNmn]|ng|[mn]e|ck|(?<![aeiou])[aeiou][bkpt])$", spoken)
     return _NIEUN if is_closed else _OPEN
 
 

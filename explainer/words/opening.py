@@ -22,6 +22,7 @@ class Finding:
     figure: str
     heading: str
     text: str
+    where: str = ""  # the conditions of the group that it is about
 
 
 @dataclass(frozen=True)
@@ -126,9 +127,13 @@ class OpeningPart(Part):
             return Finding(voice.amount(level), heading, text)
         if level <= reference if end == "high" else level >= reference:
             return None
-        sentences = [self.say("opening.where", conditions=where), *self.track_record(group)]
-        heading = self._contrast(group, level, reference, end)
-        return Finding(voice.level(level), heading, " ".join(sentences))
+        heading, text = (
+            self._contrast(group, level, reference, end),
+            " ".join(self.track_record(group)),
+        )
+        return Finding(
+            voice.level(level), heading, text, self.say("opening.where", conditions=where)
+        )
 
     def _contrast(self, group: Group, level: float, reference: float, end: str) -> str:
         voice = self.voice
@@ -147,8 +152,8 @@ class OpeningPart(Part):
     def _one_rule(self) -> Finding | None:
         if self.findings.schema.is_regression or not self.findings.rules_fit_a_page:
             return None
-        rules = everyday_rules(self.voice, self.findings.rules)
-        if len(rules) != 2:
+        rules, best = everyday_rules(self.voice, self.findings.rules), self.findings.performance
+        if len(rules) != 2 or (best and not best.beats_guessing):
             return None
         text = self.say(
             "opening.one_rule_text",
@@ -167,7 +172,7 @@ class OpeningPart(Part):
     @property
     def notes(self) -> list[str]:
         chart = self.chart(len(self._notable))
-        texts = [text for f in self.findings_shown for text in (f.heading, f.text)]
+        texts = [text for f in self.findings_shown for text in (f.where, f.text)]
         texts += [bar.label for bar in chart.bars] if chart else []
         has_mark = any(UNSEEN_MARK in text for text in texts)
         return RulesPart(self.findings, self.voice).mark_note * has_mark
@@ -188,6 +193,8 @@ class OpeningPart(Part):
         caption = self.say(f"opening.caption_{kind}", subject=subject)
         if len(groups) < len(self.findings.ranked):
             caption += " " + self.say("opening.some", n=len(groups), all=len(self.findings.ranked))
+        if len(self._notable) < len(self.findings.ranked):
+            caption += " " + self.say("opening.without_small")
         bars = [*map(self._bar, groups), *([] if kind == "mix" else self._overall_bar())]
         heading = self.say(f"opening.chart_{kind}", subject=subject, low=low, high=high)
         return Chart(heading, caption, bars)

@@ -87,12 +87,10 @@ class SecondOpinionPart(Part):
             return []
         unit = "" if self.findings.schema.is_regression else "%"
         meaning = self.say(f"second.score_{self.voice.task}", population=self._population)
-        return [(score + unit, meaning) for score in self.scores(contest.tree, contest.other)]
-
-    def tree_notes(self, rules_left_out: int) -> list[str]:
-        notes = [self.say("second.more_rules", n=rules_left_out)] * (rules_left_out > 0)
-        is_short = bool(self._contest) and not self.findings.rules_fit_a_page
-        return notes + [self.say("second.full_score")] * is_short
+        is_short = not self.findings.rules_fit_a_page
+        meanings = self.say("second.full_score", meaning=meaning) if is_short else meaning, meaning
+        scores = self.scores(contest.tree, contest.other)
+        return [(score + unit, text) for score, text in zip(scores, meanings, strict=True)]
 
     @property
     def lines(self) -> list[str]:
@@ -192,7 +190,10 @@ class SecondOpinionPart(Part):
         }
         used = len({term.column for term in equation.terms})
         applies["second.selected"] = equation.fitted_here and used < len(columns)
-        return [self.say(key, n=used, all=len(columns)) for key, holds in applies.items() if holds]
+        notes = [self.say(key, n=used, all=len(columns)) for key, holds in applies.items() if holds]
+        if equation.link == "logistic" and self.findings.focus == 0:
+            notes.insert(0, self.say("second.rest", outcome=self.voice.outcome(0)))
+        return notes
 
     @property
     def effects_heading(self) -> str:

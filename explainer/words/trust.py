@@ -146,7 +146,9 @@ class TrustPart(Part):
         model, *blind = self._bills
         saving = min(blind) - model
         key = "saves" if saving > 0 else "loses" if saving < 0 else "even"
-        return self.say(f"trust.{key}", amount=self.voice.money(abs(saving)), n=CASES_COSTED)
+        policy = self.say("trust.acting_on_none" if blind[0] <= blind[1] else "trust.acting_on_all")
+        amount = self.voice.money(abs(saving))
+        return self.say(f"trust.{key}", amount=amount, n=CASES_COSTED, policy=policy)
 
     @property
     def money_caption(self) -> str:
@@ -175,7 +177,4 @@ def _rounds_well(found: Detection) -> bool:
 
 
 def _per_hundred(found: Detection) -> list[str]:
-    shares = [count / found.cases for count in astuple(found)]
-    if _rounds_well(found):
-        return [str(round(100 * share)) for share in shares]
-    return [per_hundred(share, finer=True) for share in shares]
+    return [per_hundred(count / found.cases, finer=True) for count in astuple(found)]
