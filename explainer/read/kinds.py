@@ -12,7 +12,7 @@ import numpy as np
 from explainer.model.schema import Floats, Kind, Label
 from explainer.read.cells import Cells, Coded, Text, Typed, is_blank
 from explainer.read.dates import read_date
-from explainer.read.spelling import ALWAYS_BLANK, TRUTHS, Unreadable, fold, means_blank
+from explainer.read.spelling import ALWAYS_BLANK, TRUTHS, Unreadable, fold, fold_label, means_blank
 from explainer.read.values import (
     NUMBER_TYPES,
     NumberReader,
@@ -149,7 +149,7 @@ def _usual_spellings(coded: Coded, blanks: frozenset[str]) -> list[Label | None]
     for text, count in zip(texts, coded.counts.tolist(), strict=True):
         if text is not None and text not in blanks:
             uses[text] = uses.get(text, 0) + count
-    keys = {text: fold(text) for text in uses}
+    keys = {text: fold_label(text) for text in uses}
     if len(set(keys.values())) == 1 and len(keys) > 2:
         keys = {text: text for text in uses}  # case is all that differs, as in AA, Aa and aa
     usual = {keys[text]: text for text in sorted(uses, key=lambda text: (uses[text], text))}

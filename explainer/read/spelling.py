@@ -51,6 +51,12 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").casefold().split())
 
 
+def fold_label(text: str) -> str:
+    """Also the same with or without a full stop after the last word."""
+    folded = fold(text)
+    return folded.removesuffix(".") if folded[-2:-1].isalpha() else folded
+
+
 def means_blank(text: str) -> bool:
     """Whether the text is a blank where a number, a date or a yes or no is due."""
     return fold(text) in _BLANK_AMONG_NUMBERS

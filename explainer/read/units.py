@@ -14,9 +14,9 @@ from math import isfinite
 import numpy as np
 
 from explainer.errors import ExplainerError
-from explainer.model.schema import Bools, Floats, Kind, Rows
+from explainer.model.schema import Bools, Column, Floats, Kind, Rows
 from explainer.model.tree import Tree
-from explainer.read.order import better_order, largest_questions, misfit_column
+from explainer.read.order import CLEAR_MISFIT, better_order, largest_questions, misfit_column
 
 MOST_ROWS = 5_000
 MOST_NODES = 400
@@ -140,11 +140,23 @@ def check_units(
             "Put them in the model's order, or list them in that order with --feature-names."
         )
     if strict and len(rows) == tree.sizes[0] and (index := misfit_column(tree, some)) is not None:
+        _check_known(tree.schema.columns[index], some.values[index], table_name)
         raise ExplainerError(
             f"{where}: there are as many as it learned from, but they divide quite differently on "
             f'"{tree.schema.names[index]}". If they were scaled for it, give the scaler with '
             f"--preprocess. {'Check the order of the columns. ' * by_position}"
             "If they are new rows, give them as --test."
+        )
+
+
+def _check_known(column: Column, values: Floats, table_name: str) -> None:
+    """Where it is blanks or new labels that divide the rows differently, units are not to blame."""
+    is_new = (values == column.unseen_code) & (column.kind is Kind.CATEGORY)
+    if (share := np.mean(is_new | np.isnan(values))) > CLEAR_MISFIT:
+        fault = "a value that the model does not know" if is_new.any() else "blank"
+        raise ExplainerError(
+            f'In {table_name}, "{column.name}" is {fault} in {share:.0%} of the rows. '
+            "Give the values as it learned them. If these are new rows, give them as --test."
         )
 
 

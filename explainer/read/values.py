@@ -20,6 +20,7 @@ from explainer.read.spelling import (
     Spelling,
     Unreadable,
     fold,
+    fold_label,
     means_blank,
 )
 
@@ -174,7 +175,7 @@ def _keys(label: Label | None, spelling: Spelling) -> tuple[Hashable, Hashable, 
     if label is None:
         return None, None, None
     text = str(label).strip()
-    return text, fold(text), _value(text, spelling) if isinstance(label, str) else label
+    return text, fold_label(text), _value(text, spelling) if isinstance(label, str) else label
 
 
 def _value(text: str, spelling: Spelling) -> float | None:

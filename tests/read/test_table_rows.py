@@ -43,7 +43,7 @@ def infer(source, **options):
         ((False, True), ["TRUE", "false", "1"], [1, 0, 1]),
         (("007", "7"), ["7", "007", "07"], [1, 0, 2]),
         (("aB", "Ab", "c d"), ["Ab", " aB", "ab", "C  D"], [1, 0, 3, 2]),
-        (("a", "b"), ["b\0", "a"], [1, 0]),
+        (("a", "b"), ["b\0", "a."], [1, 0]),
         (("NA", "None"), ["None", "NA", ""], [1, 0, NAN]),
         (("a",), ["None", "NA"], [NAN, NAN]),
         ((2**53, 2**53 + 1), [str(2**53 + 1)], [1]),
@@ -311,3 +311,8 @@ def test_dates_in_text_are_dates_and_not_identifiers(table, form, is_saved):
 def test_seasons_are_not_months(table):
     [column] = infer(table("season\n" + "2010-11\n2011-12\n" * 9), screen=True)[0].schema.columns
     assert column.categories == ("2010-11", "2011-12")
+
+
+def test_a_category_takes_its_commonest_spelling(table):
+    [column] = infer(table("x\nNov  6\nstay\nStay.\n stay\nnov 6\nNov  6\n"))[0].schema.columns
+    assert column.categories == ("Nov  6", "stay")

@@ -74,3 +74,8 @@ def test_a_forest_refuses_rows_in_other_units(kind):
     assert (forest.predict(read_table(scaled), forest.schema.names) == y).mean() > 0.9
     with pytest.raises(ExplainerError, match="--preprocess"):
         forest.predict(read_table(raw), forest.schema.names)
+
+
+def test_a_column_gone_blank_is_not_blamed_on_units():
+    x = np.random.default_rng(0).uniform(0, 90, (200, 1))
+    assert "is blank in 100% of the rows" in complaint(x, x[:, 0] > 45, x * np.nan)
