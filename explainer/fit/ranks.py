@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explainer.model.schema import Bools, Floats, Ints, Kind, Rows
+from explainer.model.schema import Bools, Floats, Ints, Rows
 
 Codes = NDArray[np.int32]
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, perhaps threaded
@@ -28,11 +28,10 @@ class Ranks:
     variety: Codes  # (orderings, bins): the distinct values up to the end of each of those bins
 
 
-def rank(rows: Rows, mapper: Mapper) -> Ranks:
+def rank(rows: Rows, ordered: list[int], mapper: Mapper) -> Ranks:
     def count_blanks(index: int) -> int:
         return int(np.count_nonzero(np.isnan(rows.values[index])))
 
-    ordered = [i for i, column in enumerate(rows.schema.columns) if column.kind != Kind.CATEGORY]
     blanks = dict(zip(ordered, mapper(count_blanks, ordered), strict=True))
     columns = np.array([i for i in ordered for _ in range(1 + (blanks[i] > 0))], dtype=np.intp)
     bits = len(rows).bit_length()

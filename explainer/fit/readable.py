@@ -26,6 +26,7 @@ LEAST_GROUP = 5  # the average of fewer rows comes close to showing one
 LEAST_EXAMPLE_GROUP = 3
 TRIAL_ROWS = 20_000  # what this many rows can't detect is too slight to report
 TRIAL_WIDE_COLUMNS = 3
+LONG_TABLE = 100_000  # only the columns that some trial tree asked about are searched in full
 DOUBT = 0.25  # standard errors by which a bigger tree must do better
 FIRST_DOUBT = 0.75  # the same for any tree against none: the best of many trials has some luck
 SLIGHT = 0.005  # the share of what the best tree gains that is not worth another group
@@ -73,7 +74,8 @@ def grow_readable(rows: Rows, settings: Settings, progress: Progress = None) -> 
         settings = replace(settings, criterion="entropy")
     plan = _best_plan(rows, settings)
     pools = pools_for(rows, plan.trusted)
-    sized = replace(settings, max_leaves=plan.groups, min_leaf=plan.least)
+    columns = plan.asked if len(rows) > LONG_TABLE else None
+    sized = replace(settings, max_leaves=plan.groups, min_leaf=plan.least, columns=columns)
     return unpooled(grow(pooled(rows, pools), sized, progress=progress), pools)
 
 
@@ -113,6 +115,7 @@ def _least_groups(rows: Rows, given: int) -> list[int]:
 class Plan(NamedTuple):
     least: int  # rows in a group
     trusted: tuple[int, ...]  # wide columns that keep their categories
+    asked: tuple[int, ...]  # the columns that any of its trees asked about
     groups: int
     losses: Floats  # of each row, when the tree had not seen it
 
@@ -124,10 +127,10 @@ def _best_plan(rows: Rows, settings: Settings) -> Plan:
     def plan(least: int, trusted: tuple[int, ...] = ()) -> Plan:
         scaled = _least_groups(sample, ceil(least * len(sample) / len(rows)))[0]
         trial = replace(settings, max_leaves=MOST_GROUPS, min_leaf=round(scaled * (1 - 1 / FOLDS)))
-        losses = _cross_validate(pooled(sample, pools_for(sample, trusted)), weights, trial)
+        losses, asked = _cross_validate(pooled(sample, pools_for(sample, trusted)), weights, trial)
         has_skill = _is_better(losses[losses.mean(axis=1).argmin()], losses[0], first_doubt)
         groups = _enough_groups(losses) if has_skill else 1
-        return Plan(least, trusted, groups, losses[groups - 1])
+        return Plan(least, trusted, asked, groups, losses[groups - 1])
 
     usual, *others = _least_groups(rows, settings.min_leaf)
     best = plan(usual)
@@ -154,15 +157,18 @@ def _enough_groups(losses: Floats) -> int:
     return [_is_better(best, other, DOUBT, slight) for other in losses].index(False) + 1
 
 
-def _cross_validate(rows: Rows, weights: Floats | None, settings: Settings) -> Floats:
-    """(groups, rows): each row's loss in trees of 1, 2, ... groups that never saw it."""
-    folds = deal(rows, FOLDS)
+def _cross_validate(
+    rows: Rows, weights: Floats | None, settings: Settings
+) -> tuple[Floats, tuple[int, ...]]:
+    """Each row's loss in trees of 1, 2, ... groups that never saw it, and the columns asked."""
+    folds, asked = deal(rows, FOLDS), set()
     losses = np.empty((MOST_GROUPS, len(rows)))
     for fold in range(FOLDS):
         learn = folds != fold
         tree = grow(rows.take(learn), settings, None if weights is None else weights[learn])
         losses[:, ~learn] = _losses_by_size(tree, rows.take(~learn))
-    return losses if weights is None else losses * weights
+        asked.update(tree.asks[tree.asks >= 0].tolist())
+    return losses if weights is None else losses * weights, tuple(sorted(asked))
 
 
 def _losses_by_size(tree: Tree, rows: Rows) -> Floats:

@@ -20,6 +20,7 @@ class Settings:
     min_leaf: int = 1  # in rows, whatever they weigh
     multiway: bool = False  # one branch per category, where the limits leave room for that
     ccp_alpha: float = 0.0  # the impurity that each further leaf must remove to be kept
+    columns: tuple[int, ...] | None = None  # the only ones to ask about, in rising order
 
     def __post_init__(self) -> None:
         for name in ("max_depth", "max_leaves"):

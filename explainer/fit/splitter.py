@@ -40,11 +40,14 @@ class Children(NamedTuple):
 class Splitter:
     def __init__(self, table: Rows, settings: Settings, mapper: Mapper) -> None:
         self.settings, self.mapper = settings, mapper
-        self.ranks = rank(table, mapper)
+        columns = table.schema.columns
+        offered = range(len(columns)) if settings.columns is None else settings.columns
+        ordered = [index for index in offered if columns[index].kind is not Kind.CATEGORY]
+        self.ranks = rank(table, ordered, mapper)
         self.categories = {
-            index: category_codes(table.values[index], column)
-            for index, column in enumerate(table.schema.columns)
-            if column.kind is Kind.CATEGORY
+            index: category_codes(table.values[index], columns[index])
+            for index in offered
+            if columns[index].kind is Kind.CATEGORY
         }
 
     def search(self, rows: Ints, cases: Cases) -> Splits:

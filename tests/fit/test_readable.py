@@ -163,3 +163,16 @@ def test_rows_that_are_alike_by_coincidence_are_dealt_one_by_one():
     cells = np.random.default_rng(0).integers(0, 4, (3, 600))
     learn, test = hold_out(rows_of(dict(zip("aby", cells, strict=True))))
     assert set(map(tuple, cells.T[learn])) & set(map(tuple, cells.T[test]))
+
+
+def test_searching_only_the_promising_columns_of_a_long_table_loses_nothing(monkeypatch):
+    chance, frame = noise(3_000)
+    frame["plan"] = chance.choice(["basic", "pro"], 3_000)
+    frame["y"] = np.where(
+        frame.plan == "pro", frame.b > frame.b.median(), chance.random(3_000) < 0.1
+    )
+    whole = readable_tree(frame)
+    monkeypatch.setattr(readable, "LONG_TABLE", 1_000)
+    assert readable_tree(frame).conditions == whole.conditions
+    assert asked(whole) == {"plan", "b"}
+    assert len(grow(rows_of(frame), Settings(columns=())).leaves) == 1
