@@ -129,7 +129,7 @@ def report(outputs: Sequence[Path], to: Sequence[str], subject: str | None, **in
     _check(outputs, formats.REPORTS, inputs)
     if (to or subject) and not any(path.suffix.lower() == ".eml" for path in outputs):
         raise UsageError("--to and --subject are for an email draft. Add -o report.eml.")
-    with _progress() as advance:
+    with _typesetter_loading(outputs), _progress() as advance:
         result = _explain(inputs, advance)
         result.save(*outputs, to=to, subject=subject)
     _tell([*result.notes, *_warnings(result), *result.advice, _wrote(outputs)])
@@ -225,6 +225,18 @@ def _check(outputs: Iterable[Path], suffixes: Sequence[str], inputs: dict[str, A
 
     for path in outputs:
         check_output(path, suffixes, [each for each in inputs.values() if isinstance(each, Path)])
+
+
+@contextmanager
+def _typesetter_loading(outputs: Iterable[Path]) -> Iterator[None]:
+    """Much of WeasyPrint's import is waiting on other programs, which the analysis can overlap."""
+    from concurrent.futures import ThreadPoolExecutor
+    from importlib import import_module
+
+    with ThreadPoolExecutor(1) as pool:
+        if any(path.suffix.lower() in (".pdf", ".eml") for path in outputs):
+            pool.submit(lambda: import_module("explainer.documents.typesetter").weasyprint())
+        yield
 
 
 @contextmanager

@@ -126,7 +126,7 @@ class Report:
     @property
     def rules(self) -> list[dict[str, Any]]:
         """Each rule's `text`, `prediction` and `conditions`, as in the JSON."""
-        return self._data.rules()
+        return Data(self._findings, self._voice).rules()  # afresh, as the caller may change it
 
     @property
     def groups(self) -> "pd.DataFrame":
@@ -180,7 +180,7 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """What the `.json` report holds."""
-        return self._data.whole()
+        return Data(self._findings, self._voice).whole()
 
     def html(self) -> str:
         from explainer.documents.html import report_html

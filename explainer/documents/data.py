@@ -1,7 +1,7 @@
 """The findings as plain values for JSON: the user's own columns and labels, the printed numbers."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from typing import Any
 
 from explainer.findings.groups import Group
@@ -80,7 +80,12 @@ class Data(Part):
         } | ({} if classes else {"average": group.level})
 
     def _conditions(self, conditions: tuple[Condition, ...]) -> list[Json]:
-        return [_condition(c, self.findings.schema.columns[c.column]) for c in conditions]
+        return list(map(self._condition, conditions))
+
+    @cached_property
+    def _condition(self) -> Callable[[Condition], Json]:
+        columns = self.findings.schema.columns
+        return cache(lambda condition: _condition(condition, columns[condition.column]))
 
 
 def _condition(condition: Condition, column: Column) -> Json:

@@ -14,13 +14,29 @@ POINTS_PER_PIXEL = 0.75
 # In points, after print.css and page.css.
 FURNITURE = 170.0  # the masthead, the chart's heading, and the space between the blocks
 FINDING_GAP, BAR_GAP = 21.0, 16.5
+RULES_FURNITURE, GROUP_ROW, GROUP_LABEL = 90.0, 24.0, 195.0
 BAR_LABEL = 0.56 * PAGE_WIDTH - 13
 SECTION_GAP, TOP_OF_PAGE = 32.0, 90.0
-LARGEST_GAP, MOST_AIR = 250.0, 8.0
+LARGEST_GAP, MOST_AIR, MOST_SQUEEZE = 250.0, 8.0, 3.0
 
 
 def first_guess(pages: Pages) -> Room:
-    """Estimating what the first page holds usually saves setting the report twice."""
+    """Estimating what the first two pages hold usually saves setting the report twice."""
+    room, page = _first_page(pages), PAGE_HEIGHTS[pages.voice.config.paper]
+    if not pages.asks_questions:
+        return room
+    gap = page - _rules_height(pages)
+    if gap > 0:
+        room = _before_map(room, gap, pages)
+    elif (squeeze := (gap - 20) / (2 * len(pages.groups.rows))) >= -MOST_SQUEEZE:
+        room = replace(room, groups_air=round(squeeze, 1))
+    if room.map_height is None:  # it starts a page, which it may share with the next chart
+        high = page - pages.diagram.heading_height - _drivers_height(pages)
+        room = replace(room, map_height=high if pages.diagram.within(high) else None)
+    return room
+
+
+def _first_page(pages: Pages) -> Room:
     room = PAGE_HEIGHTS[pages.voice.config.paper] - _text_height(pages)
     for count in range(MOST_BARS, 1, -1):
         chart = pages.opening.chart(count)
@@ -69,15 +85,20 @@ def _gap(page: Any) -> float:
 def _filling(room: Room, gap: float, next_anchors: Any, pages: Pages) -> Room:
     """A block that may not break has left a gap: make it fit, or fill the gap some other way."""
     starts = {name: place[1] * POINTS_PER_PIXEL for name, place in next_anchors.items()}
-    map_height = gap - SECTION_GAP - pages.diagram.heading_height
     match [name for name, top in starts.items() if top < TOP_OF_PAGE]:
-        case ["map", *_] if pages.diagram.within(map_height):
-            return replace(room, map_height=map_height)
-        case ["map", *_]:
-            return replace(room, groups_air=_air(gap, len(pages.groups.rows) + 8))
+        case ["map", *_] if room.groups_air <= 0:
+            return _before_map(room, gap, pages)
         case ["second-opinion", *_]:
             return replace(room, effects_first=True)
     return room
+
+
+def _before_map(room: Room, gap: float, pages: Pages) -> Room:
+    """Draw the map in the gap under the groups, or else let the groups spread into it."""
+    high = gap - SECTION_GAP - pages.diagram.heading_height
+    if high > 0 and pages.diagram.within(high):
+        return replace(room, map_height=high)
+    return replace(room, groups_air=_air(gap, len(pages.groups.rows) + 2))
 
 
 def _air(spare: float, rows: int) -> float:
@@ -99,3 +120,26 @@ def _text_height(pages: Pages) -> float:
         + sum(height(text, room=PAGE_WIDTH - 14) + 5 for text in pages.note)
         + 30 * bool(pages.note)
     )
+
+
+def _rules_height(pages: Pages) -> float:
+    rules, groups = pages.rules, pages.groups
+    total = RULES_FURNITURE + height(groups.caption, 9.7) + height(" ".join(rules.notes), 8.8)
+    if pages.findings.schema.classes:
+        total += 36 + height(rules.introduction)
+        total += sum(
+            11.8 + sum(height(c, room=370) for c in line.conditions or [""]) for line in rules.lines
+        )
+    for row in groups.rows:
+        total += 10 + max(
+            GROUP_ROW, sum(height(c, 9.45, 1.25, GROUP_LABEL) for c in row.conditions)
+        )
+    return total + (
+        height(rules.folding) if rules.folding and not pages.findings.schema.classes else 0
+    )
+
+
+def _drivers_height(pages: Pages) -> float:
+    drivers = pages.drivers
+    rows = sum(21 + height(bar.detail, 8.4, 1.2, 0.42 * PAGE_WIDTH - 13) for bar in drivers.bars)
+    return SECTION_GAP + RULES_FURNITURE + rows + height(" ".join(drivers.notes), 8.8)

@@ -34,7 +34,7 @@ class Room:
     bars: int = 6
     findings: int = 3
     letters_beside: int = 720  # of the rules beside the equation
-    conditions_listed: int = 64
+    conditions_listed: int = 36
     pictures: bool = True
     first_page_air: float = 0.0  # points added above and below each row
     groups_air: float = 0.0
@@ -71,6 +71,13 @@ class Pages:
         """In rem: a column just wide enough for the verdicts leaves the rest to the conditions."""
         widest = max(width(row.verdict, 0.92, bold=True) for row in self.groups.rows)
         return round(min(max(widest + 2.3, 4.8), 10.0), 1)
+
+    @property
+    def size_width(self) -> float:
+        texts = [self.voice.say("groups.size"), *(row.cases for row in self.groups.rows)]
+        return round(
+            min(max(max(width(text, 0.9, bold=True) for text in texts) + 0.9, 3.4), 7.0), 1
+        )
 
     @property
     def byline(self) -> str:

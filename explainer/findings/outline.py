@@ -12,8 +12,9 @@ from explainer.model.schema import Floats, Ints
 from explainer.model.tree import Tree
 
 MOST_GROUPS_WHOLE = 16
-MOST_GROUPS_FOLDED = 12
-MOST_LEVELS_FOLDED = 5
+MOST_GROUPS_FOLDED = 10
+LEVELS_FOLDED = (4, 6)  # the second for a tree so lopsided that the first leaves few groups
+FEW_QUESTIONS = 6
 
 Siblings = tuple[int, ...]  # one node, or several small answers to one question taken together
 
@@ -36,7 +37,7 @@ class _Shown:
 
 def outline(tree: Tree) -> Outline:
     is_folded = len(tree.leaves) > MOST_GROUPS_WHOLE
-    opened = _most_informative(tree) if is_folded else _everything(tree)
+    opened = _folded(tree) if is_folded else _everything(tree)
     shown = [_Shown((0,), -1, None)]
     _add_answers(tree, opened, shown, node=0, parent=0)
     members = tuple(_leaves_under(tree, each.nodes) for each in shown)
@@ -48,7 +49,12 @@ def _everything(tree: Tree) -> dict[int, list[Siblings]]:
     return {node: [(child,) for child in children] for node, children in enumerate(tree.children)}
 
 
-def _most_informative(tree: Tree) -> dict[int, list[Siblings]]:
+def _folded(tree: Tree) -> dict[int, list[Siblings]]:
+    opened = _most_informative(tree, LEVELS_FOLDED[0])
+    return opened if len(opened) >= FEW_QUESTIONS else _most_informative(tree, LEVELS_FOLDED[1])
+
+
+def _most_informative(tree: Tree, most_levels: int) -> dict[int, list[Siblings]]:
     """Open the question that removes most impurity, again and again, while there is room."""
     opened: dict[int, list[Siblings]] = {}
     waiting = [(0.0, 0, 1)]
@@ -59,7 +65,7 @@ def _most_informative(tree: Tree) -> dict[int, list[Siblings]]:
         room -= len(opened[node]) - 1
         for child, *others in opened[node]:
             child_level = level + int(tree.asks[child] != tree.asks[node])
-            if tree.children[child] and not others and child_level <= MOST_LEVELS_FOLDED:
+            if tree.children[child] and not others and child_level <= most_levels:
                 heappush(waiting, (-float(tree.gains[child]), child, child_level))
     return opened
 

@@ -36,7 +36,7 @@ STYLES = (
     *_downward((54, 58, 48)),
 )
 LAST_RESORT = Style(True, 130, 180, 130, gap=3, padding=3, most_lines=1)
-ROOMY_GAP = 16.0
+ROOMY_GAP = 28.0
 
 
 @dataclass(frozen=True)

@@ -77,9 +77,24 @@ class AppendixPart(Part):
         return self.say("appendix.of", n=record.counts[group.subject], all=record.cases)
 
     @property
+    def folding(self) -> list[str]:
+        """Which of the full tree's groups each letter stands for, and where to find them all."""
+        findings = self.findings
+        if not findings.outline.is_folded:
+            return []
+        shown = [findings.branches[node] for node in findings.outline.tree.leaves]
+        holdings = ", ".join(f"{self.badge(group)} = {self._holding(group)}" for group in shown)
+        return [self.say("appendix.letters", holdings=holdings), self.say("appendix.full_list")]
+
+    def _holding(self, group: Group) -> str:
+        if group.holds != group.last - group.first + 1:
+            return self.say("group.holds_many", n=group.holds)
+        return str(group.first) if group.holds == 1 else f"{group.first}–{group.last}"
+
+    @property
     def groups_caption(self) -> str:
         findings, focus = self.findings, self.findings.focus
-        sentences = [self.say("appendix.full_list")] * findings.outline.is_folded
+        sentences = list(self.folding)
         if findings.schema.classes and (findings.past or findings.on_new):
             outcome = "" if focus is None else self.voice.outcome(focus)
             key = "appendix.counts" if outcome else "appendix.counts_right"

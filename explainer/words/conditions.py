@@ -1,8 +1,9 @@
 """Conditions in words: as clauses in a sentence, and as short answers on a branch."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import accumulate
 from math import inf
 
@@ -49,8 +50,18 @@ class Phrasing:
         return self.voice.say("clause.label", clause=self.joined(conditions))
 
     def clauses(self, conditions: Iterable[Condition]) -> list[str]:
-        readable = map(self.readable_part, conditions)
-        return [self.clause(c) for c in readable if not self.goes_without_saying(c)]
+        return list(filter(None, map(self._needed_clause, conditions)))
+
+    @cached_property
+    def _needed_clause(self) -> Callable[[Condition], str]:
+        """Remembered, since neighbouring groups share most of their conditions."""
+
+        @cache
+        def needed_clause(condition: Condition) -> str:
+            readable = self.readable_part(condition)
+            return "" if self.goes_without_saying(readable) else self.clause(readable)
+
+        return needed_clause
 
     def readable_part(self, condition: Condition) -> Condition:
         """Without the bound below which a step such as a logarithm fails: a note covers that."""

@@ -92,7 +92,8 @@ class MapPart(Part):
         longest = max(len(self.voice.label(verdict)) for verdict in verdicts)
         # Where the focus is never the verdict, only its rate tells the groups apart.
         room = ROOM_FOR_TWO_NAMES * (1 if focus in verdicts else 2)
-        return longest + len(self.voice.label(focus)) <= room
+        label = self.voice.label(focus)
+        return longest + len(label) <= room and not any(map(str.isdigit, label))
 
     def _figure(self, group: Group) -> str:
         """The focus's rate, or how often the card's own verdict was right."""

@@ -28,7 +28,6 @@ class RuleLine:
 class GroupRow:
     badge: str
     conditions: list[str]
-    holds: str
     verdict: str
     prediction: float
     cases: str
@@ -172,7 +171,7 @@ class GroupsPart(Part):
         """The same rows as plain cells."""
         findings, say, rows = self.findings, self.say, self.rows
         columns = {
-            say("appendix.group"): [" · ".join(filter(None, [r.badge, r.holds])) for r in rows],
+            say("appendix.group"): [row.badge for row in rows],
             say("groups.who"): [self.phrasing.label(g.conditions) for g in findings.ranked],
             self.verdict_head: [row.verdict for row in rows],
         }
@@ -190,7 +189,6 @@ class GroupsPart(Part):
         return GroupRow(
             badge=self.badge(group),
             conditions=self._conditions(group),
-            holds=self.holds(group),
             verdict=self.voice.verdict(group.prediction),
             prediction=group.prediction,
             cases="" if group.cases is None else self.voice.number(group.cases),

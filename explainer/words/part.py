@@ -56,14 +56,6 @@ class Part:
     def name(self, group: Group) -> str:
         return self.say("group.name", name=self.badge(group))
 
-    def holds(self, group: Group) -> str:
-        """Which of the full tree's groups a folded branch hides."""
-        if not self.findings.outline.is_folded:
-            return ""
-        if group.holds != group.last - group.first + 1:
-            return self.say("group.holds_many", n=group.holds)
-        return self.say("group.holds", n=group.holds, first=group.first, last=group.last)
-
     def population(self, performance: Performance) -> str:
         """The words for the cases that a score was measured on."""
         if performance.is_new:
