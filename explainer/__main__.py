@@ -1,6 +1,7 @@
 """The process that `explain` and `python -m explainer` start."""
 
 import gc
+import os
 
 from explainer.cli import main
 
@@ -8,6 +9,8 @@ from explainer.cli import main
 def run() -> None:
     # A short process makes many objects and little garbage: collecting is a sixth of its time.
     gc.set_threshold(200_000, 50)
+    # Our matrices are small, and idle BLAS threads spin on the cores that reading needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         main(prog_name="explain")
     finally:

@@ -51,7 +51,7 @@ rows_options = _options(
 growing_options = _options(
     click.option("--max-depth", type=COUNT, metavar="N", help="Most questions in a row."),
     click.option("--max-leaves", type=COUNT, metavar="N", help="Most groups."),
-    click.option("--min-leaf", type=COUNT, metavar="N", default=1, help="Fewest rows in a group."),
+    click.option("--min-leaf", type=COUNT, metavar="N", help="Fewest rows in a group."),
     click.option("--criterion", type=click.Choice(["gini", "entropy", "squared_error"])),
     click.option("--multiway", is_flag=True, help="One branch for each category."),
     _text("--ignore", multiple=True, metavar="COLUMN", help="A column not to learn from."),
@@ -187,12 +187,12 @@ def fit(outputs: Sequence[Path], **inputs: Any) -> None:
 @_output(formats.CASES)
 def why(outputs: Sequence[Path], row: int | None, case: dict[str, str], **inputs: Any) -> None:
     """Explain the verdict on one case."""
-    from explainer.picking import explain_row, explain_values
+    from explainer.picking import explain_row
 
     _check(outputs, formats.CASES, inputs)
     if (row is None) == (not case):
         raise UsageError("Say which case to explain, with either --row N or --case NAME=VALUE.")
-    explanation = explain_values(case, inputs) if row is None else explain_row(row, inputs)
+    explanation = _explain(inputs).why(case) if row is None else explain_row(row, inputs)
     if outputs:
         explanation.save(*outputs)
         _tell([_wrote(outputs)])

@@ -53,7 +53,7 @@ def explain(
     trust: bool = False,
     max_depth: int | None = None,
     max_leaves: int | None = None,
-    min_leaf: int = 1,
+    min_leaf: int | None = None,
     criterion: str | None = None,
     multiway: bool = False,
     ignore: str | Sequence[str] = (),
@@ -71,7 +71,9 @@ def explain(
     )
     chosen = replace(chosen, title=title or chosen.title, lang=lang or chosen.lang)
     target = chosen.target if target is None else str(target)
-    settings = Settings(criterion, max_depth, max_leaves, min_leaf, multiway)
+    settings = Settings(criterion, max_depth, max_leaves, multiway=multiway)
+    if min_leaf is not None:
+        settings = replace(settings, min_leaf=min_leaf, min_leaf_is_given=True)
     ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
     inputs = Inputs(
         source,

@@ -16,6 +16,7 @@ from explainer.model.evidence import Evidence, Model
 from explainer.model.linear import Equation
 from explainer.model.schema import Column, Floats, Ints, Rows, Schema
 from explainer.model.tree import Tree
+from explainer.read.dummies import equation_without_dummies, tree_without_dummies
 from explainer.read.inference import Task, infer_rows
 from explainer.read.matching import NoOutcome, adopt_names, find_target, match_rows
 from explainer.read.names import find_column, find_columns
@@ -57,6 +58,7 @@ def with_rows(model: Model, inputs: Inputs) -> Analysis:
     data, test = _tables(inputs)
     first = data if data is not None else test
     assert first is not None
+    model = replace(model, tree=tree_without_dummies(model.tree, first))
     tree = replace(model.tree, schema=_named(model.tree.schema, first, inputs.target))
     if data is not None and model.evidence is None:
         # An imputer only suggests that a column has blanks. The rows will tell.
@@ -230,7 +232,7 @@ def _measured(
     printed = as_printed(model.tree, [each.rows for each in supplied])
     tree = replace(model.tree, schema=printed.schema)
     model = with_rival(replace(model, tree=tree), inputs)
-    exact = model.equation
+    exact = model.equation and equation_without_dummies(model.equation, supplied[0].table)
     if exact is None and data is not None:
         exact = fit_equation(_with_outcomes(replace(data.rows, schema=tree.schema)))
     inputs.progress(0.8)

@@ -1,7 +1,10 @@
-"""Fitting the report to paper: one first page, at most twelve in all, and none half empty."""
+"""Fitting the report to paper: one first page, at most twelve in all, and none half empty.
+
+Setting the pages is most of a PDF's time, so heights are estimated first. Only a report that
+overflows all the same is set again. Sizes are in points, after page.css and print.css.
+"""
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 from explainer.documents.pages import Pages, Room
@@ -10,59 +13,42 @@ from explainer.pictures.type import height
 
 MOST_PAGES = 12
 MOST_BARS = 8
-POINTS_PER_PIXEL = 0.75
-# In points, after print.css and page.css.
-FURNITURE = 170.0  # the masthead, the chart's heading, and the space between the blocks
-FINDING_GAP, BAR_GAP = 21.0, 16.5
-RULES_FURNITURE, GROUP_ROW, GROUP_LABEL = 90.0, 24.0, 195.0
-BAR_LABEL = 0.56 * PAGE_WIDTH - 13
-SECTION_GAP, TOP_OF_PAGE = 32.0, 90.0
-LARGEST_GAP, MOST_AIR, MOST_SQUEEZE = 250.0, 8.0, 3.0
+FIRST_PAGE_FURNITURE = 170.0  # the masthead, the chart's heading, and the space between blocks
+PART_FURNITURE = 90.0  # a part's heading, and the head of its table
+SECTION_GAP, FINDING_GAP, BAR_GAP, GROUP_ROW = 32.0, 21.0, 16.5, 24.0
+BAR_LABEL, DRIVER_LABEL = (share * PAGE_WIDTH - 13 for share in (0.56, 0.42))
+FINDING_TEXT, RULE_TEXT, GROUP_TEXT = PAGE_WIDTH - 92, 370.0, 195.0
+MOST_AIR, MOST_SQUEEZE = 8.0, 3.0
+LINES_IN_A_TALL_PANEL = 14
 
 
 def first_guess(pages: Pages) -> Room:
-    """Estimating what the first two pages hold usually saves setting the report twice."""
-    room, page = _first_page(pages), PAGE_HEIGHTS[pages.voice.config.paper]
-    if not pages.asks_questions:
-        return room
-    gap = page - _rules_height(pages)
-    if gap > 0:
-        room = _before_map(room, gap, pages)
-    elif (squeeze := (gap - 20) / (2 * len(pages.groups.rows))) >= -MOST_SQUEEZE:
-        room = replace(room, groups_air=round(squeeze, 1))
-    if room.map_height is None:  # it starts a page, which it may share with the next chart
-        high = page - pages.diagram.heading_height - _drivers_height(pages)
-        room = replace(room, map_height=high if pages.diagram.within(high) else None)
-    return room
+    page = PAGE_HEIGHTS[pages.voice.config.paper]
+    room = replace(_first_page(pages, page), effects_first=_has_tall_panels(pages))
+    return _rules_and_map(room, pages, page) if pages.asks_questions else room
 
 
-def _first_page(pages: Pages) -> Room:
-    room = PAGE_HEIGHTS[pages.voice.config.paper] - _text_height(pages)
+def second_thought(room: Room, document: Any) -> Room | None:
+    """What to leave out now that the pages are set, or None if they will do."""
+    if any("after-first-page" in page.anchors for page in document.pages[2:]):
+        return _shorter_first_page(room)
+    if len(document.pages) <= MOST_PAGES or not room.pictures:
+        return None
+    if room.conditions_listed > 16:
+        return replace(room, letters_beside=300, conditions_listed=16, groups_air=-MOST_SQUEEZE)
+    return replace(room, letters_beside=0, conditions_listed=0, pictures=False)
+
+
+def _first_page(pages: Pages, page: float) -> Room:
+    for_bars = page - _answer_height(pages)
     for count in range(MOST_BARS, 1, -1):
         chart = pages.opening.chart(count)
         labels = [bar.label for bar in chart.bars] if chart else []
-        left = room - sum(height(text, 9.7, 1.2, BAR_LABEL) + BAR_GAP for text in labels)
+        left = for_bars - sum(height(text, 9.7, 1.2, BAR_LABEL) + BAR_GAP for text in labels)
         if left >= 0:
             rows = len(labels) + len(pages.opening.findings_shown) + 2
             return Room(bars=count, first_page_air=_air(left, rows))
     return Room(bars=0)
-
-
-def second_thought(room: Room, document: Any, pages: Pages) -> Room | None:
-    """What to change now that the pages are set, or None if they will do."""
-    if any("after-first-page" in page.anchors for page in document.pages[2:]):
-        return _shorter_first_page(room)
-    if len(document.pages) > MOST_PAGES and room.pictures:
-        if room.conditions_listed > 16:
-            return replace(room, letters_beside=300, conditions_listed=16)
-        return replace(room, letters_beside=0, conditions_listed=0, pictures=False)
-    if room.is_filled:
-        return None
-    filled = room
-    for page, following in pairwise(document.pages[1:]):
-        if (gap := _gap(page)) > LARGEST_GAP:
-            filled = _filling(filled, gap, following.anchors, pages)
-    return None if filled == room else replace(filled, is_filled=True)
 
 
 def _shorter_first_page(room: Room) -> Room | None:
@@ -73,32 +59,30 @@ def _shorter_first_page(room: Room) -> Room | None:
     return replace(room, findings=room.findings - 1) if room.findings else None
 
 
-def _gap(page: Any) -> float:
-    """The empty points at the foot of a page. WeasyPrint has no public way to tell."""
-    box = page._page_box
-    parts = (each for each in box.descendants() if not getattr(each, "children", None))
-    foot = box.content_box_y() + box.height
-    lowest = max((y for each in parts if (y := each.position_y + each.height) <= foot), default=0)
-    return float(foot - lowest) * POINTS_PER_PIXEL
+def _rules_and_map(room: Room, pages: Pages, page: float) -> Room:
+    """The map cannot break. It goes under the groups if it fits; else they fill their page."""
+    diagram, rows = pages.diagram, len(pages.groups.rows)
+    gap = -_rules_height(pages) % page
+    under_groups = gap - SECTION_GAP - diagram.heading_height
+    squeeze = (page - gap + 20) / (2 * rows)  # what would save the last page of groups
+    if squeeze <= MOST_SQUEEZE:
+        room = replace(room, groups_air=-round(squeeze, 1))
+    elif diagram.within(under_groups):
+        return replace(room, map_height=under_groups)
+    else:
+        room = replace(room, groups_air=_air(gap, rows + 2))
+    over_drivers = page - diagram.heading_height - _drivers_height(pages)
+    return replace(room, map_height=over_drivers) if diagram.within(over_drivers) else room
 
 
-def _filling(room: Room, gap: float, next_anchors: Any, pages: Pages) -> Room:
-    """A block that may not break has left a gap: make it fit, or fill the gap some other way."""
-    starts = {name: place[1] * POINTS_PER_PIXEL for name, place in next_anchors.items()}
-    match [name for name, top in starts.items() if top < TOP_OF_PAGE]:
-        case ["map", *_] if room.groups_air <= 0:
-            return _before_map(room, gap, pages)
-        case ["second-opinion", *_]:
-            return replace(room, effects_first=True)
-    return room
-
-
-def _before_map(room: Room, gap: float, pages: Pages) -> Room:
-    """Draw the map in the gap under the groups, or else let the groups spread into it."""
-    high = gap - SECTION_GAP - pages.diagram.heading_height
-    if high > 0 and pages.diagram.within(high):
-        return replace(room, map_height=high)
-    return replace(room, groups_air=_air(gap, len(pages.groups.rows) + 2))
+def _has_tall_panels(pages: Pages) -> bool:
+    """Those cannot break either, so the list of effects goes first, to fill any gap."""
+    if pages.findings.equation is None:
+        return False
+    scores = pages.second.sums
+    terms = len(scores[0].summands) * (1 if pages.second.is_tabular else len(scores))
+    rules = sum(len(line.conditions) + 1 for line in pages.rules.first_lines(Room.letters_beside))
+    return max(terms, rules) >= LINES_IN_A_TALL_PANEL
 
 
 def _air(spare: float, rows: int) -> float:
@@ -106,40 +90,35 @@ def _air(spare: float, rows: int) -> float:
     return round(min(0.35 * spare / rows, MOST_AIR), 1)
 
 
-def _text_height(pages: Pages) -> float:
-    opening, cautions, beside = pages.opening, pages.cautions, PAGE_WIDTH - 92
-    total = FURNITURE + height(opening.title, 20 if len(opening.title) > 60 else 29, 1.1)
-    total += height(opening.lead, 13.1, 1.3) + sum(height(t, 8.8) + 6 for t in opening.notes)
+def _answer_height(pages: Pages) -> float:
+    opening, cautions = pages.opening, pages.cautions
+    total = FIRST_PAGE_FURNITURE + height(opening.title, 20 if len(opening.title) > 60 else 29, 1.1)
+    total += height(opening.lead, 13.1, 1.3) + sum(height(text, 8.8) + 6 for text in opening.notes)
     for sentence in filter(None, [cautions.summary, *cautions.foremost_sentences]):
         total += height(sentence, 10.6, room=PAGE_WIDTH - 30) + 3
     for finding in opening.findings_shown:
-        total += height(finding.heading, 12.5, 1.2, beside) + height(finding.text, room=beside)
-        total += FINDING_GAP + (height(finding.where, room=beside) if finding.where else 0)
-    return (
-        total
-        + sum(height(text, room=PAGE_WIDTH - 14) + 5 for text in pages.note)
-        + 30 * bool(pages.note)
-    )
+        total += FINDING_GAP + height(finding.heading, 12.5, 1.2, FINDING_TEXT)
+        total += sum(height(t, room=FINDING_TEXT) for t in (finding.where, finding.text) if t)
+    total += sum(height(text, room=PAGE_WIDTH - 14) + 5 for text in pages.note)
+    return total + 30 * bool(pages.note)
 
 
 def _rules_height(pages: Pages) -> float:
     rules, groups = pages.rules, pages.groups
-    total = RULES_FURNITURE + height(groups.caption, 9.7) + height(" ".join(rules.notes), 8.8)
+    total = PART_FURNITURE + height(groups.caption, 9.7) + height(" ".join(rules.notes), 8.8)
     if pages.findings.schema.classes:
         total += 36 + height(rules.introduction)
-        total += sum(
-            11.8 + sum(height(c, room=370) for c in line.conditions or [""]) for line in rules.lines
-        )
+        for line in rules.lines:
+            total += 11.8 + sum(height(text, room=RULE_TEXT) for text in line.conditions or [""])
+    elif rules.folding:
+        total += height(rules.folding)
+    least = GROUP_ROW + 8 * bool(pages.findings.evidence.quartiles)
     for row in groups.rows:
-        total += 10 + max(
-            GROUP_ROW, sum(height(c, 9.45, 1.25, GROUP_LABEL) for c in row.conditions)
-        )
-    return total + (
-        height(rules.folding) if rules.folding and not pages.findings.schema.classes else 0
-    )
+        total += 10 + max(least, sum(height(c, 9.45, 1.25, GROUP_TEXT) for c in row.conditions))
+    return total
 
 
 def _drivers_height(pages: Pages) -> float:
     drivers = pages.drivers
-    rows = sum(21 + height(bar.detail, 8.4, 1.2, 0.42 * PAGE_WIDTH - 13) for bar in drivers.bars)
-    return SECTION_GAP + RULES_FURNITURE + rows + height(" ".join(drivers.notes), 8.8)
+    rows = sum(21 + height(bar.detail, 8.4, 1.2, DRIVER_LABEL) for bar in drivers.bars)
+    return SECTION_GAP + PART_FURNITURE + rows + height(" ".join(drivers.notes), 8.8)

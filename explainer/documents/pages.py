@@ -29,7 +29,7 @@ from explainer.words.voice import Voice, one_line
 
 @dataclass(frozen=True)
 class Room:
-    """How much of each part to show. Paper that overflows, or has gaps, is set again."""
+    """How much of each part to show. For paper, `fitting` works it out."""
 
     bars: int = 6
     findings: int = 3
@@ -40,7 +40,6 @@ class Room:
     groups_air: float = 0.0
     map_height: float | None = None
     effects_first: bool = False
-    is_filled: bool = False  # the gaps have been seen to
 
 
 class Pages:

@@ -20,7 +20,7 @@ def report_pdf(pages: Pages) -> bytes:
     room: Room | None = first_guess(pages)
     while room:
         document = _laid_out("report.html", pages, room=room)
-        room = second_thought(room, document, pages)
+        room = second_thought(room, document)
     return as_pdf(document)
 
 

@@ -1,10 +1,12 @@
 """Whether rows are the ones that a tree learned from."""
 
 from math import erfc, log
+from typing import Any
 
 import numpy as np
 
 from explainer.findings.tallies import stored_tally
+from explainer.fit.sampling import fingerprints
 from explainer.model.evidence import Tally
 from explainer.model.schema import Rows
 from explainer.model.tree import Tree
@@ -56,13 +58,10 @@ def overlaps(data: Rows, test: Rows) -> bool:
     return bool(twins > expected + 4 * noise + 0.2 * (1 - expected))
 
 
-def _fingerprints(rows: Rows) -> np.typing.NDArray[np.uint64]:
+def _fingerprints(rows: Rows) -> Any:
+    """In single precision, so that a copy saved with fewer digits still matches."""
     assert rows.outcome is not None
-    prints = np.zeros(len(rows), dtype=np.uint64)
-    for values in (*rows.values[:MOST_COLUMNS_COMPARED], rows.outcome):
-        # Single precision, so that a copy saved with fewer digits still matches.
-        with np.errstate(over="ignore"):
-            prints += np.nan_to_num(values.astype(np.float32), nan=-1.5).view(np.uint32)
-        prints *= np.uint64(0x9E3779B97F4A7C15)
-        prints ^= prints >> np.uint64(32)
-    return prints
+    columns = (*rows.values[:MOST_COLUMNS_COMPARED], rows.outcome)
+    with np.errstate(over="ignore"):
+        singles = (np.nan_to_num(values.astype(np.float32), nan=-1.5) for values in columns)
+        return fingerprints(values.astype(np.float64) for values in singles)

@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explainer.fit.sampling import shuffled
 from explainer.fit.solvers import fit_logistic, fit_ridge, most_useful, sample
 from explainer.model.conditions import Condition
 from explainer.model.linear import Equation, Term
 from explainer.model.schema import Floats, Kind, Rows, Schema
 
 MAX_TERMS = 24
+MAX_TERMS_UNSELECTED = 40  # a page holds this many, so they are kept if they are all there is
 MAX_COEFFICIENTS = 100  # in all the scores of an equation for many classes
 MAX_CATEGORIES = 200  # the commonest of one column compete for a term
+MOST_ROWS = 200_000
 SELECTION_CELLS = 4_000_000
 ABSENT_SCORE = -30.0  # of a class that no row has; the other scores add up to 0
 
@@ -46,6 +49,8 @@ def fit_equation(rows: Rows) -> Equation | None:
         return fit_equation(rows.take(usable))
     if not len(rows) or np.ptp(rows.outcome) == 0:
         return None
+    if _can_be_sampled(rows.outcome, schema):
+        return fit_equation(rows.take(np.sort(shuffled(len(rows), MOST_ROWS))))
     inputs = _selected(list(_inputs(rows)), rows, rows.outcome)
     if not inputs:
         return None
@@ -55,6 +60,13 @@ def fit_equation(rows: Rows) -> Equation | None:
     else:
         weights = _class_weights(design, rows.outcome, len(schema.classes))
     return _in_original_units(schema, inputs, scalings, weights)
+
+
+def _can_be_sampled(outcome: Floats, schema: Schema) -> bool:
+    """Whether a long table's sample would still hold plenty of its rarest class."""
+    if len(outcome) <= 2 * MOST_ROWS or schema.is_regression:
+        return len(outcome) > 2 * MOST_ROWS
+    return bool(np.bincount(outcome.astype(np.intp)).min() > len(outcome) / 40)
 
 
 def _inputs(rows: Rows) -> Iterator[_Input]:
@@ -88,10 +100,10 @@ def _selected(inputs: list[_Input], rows: Rows, outcome: Floats) -> list[_Input]
     """As many of the most useful inputs as can be printed on a page."""
     regression = rows.schema.is_regression
     room = len(rows) // 3 if regression else MAX_COEFFICIENTS // len(rows.schema.classes)
-    room = int(np.clip(room, 2, MAX_TERMS))
     sizes = [len(each.terms) for each in inputs]
-    if sum(sizes) <= room:
+    if sum(sizes) <= np.clip(room, 2, MAX_TERMS_UNSELECTED):
         return inputs
+    room = int(np.clip(room, 2, MAX_TERMS))
     size = int(np.clip(SELECTION_CELLS // sum(sizes), 1_000, 20_000))
     which, _ = sample(np.zeros(len(rows), np.intp) if regression else outcome.astype(np.intp), size)
     design = _design(inputs, rows.take(which))[0][1:]

@@ -84,7 +84,7 @@ def is_sized(settings: Settings) -> bool:
 
 
 def with_least_group(rows: Rows, settings: Settings) -> Settings:
-    is_settled = settings.min_leaf > 1 or len(rows) < TOO_FEW_TO_FOLD
+    is_settled = settings.fixes_min_leaf or len(rows) < TOO_FEW_TO_FOLD
     return settings if is_settled else replace(settings, min_leaf=LEAST_GROUP)
 
 
@@ -132,7 +132,7 @@ def _best_plan(rows: Rows, settings: Settings) -> Plan:
         groups = _enough_groups(losses) if has_skill else 1
         return Plan(least, trusted, asked, groups, losses[groups - 1])
 
-    usual, *others = _least_groups(rows, settings.min_leaf)
+    usual, *others = [settings.min_leaf] if settings.fixes_min_leaf else _least_groups(rows, 1)
     best = plan(usual)
     for least in others if sample is rows else ():  # a sample can't judge small groups
         best = _winner(best, plan(least), DOUBT)

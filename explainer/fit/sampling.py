@@ -34,15 +34,17 @@ def _copies(rows: Rows) -> tuple[Ints, Ints] | None:
     if len(rows) > MOST_ROWS_TO_MEMORISE:
         return None
     columns, random = (*rows.values, rows.outcome), np.random.default_rng(0)
-    _, originals, places = np.unique(_fingerprints(columns), return_index=True, return_inverse=True)
+    _, originals, places = np.unique(fingerprints(columns), return_index=True, return_inverse=True)
     repeats = len(rows) - len(originals)
     if repeats < len(rows) / 20 or len(originals) < FEWEST_ORIGINALS:
         return None
-    by_luck = len(rows) - len(np.unique(_fingerprints(map(random.permutation, columns))))
+    by_luck = len(rows) - len(np.unique(fingerprints(map(random.permutation, columns))))
     return (originals, places) if repeats > 10 * max(by_luck, 1) else None
 
 
-def _fingerprints(columns: Iterable[Floats]) -> Any:
+def fingerprints(columns: Iterable[Floats]) -> Any:
+    """A 64-bit number for each row, the same for rows that are alike in every column."""
+
     def mixed(prints: Any, column: Floats) -> Any:
         prints = (prints ^ column.view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
         return prints ^ (prints >> np.uint64(32))

@@ -18,6 +18,7 @@ class Settings:
     max_depth: int | None = None
     max_leaves: int | None = None  # the most useful questions are asked first
     min_leaf: int = 1  # in rows, whatever they weigh
+    min_leaf_is_given: bool = False
     multiway: bool = False  # one branch per category, where the limits leave room for that
     ccp_alpha: float = 0.0  # the impurity that each further leaf must remove to be kept
     columns: tuple[int, ...] | None = None  # the only ones to ask about, in rising order
@@ -31,6 +32,11 @@ class Settings:
             raise UsageError(f"ccp_alpha must be a number, 0 or more, not {self.ccp_alpha!r}.")
         if not isinstance(self.multiway, bool | np.bool_):
             raise UsageError(f"multiway must be True or False, not {self.multiway!r}.")
+
+    @property
+    def fixes_min_leaf(self) -> bool:
+        """Otherwise a tree grown from a table picks its own."""
+        return self.min_leaf > 1 or self.min_leaf_is_given
 
     def criterion_for(self, schema: Schema) -> str:
         allowed = REGRESSION_CRITERIA if schema.is_regression else CLASSIFICATION_CRITERIA

@@ -13,6 +13,7 @@ from explainer.model.schema import Floats, Rows
 from explainer.model.tree import Tree
 
 DRAFT_GROUPS = 3 * MOST_GROUPS
+MOST_QUESTIONS = 6  # in a row: a longer rule is not read
 
 # For each number of groups: the least disagreement, and the nodes that ask a question to get it.
 Cuts = dict[int, tuple[float, tuple[int, ...]]]
@@ -40,7 +41,11 @@ def grow_stand_in(
 def _closest_small_tree(rows: Rows, settings: Settings, progress: Progress) -> Tree:
     """Growth seeks purer groups, which need not change a verdict: so overgrow, then cut back."""
     pools = pools_for(rows, telling_columns(rows))
-    draft = grow(pooled(rows, pools), replace(settings, max_leaves=DRAFT_GROUPS), progress=progress)
+    draft = grow(
+        pooled(rows, pools),
+        replace(settings, max_leaves=DRAFT_GROUPS, max_depth=MOST_QUESTIONS),
+        progress=progress,
+    )
     cuts = _best_cuts(draft)
     least = min(loss for loss, _ in cuts.values())
     enough = least + SLIGHT * (cuts[1][0] - least)

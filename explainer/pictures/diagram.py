@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from explainer.pictures.cards import paint
 from explainer.pictures.layout import Content, Layout, Style
@@ -75,7 +75,9 @@ class Diagram:
         further = self._cut_off(root, opened)
         card = partial(self._card, parts=[*roots, *further], root=root, opened=opened)
         high = PAGE_HEIGHTS[self.words.voice.config.paper] - self.heading_height
-        panel = self._fitted(self._content(root, opened, card), PAGE_WIDTH, high, levels <= 1)
+        is_whole = not root and not further
+        layouts = self._whole if is_whole else _in_every_style(self._content(root, opened, card))
+        panel = self._fitted(layouts, high, levels <= 1)
         return (panel, further) if panel else None
 
     @cached_property
@@ -93,10 +95,11 @@ class Diagram:
 
     def within(self, high: float) -> Panel | None:
         """The whole outline in one part of at most this height, if that can be."""
-        return self._fitted(self._whole(), PAGE_WIDTH, high, must=False)
+        return self._fitted(self._whole, high, must=False) if high > 0 else None
 
-    def _whole(self) -> Content:
-        return self._content(0, self._depths(0), self.words.card)
+    @cached_property
+    def _whole(self) -> list[Layout]:
+        return _in_every_style(self._content(0, self._depths(0), self.words.card))
 
     def _card(self, node: int, parts: list[int], root: int, opened: Collection[int]) -> CardText:
         if node in opened or node not in parts or node == root:
@@ -114,7 +117,7 @@ class Diagram:
         for opened in [everything, *(path[:count] for count in range(len(path) - 1, 0, -1))]:
             card = partial(self._open_or_folded, opened=opened)
             content = replace(self._content(0, opened, card), path=path)
-            if panel := self._fitted(content, PAGE_WIDTH, high, must=False):
+            if panel := self._fitted(_in_every_style(content), high, must=False):
                 return panel.picture
         return None
 
@@ -123,7 +126,9 @@ class Diagram:
 
     def poster(self, title: str) -> tuple[Picture, Picture]:
         """To stand alone, at whatever size it needs: its heading, and the whole outline."""
-        layout = Layout(self._whole(), replace(STYLES[0], answer_width=80, gap=12, padding=6))
+        layout = Layout(
+            self._whole[0].content, replace(STYLES[0], answer_width=80, gap=12, padding=6)
+        )
         wide, high, shapes = layout.draw(POSTER_WIDTH, 0)
         body = Picture(wide, high, self.words.description(), shapes)
         return self._heading(title, max(wide, PAGE_WIDTH)), body
@@ -171,17 +176,18 @@ class Diagram:
     ) -> Content:
         findings = self.words.findings
         painter = partial(paint, findings, self.palette)
-        return Content(findings, root, opened, card, self.words.answer, painter)
+        return Content(
+            findings, root, opened, cache(card), cache(self.words.answer), cache(painter)
+        )
 
-    def _fitted(self, content: Content, wide: float, high: float, must: bool) -> Panel | None:
+    def _fitted(self, layouts: list[Layout], high: float, must: bool) -> Panel | None:
         # Text is cut short only where it would be in the roomiest style too.
-        layouts = [Layout(content, style) for style in STYLES]
-        whole = (each for each in layouts if each.cut_texts <= layouts[0].cut_texts)
-        layout = next((each for each in whole if each.fits(wide, high)), None)
+        fitting = (each for each in layouts if each.fits(PAGE_WIDTH, high))
+        layout = next((each for each in fitting if each.cut_texts <= layouts[0].cut_texts), None)
         if layout is None and not must:
             return None
-        layout = _aired(layout or Layout(content, LAST_RESORT), high)
-        used_width, used_height, shapes = layout.draw(wide, high)
+        layout = _aired(layout or Layout(layouts[0].content, LAST_RESORT), high)
+        used_width, used_height, shapes = layout.draw(PAGE_WIDTH, high)
         picture = Picture(used_width, used_height, self.words.description(), shapes)
         return Panel(picture, layout.style.is_sideways)
 
@@ -201,6 +207,10 @@ class Diagram:
     def _cut_off(self, root: int, opened: list[int]) -> list[int]:
         parents = self.words.findings.outline.tree.parents
         return [n for n in self._depths(root) if n not in opened and parents[n] in opened]
+
+
+def _in_every_style(content: Content) -> list[Layout]:
+    return [Layout(content, style) for style in STYLES]
 
 
 def _aired(layout: Layout, high: float) -> Layout:

@@ -148,6 +148,8 @@ def _missing_error(table: Table, missing: Sequence[str], spare: Sequence[str]) -
             f'The case has no value for "{missing[0]}"{more}, and the model needs it. '
             "Add it, with an empty value if it is not known."
         )
+    if stem := next((name for name in spare if missing[0].startswith(f"{name}_")), None):
+        more += f', which may have been made from "{stem}" by pandas.get_dummies'
     close = suggestion(missing[0], spare)
     return ExplainerError(
         f'There is no column "{missing[0]}" in {table.name}{more}, and the model needs it. '

@@ -89,9 +89,9 @@ def test_of_many_columns_the_useful_ones_are_kept(classes):
 
 @pytest.mark.parametrize("classes", [2, 50])
 def test_it_fits_on_a_page_where_every_column_is_useful(classes):
-    table = np.random.default_rng(0).normal(size=(5_000, 30))
+    table = np.random.default_rng(0).normal(size=(5_000, 50))
     outcome = table.sum(axis=1).argsort().argsort() * classes // len(table)
-    schema = numbers(*map(str, range(30)), classes=tuple(range(classes)))
+    schema = numbers(*map(str, range(50)), classes=tuple(range(classes)))
     terms = fit_equation(rows_of(schema, *table.T, outcome=outcome)).terms
     assert len(terms) == min(MAX_TERMS, MAX_COEFFICIENTS // classes)
 

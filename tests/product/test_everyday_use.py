@@ -120,7 +120,7 @@ def test_the_list_keeps_every_row_and_adds_the_reports_figures(tree, name, reade
     assert scored.reason.groupby(scored.group).nunique().max() == 1
 
 
-def test_a_row_of_blanks_keeps_its_place_in_the_list():
-    Path("now.csv").write_text("age,income,calls\n20,40000,5\n,,\n70,60000,0\n")
+def test_an_empty_row_is_no_case_but_a_row_with_one_value_is():
+    Path("now.csv").write_text("age,income,calls\n20,40000,5\n,,\n,,1\n70,60000,0\n")
     run("predict", "model.pkl", "now.csv", "-o", "p.csv")
     assert pd.read_csv("p.csv").age.fillna(0).tolist() == [20, 0, 70]
