@@ -10,6 +10,7 @@ from explainer.documents.pages import Pages
 from explainer.errors import ExplainerError, suggestion
 from explainer.pictures import palette
 from explainer.pictures.scale import Scale
+from explainer.pictures.shapes import SMALL_TYPE
 from explainer.pictures.type import FAMILIES
 from explainer.words.voice import one_line
 
@@ -55,6 +56,7 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
         "rule": palette.RULE,
         "slate": palette.SLATE,
         "grey": palette.GREY,
+        "small": SMALL_TYPE,
         "tint": palette.tint,
         "scale_of": Scale.of,
         "families": FAMILIES,

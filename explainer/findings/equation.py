@@ -19,7 +19,7 @@ SCORE_TOLERANCE = 0.008  # at the very worst corner of the ranges: 0.2 points of
 SPREAD_TOLERANCE = 0.001
 CAUTIOUS_DATES = (0.0, 50_000.0 * SECONDS_PER_DAY)  # 1970 to 2106
 EDGE_NOISE = 1e-12  # relative; what arithmetic leaves on a bin's edge
-SAMPLE_ROWS = 100_000
+SAMPLE_ROWS = 30_000
 
 
 def rounded(equation: Equation, rows: Sequence[Rows]) -> Equation:

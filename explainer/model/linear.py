@@ -41,7 +41,8 @@ class Term:
         numbers = values / SECONDS_PER_DAY if kind is Kind.DATE else values
         with np.errstate(all="ignore"):
             curved = numbers if self.curve is None else self.curve.function(numbers)
-        return np.where(np.isnan(values), 0.0, curved)
+        blank = np.isnan(values)
+        return np.where(blank, 0.0, curved) if blank.any() else curved
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,8 @@ class Equation:
         scores = np.tile(np.array(self.intercepts)[:, None], len(values[0]))
         for term in self.terms:
             inputs = term.inputs(values[term.column], self.schema.columns[term.column].kind)
-            scores += np.outer(term.coefficients, inputs)
+            for score, coefficient in zip(scores, term.coefficients, strict=True):
+                score += coefficient * inputs
         for index in {term.column for term in self.terms}:
             allowed = Condition.anything(index, self.schema.columns[index])
             scores[:, ~allowed.passes(values[index])] = np.nan
@@ -87,9 +89,8 @@ class Equation:
         scores = self.scores(values)
         if self.link == "identity":
             return scores[:, 0] if self.output is None else self.output.function(scores[:, 0])
-        chances = self.chances(scores)
-        verdicts = chances.argmax(axis=1)
+        verdicts = scores[:, 0] > 0 if self.link == "logistic" else scores.argmax(axis=1)
         if self.threshold is not None:
-            reached = chances[:, self.threshold_class] >= self.threshold
+            reached = self.chances(scores)[:, self.threshold_class] >= self.threshold
             verdicts = np.where(reached, self.threshold_class, 1 - self.threshold_class)
         return np.where(np.isnan(scores).any(axis=1), np.nan, verdicts)
