@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from explainer.errors import ExplainerError
 
 if TYPE_CHECKING:
+    from explainer.api import explain
     from explainer.explanation import Explanation
     from explainer.fit.estimators import TreeClassifier, TreeRegressor
-    from explainer.report import Report, explain
+    from explainer.report import Report
 
 __all__ = ["ExplainerError", "Explanation", "Report", "TreeClassifier", "TreeRegressor", "explain"]
 
@@ -17,7 +18,7 @@ _HOMES = {
     "Report": "report",
     "TreeClassifier": "fit.estimators",
     "TreeRegressor": "fit.estimators",
-    "explain": "report",
+    "explain": "api",
 }
 
 

@@ -215,7 +215,7 @@ def predict(table: Path, outputs: Sequence[Path], **inputs: Any) -> None:
 
 
 def _explain(inputs: dict[str, Any], progress: Callable[[float], None] | None = None) -> "Report":
-    from explainer.report import explain
+    from explainer.api import explain
 
     return explain(**inputs, progress=progress)
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from explainer.analysis import is_table
+from explainer.api import explain
 from explainer.errors import UsageError
 from explainer.explanation import Explanation
 from explainer.read.matching import NoOutcome
 from explainer.read.tables import read_table
-from explainer.report import explain
 
 
 def explain_row(number: int, inputs: dict[str, Any]) -> Explanation:

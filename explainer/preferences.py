@@ -2,18 +2,32 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from explainer.analysis import Analysis
 from explainer.errors import ExplainerError, UsageError, suggestion
 from explainer.model.schema import Schema
-from explainer.read.config import Config
+from explainer.read.config import Config, read_config
 
 
-def with_class_names(config: Config, given: Mapping[Any, str], schema: Schema) -> Config:
+def combined(source: Any, class_names: Any, **flags: object) -> Config:
+    """The config, a file or a dict, with whatever flags were given in its place."""
+    if not isinstance(class_names, Mapping | None):
+        raise UsageError('class_names must be a dict from label to name, such as {0: "red"}.')
+    config = Config()
+    if source is not None:
+        config = read_config(source if isinstance(source, Mapping) else Path(source))
+    given: dict[str, Any] = {key: str(value) for key, value in flags.items() if value is not None}
+    names = {str(label): str(name) for label, name in (class_names or {}).items()}
+    return replace(config, classes={**config.classes, **names}, **given)
+
+
+def with_class_names(config: Config, schema: Schema) -> Config:
     """Keyed by the labels as the model has them, however they were typed."""
     names = {
-        str(schema.classes[_position(label, schema)]): str(name) for label, name in given.items()
+        str(schema.classes[_position(label, schema)]): str(name)
+        for label, name in config.classes.items()
     }
     if len(set(names.values())) < len(names):
         raise UsageError("Two classes have been given the same name. Give each its own.")

@@ -1,25 +1,23 @@
-"""`explain` joins the stages, and a `Report` is their result in every format."""
+"""`Report`: a finished analysis, in every format."""
 
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from explainer import advice, files, preferences
-from explainer.analysis import Analysis, Inputs, analyse, is_path
+from explainer import advice, files
+from explainer.analysis import Analysis, is_path
 from explainer.documents import text
-from explainer.documents.data import Data
+from explainer.documents.data import Data, as_json
 from explainer.errors import UsageError, as_typed, suggestion
 from explainer.findings.summary import Findings
-from explainer.fit.settings import Settings
 from explainer.formats import DIAGRAMS, MODELS, REPORTS, RULE_FORMATS
 from explainer.model.evidence import Evidence
-from explainer.read.config import Config, read_config
+from explainer.read.config import Config
 from explainer.words.cautions import CautionsPart
 from explainer.words.voice import Voice
 
@@ -32,72 +30,6 @@ if TYPE_CHECKING:
     from explainer.explanation import Explanation
 
 Name = str | os.PathLike[str]
-
-
-def explain(
-    source: Any,
-    *,
-    data: Any = None,
-    test: Any = None,
-    target: str | None = None,
-    sheet: str | int | None = None,
-    compare: Any = None,
-    preprocess: Any = None,
-    feature_names: Sequence[str] | None = None,
-    class_names: Mapping[Any, str] | None = None,
-    focus: Any = None,
-    config: Name | Mapping[str, Any] | None = None,
-    title: str | None = None,
-    lang: str | None = None,
-    template: Name | None = None,
-    trust: bool = False,
-    max_depth: int | None = None,
-    max_leaves: int | None = None,
-    min_leaf: int | None = None,
-    criterion: str | None = None,
-    multiway: bool = False,
-    ignore: str | Sequence[str] = (),
-    progress: Callable[[float], None] | None = None,
-) -> "Report":
-    """Explain a model (live, or the path of a saved one), or a table with its `target`.
-
-    `data` and `test` are each a path, a frame or an `(X, y)` pair. The keywords are the flags of
-    `explain report`; `progress` is called with the share of the work done so far.
-    """
-    if not isinstance(class_names, Mapping | None):
-        raise UsageError('class_names must be a dict from label to name, such as {0: "red"}.')
-    chosen = (
-        read_config(config if isinstance(config, Mapping) else Path(config)) if config else Config()
-    )
-    chosen = replace(chosen, title=title or chosen.title, lang=lang or chosen.lang)
-    target = chosen.target if target is None else str(target)
-    settings = Settings(criterion, max_depth, max_leaves, multiway=multiway)
-    if min_leaf is not None:
-        settings = replace(settings, min_leaf=min_leaf, min_leaf_is_given=True)
-    ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
-    inputs = Inputs(
-        source,
-        data,
-        test,
-        target,
-        sheet,
-        compare,
-        preprocess,
-        feature_names,
-        trust,
-        settings,
-        ignored,
-    )
-    names = {**chosen.classes, **{str(k): str(v) for k, v in (class_names or {}).items()}}
-    analysis = analyse(replace(inputs, class_names=names, progress=progress or inputs.progress))
-    schema = analysis.printed.schema
-    chosen = preferences.with_class_names(chosen, names, schema)
-    position = preferences.focus_position(chosen.focus if focus is None else focus, chosen, schema)
-    preferences.check_config(chosen, analysis, position is not None or len(schema.classes) == 2)
-    own_files = [Path(each).absolute() for each in (config, chosen.logo) if is_path(each)]
-    templates = None if template is None else Path(template).absolute()
-    own_files += templates.glob("*") if templates else ()
-    return Report(analysis, chosen, position, templates, (*inputs.paths, *own_files))
 
 
 class Report:
@@ -168,7 +100,7 @@ class Report:
             case "csv":
                 return text.rules_csv(self._data)
             case "json":
-                return _as_json(self._data.rules_and_groups())
+                return as_json(self._data.rules_and_groups())
             case "sql":
                 return self._sql()
         raise UsageError(f'There is no format "{format}". {suggestion(format, RULE_FORMATS)}')
@@ -288,7 +220,7 @@ class Report:
             case ".html":
                 return {path: self.html().encode()}
             case ".json":
-                return {path: _as_json(self.to_dict()).encode()}
+                return {path: as_json(self.to_dict()).encode()}
             case ".eml":
                 return {
                     path: self.email(to, subject, filename=as_typed(f"{path.stem}.pdf")).as_bytes()
@@ -327,15 +259,3 @@ class Report:
         if suffix == ".json":
             return json.dumps(to_state(model), ensure_ascii=False).encode()
         return pickle.dumps(estimator_of(model), protocol=4)
-
-
-def _as_json(value: Mapping[str, Any]) -> str:
-    """A line for each group and rule: readable, and quick for a tree of any size."""
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
-
-    def spread(item: Any) -> str:
-        if not (isinstance(item, list) and item):
-            return encode(item)
-        return "[\n    " + ",\n    ".join(map(encode, item)) + "\n  ]"
-
-    return "{\n" + ",\n".join(f"  {encode(k)}: {spread(v)}" for k, v in value.items()) + "\n}\n"

@@ -1,5 +1,6 @@
 """The findings as plain values for JSON: the user's own columns and labels, the printed numbers."""
 
+import json
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from typing import Any
@@ -14,7 +15,7 @@ from explainer.words.cautions import CautionsPart
 from explainer.words.conditions import Phrasing
 from explainer.words.numbers import iso_moment
 from explainer.words.part import Part
-from explainer.words.rules import group_sentence, rule_sentence
+from explainer.words.sentences import group_sentence, rule_sentence
 
 FORMAT = 1
 Json = dict[str, Any]
@@ -153,3 +154,15 @@ def _accuracy(performance: Performance | None) -> Json | None:
         "baseline": performance.baseline_score,
         "agreement": contest.agreement if contest else None,
     }
+
+
+def as_json(value: Json) -> str:
+    """A line for each group and rule: readable, and quick for a tree of any size."""
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+    def spread(item: Any) -> str:
+        if not (isinstance(item, list) and item):
+            return encode(item)
+        return "[\n    " + ",\n    ".join(map(encode, item)) + "\n  ]"
+
+    return "{\n" + ",\n".join(f"  {encode(k)}: {spread(v)}" for k, v in value.items()) + "\n}\n"

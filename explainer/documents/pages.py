@@ -20,8 +20,9 @@ from explainer.words.appendix import AppendixPart
 from explainer.words.cautions import CautionsPart
 from explainer.words.decision_map import MapPart
 from explainer.words.drivers import DriversPart
-from explainer.words.groups import GroupsPart, RulesPart
+from explainer.words.groups import GroupsPart
 from explainer.words.opening import OpeningPart
+from explainer.words.rules import RulesPart
 from explainer.words.second_opinion import SecondOpinionPart
 from explainer.words.trust import TrustPart
 from explainer.words.voice import Voice, one_line

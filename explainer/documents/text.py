@@ -13,7 +13,7 @@ from explainer.findings.groups import Group
 from explainer.words.case import CasePart
 from explainer.words.cautions import CautionsPart
 from explainer.words.conditions import Phrasing
-from explainer.words.rules import everyday_rules, gap_notes, group_sentence, rule_sentence
+from explainer.words.sentences import everyday_rules, gap_notes, group_sentence, rule_sentence
 
 
 def rules_text(data: Data) -> str:

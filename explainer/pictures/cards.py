@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from explainer.findings.summary import Findings
-from explainer.pictures.palette import GREY, INK, WHITE, Palette, ink_on, tint
+from explainer.pictures.palette import GREY, INK, WHITE, Palette, ink_on, wash
 from explainer.pictures.shapes import SMALL_TYPE, Box, Shape, Text, stacked
 from explainer.pictures.type import longest_word, width, wrap
 from explainer.words.decision_map import CardText
@@ -25,7 +25,7 @@ class Paint:
 
     def fill(self, is_question: bool) -> str:
         lightest, deepest = (0.03, 0.15) if is_question else (0.12, 0.56)
-        return tint(self.colour, lightest + (deepest - lightest) * self.strength)
+        return wash(self.colour, lightest + (deepest - lightest) * self.strength)
 
 
 def paint(findings: Findings, palette: Palette, node: int) -> Paint:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from explainer.findings.tallies import Record, records
 from explainer.model.evidence import Grid
-from explainer.pictures.palette import GREY, INK, WHITE, Palette, ink_on, tint
+from explainer.pictures.palette import GREY, INK, WHITE, Palette, ink_on, tint, wash
 from explainer.pictures.scale import Scale
 from explainer.pictures.shapes import PAGE_WIDTH, SMALL_TYPE, Anchor, Box, Picture, Shape, Text
 from explainer.pictures.type import width, wrap
@@ -54,7 +54,7 @@ def _cell(
         return [replace(frame, stroke=tint(GREY, 0.4))]
     if words.shows_mix:
         leader = cell.counts.index(max(cell.counts))
-        fill = tint(palette.of(leader), 0.6 * cell.level(leader))
+        fill = wash(palette.of(leader), 0.6 * cell.level(leader))
         lines = wrap(words.voice.label(leader), frame.width - 6, SMALL_TYPE, True, most=1)
         lines.append(words.voice.level(cell.level(leader)))
     else:

@@ -48,6 +48,11 @@ def tint(colour: str, strength: float) -> str:
     return _mix(WHITE, colour, strength)
 
 
+def wash(colour: str, strength: float) -> str:
+    """A tint to write on: a dark colour is thinned more, so that it weighs as the others do."""
+    return tint(colour, strength * min(1.0, 0.55 + 2.6 * _luminance(colour)))
+
+
 def ink_on(background: str) -> str:
     return max(INK, WHITE, key=lambda ink: _contrast(ink, background))
 

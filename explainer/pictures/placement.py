@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from threading import Lock
+from typing import Any
 
 import graphviz
-import pygraphviz
+
+from explainer.errors import ExplainerError
 
 POINTS_PER_INCH = 72
 _ENGINE = Lock()  # Graphviz keeps its state in globals
@@ -29,13 +31,24 @@ def spread(
         for child in children[node]:
             graph.edge(str(node), str(child), minlen=str(ranks[child] - ranks[node]))
     with _ENGINE:
-        laid_out = pygraphviz.AGraph(string=graph.source)
+        laid_out = _engine().AGraph(string=graph.source)
         laid_out.layout("dot")
         centres = {n: float(laid_out.get_node(n).attr["pos"].split(",")[0]) for n in breadths}
         laid_out.close()
     _tidy(centres, children, ranks, breadths, gap)
     start = min(centres[node] - breadths[node] / 2 for node in centres)
     return {node: centre - start for node, centre in centres.items()}
+
+
+def _engine() -> Any:
+    try:
+        import pygraphviz
+    except ImportError as error:  # its wheel links libraries that slim images lack
+        raise ExplainerError(
+            f"Graphviz could not be loaded ({error}). On Debian or Ubuntu: sudo apt-get install "
+            "libglib2.0-0 libexpat1 libx11-6 libxext6 libxrender1"
+        ) from None
+    return pygraphviz
 
 
 def _inches(points: float) -> str:

@@ -1,6 +1,6 @@
 """A hundred cases as squares: caught, missed, false alarms, and the rest."""
 
-from explainer.pictures.palette import MUTED, RULE, WHITE, Palette
+from explainer.pictures.palette import GREY, INK, RULE, WHITE, Palette
 from explainer.pictures.shapes import Box, Picture, Shape
 from explainer.words.trust import TrustPart
 
@@ -10,7 +10,7 @@ ROWS, PITCH, SIDE = 5, 11.9, 9.0
 def square_colours(palette: Palette) -> list[tuple[str, str]]:
     """The fill and the edge of each kind. They differ in greyscale too."""
     accent = palette.accent
-    return [(accent, accent), (WHITE, accent), (MUTED, MUTED), (RULE, RULE)]
+    return [(accent, accent), (WHITE, accent), (GREY, INK), (RULE, RULE)]
 
 
 def squares_picture(words: TrustPart, palette: Palette) -> Picture:

@@ -7,9 +7,7 @@ from explainer.findings.change import Change
 from explainer.model.conditions import Condition
 from explainer.model.schema import Kind
 from explainer.words.conditions import Phrasing
-from explainer.words.numbers import percent
 from explainer.words.part import Part
-from explainer.words.second_opinion import short_of_certain
 from explainer.words.voice import Voice, one_line
 
 
@@ -82,7 +80,7 @@ class CasePart(Part):
             "case.equation_agrees" if verdict == self.case.prediction else "case.equation_differs",
             verdict=self.voice.outcome(verdict),
             outcome=self.voice.outcome(subject),
-            chance=percent(short_of_certain(chances[subject])),
+            chance=self.voice.chances(chances[subject], chances[subject])[0],
         )
 
     @property

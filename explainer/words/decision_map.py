@@ -6,9 +6,9 @@ from functools import cached_property
 from explainer.findings.groups import Group
 from explainer.model.schema import Kind
 from explainer.words.english import capitalised
-from explainer.words.groups import RulesPart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
+from explainer.words.rules import RulesPart
 
 ROOM_FOR_TWO_NAMES = 15  # letters
 

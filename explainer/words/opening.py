@@ -6,10 +6,10 @@ from functools import cached_property
 from explainer.findings.groups import Group
 from explainer.words.conditions import UNSEEN_MARK
 from explainer.words.drivers import DriversPart
-from explainer.words.groups import RulesPart
 from explainer.words.numbers import percent, times
 from explainer.words.part import Bar, Part
-from explainer.words.rules import everyday_rules
+from explainer.words.rules import RulesPart
+from explainer.words.sentences import everyday_rules
 from explainer.words.trust import TrustPart
 from explainer.words.voice import one_line
 

@@ -9,7 +9,7 @@ from explainer.findings.performance import Performance
 from explainer.findings.summary import Findings
 from explainer.words import numbers
 from explainer.words.conditions import Phrasing
-from explainer.words.rules import record_sentence
+from explainer.words.sentences import record_sentence
 from explainer.words.voice import Voice
 
 

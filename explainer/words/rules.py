@@ -1,103 +1,98 @@
-"""Rules and groups as whole sentences, and the notes that complete them."""
+"""Part 2, the rules."""
 
-from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
-from explainer.findings.groups import Group
+from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.rules import Rule
-from explainer.findings.strays import Strays, stray_blanks, stray_categories
-from explainer.model.schema import Kind
-from explainer.model.tree import Tree
-from explainer.words.conditions import Phrasing
-from explainer.words.numbers import percent
-from explainer.words.voice import Voice
+from explainer.words.numbers import per_hundred
+from explainer.words.part import Part
+from explainer.words.sentences import everyday_rules, gap_notes, rule_sentence
 
-MOST_COLUMNS_IN_A_NOTE = 8
+SHORTEST_LINE = 36  # letters
+MOST_RULE_LINES = 12  # past this, the conditions of a rule run on instead of taking a line each
 
 
-def rule_sentence(phrasing: Phrasing, rule: Rule, is_alone: bool = False) -> str:
-    voice = phrasing.voice
-    verdict = voice.verdict(rule.prediction)
-    if rule.conditions:
-        return voice.say("rule.if", conditions=phrasing.joined(rule.conditions), verdict=verdict)
-    return voice.say("rule.always" if is_alone else "rule.otherwise", verdict=verdict)
+@dataclass(frozen=True)
+class RuleLine:
+    keyword: str
+    conditions: list[str]
+    verdict: str
+    prediction: float
 
 
-def everyday_rules(voice: Voice, rules: Sequence[Rule]) -> list[Rule]:
-    """Without what only concerns a blank where none is known: a note covers that."""
-    columns, phrasing = voice.schema.columns, Phrasing(voice)
-    kept: list[Rule] = []
-    for rule in rules:
-        conditions = list(map(phrasing.readable_part, rule.conditions))
-        if all(map(phrasing.goes_without_saying, conditions)):
-            return [*kept, Rule((), rule.prediction)]
-        if all(c.edges or (c.blank and columns[c.column].has_blanks) for c in conditions):
-            kept.append(rule)
-    return kept
+class RulesPart(Part):
+    @cached_property
+    def lines(self) -> list[RuleLine]:
+        rules = everyday_rules(self.voice, self.findings.page_rules)
+        is_long = sum(len(rule.conditions) for rule in rules) > MOST_RULE_LINES
+        return [self._line(rule, len(rules) == 1, is_long) for rule in rules]
 
+    @property
+    def sentences(self) -> list[str]:
+        rules = everyday_rules(self.voice, self.findings.page_rules)
+        return [rule_sentence(self.phrasing, rule, len(rules) == 1) for rule in rules]
 
-def group_sentence(phrasing: Phrasing, group: Group, statistic: str) -> str:
-    voice = phrasing.voice
-    if not group.is_possible:
-        return voice.say("group.impossible")
-    if not group.conditions:
-        says = voice.say("rule.always", verdict=voice.verdict(group.prediction))
-        return f"{says} {record_sentence(voice, group)}".strip()
-    key = "group.says_class" if voice.schema.classes else f"group.says_{statistic}"
-    where = phrasing.joined(group.conditions)
-    says = voice.say(key, conditions=where, verdict=voice.verdict(group.prediction))
-    return " ".join(filter(None, [says, record_sentence(voice, group)]))
-
-
-def record_sentence(voice: Voice, group: Group, reference: float | None = None) -> str:
-    """What really happened to a group's past cases, as far as that is known."""
-    if group.past is None or group.level is None:
-        return (
-            "" if group.cases is None else voice.say("group.size", count=voice.count(group.cases))
+    def first_lines(self, letters: int) -> list[RuleLine]:
+        """As many as fit, where a short condition still takes a line."""
+        used = accumulate(
+            sum(max(len(c), SHORTEST_LINE) for c in line.conditions) for line in self.lines
         )
-    count, level, against = voice.count(group.past.cases), group.past.level(group.subject), ""
-    if reference is not None:
-        against = voice.say(f"group.against_{voice.task}", level=voice.level(reference))
-    if group.subject is None:
-        return voice.say("group.average", count=count, amount=voice.amount(level), against=against)
-    n, outcome = group.past.counts[group.subject], voice.outcome(group.subject)
-    return voice.say(
-        "group.rate", n=n, count=count, outcome=outcome, rate=percent(level), against=against
-    )
+        pairs = zip(self.lines, used, strict=True)
+        return [line for line, count in pairs if count <= letters] or self.lines[:1]
 
+    def _line(self, rule: Rule, is_alone: bool, runs_on: bool) -> RuleLine:
+        clauses = self.phrasing.clauses(rule.conditions)
+        if clauses and runs_on:
+            clauses = [self.phrasing.joined(rule.conditions)]
+        keyword = "if" if clauses else "always" if is_alone else "otherwise"
+        steps = ["first_step", *["step"] * (len(clauses) - 2), "last_step"]
+        steps = steps if len(clauses) > 1 else ["only_step"]
+        joined = [self.say(f"rules.{s}", clause=c) for s, c in zip(steps, clauses, strict=False)]
+        verdict = self.voice.verdict(rule.prediction)
+        return RuleLine(self.say(f"rules.{keyword}"), joined, verdict, rule.prediction)
 
-def gap_notes(phrasing: Phrasing, tree: Tree, shown: Tree) -> Iterator[str]:
-    """Where blanks and unseen categories go, in the columns that `shown` asks about."""
-    voice, columns = phrasing.voice, tree.schema.columns
-    asked = sorted(set(shown.asks.tolist()) - {-1})
-    categories = [index for index in asked if columns[index].kind is Kind.CATEGORY]
-    yield from _about(
-        phrasing, "note.blank_refused", [i for i in asked if not columns[i].takes_blank]
-    )
-    yield from _stray_notes(phrasing, "blank", stray_blanks(tree), asked)
-    yield from _about(
-        phrasing, "note.unseen_refused", [i for i in categories if not columns[i].takes_unseen]
-    )
-    if phrasing.on_page:  # elsewhere the conditions spell it out
-        yield from _stray_notes(phrasing, "unseen", stray_categories(tree), asked)
-    for index in asked:
-        if (floor := columns[index].floor) is not None:
-            yield voice.say(
-                "note.floor", column=voice.column(index), floor=voice.value(index, floor)
-            )
+    @property
+    def heading(self) -> str:
+        if len(self.lines) == 1 and self.findings.rules_fit_a_page:
+            return self.say("rules.heading_constant")
+        key = "rules.heading" if self.findings.rules_fit_a_page else "rules.heading_short"
+        return self.say(key, n=len(self.lines) - 1 or 1)
 
+    @property
+    def introduction(self) -> str:
+        if not self.findings.rules_fit_a_page:
+            return f"{self.folding} {self.say('rules.read')}"
+        if len(self.lines) == 1:
+            return self.say("rules.constant")
+        whole = "rules.exact_stand_in" if self.findings.tree.origin.stands_in_for else "rules.exact"
+        return f"{self.say('rules.read')} {self.say(whole)}"
 
-def _stray_notes(phrasing: Phrasing, kind: str, strays: Strays, asked: list[int]) -> Iterator[str]:
-    voice = phrasing.voice
-    yield from _about(
-        phrasing, f"note.{kind}_follows", [i for i in strays.with_majority if i in asked]
-    )
-    for alike in strays.alike:
-        if alike.column in asked:
-            column, predicate = voice.column(alike.column), phrasing.predicate(alike)
-            yield voice.say(f"note.{kind}_alike", column=column, predicate=predicate)
+    @property
+    def folding(self) -> str:
+        """How the short version stands to the full model; empty where nothing is folded."""
+        findings = self.findings
+        if not findings.outline.is_folded:
+            return ""
+        gap = findings.folded_agreement
+        return self.say(
+            f"rules.folded_{self.voice.task}",
+            all=len(findings.tree.leaves),
+            n=len(findings.ranked),
+            agreement=self.voice.amount(gap) if findings.schema.is_regression else per_hundred(gap),
+        )
 
+    @property
+    def notes(self) -> list[str]:
+        notes = list(gap_notes(self.phrasing, self.findings.tree, self.findings.outline.tree))
+        if any(group.is_small for group in self.findings.ranked):
+            notes.insert(0, self.say("note.small", n=SMALL_GROUP))
+        return notes + self.mark_note
 
-def _about(phrasing: Phrasing, key: str, indices: list[int]) -> Iterator[str]:
-    voice, most = phrasing.voice, MOST_COLUMNS_IN_A_NOTE if phrasing.on_page else None
-    if indices:
-        yield voice.say(key, columns=voice.listed(list(map(voice.column, indices)), "or", most))
+    @property
+    def mark_note(self) -> list[str]:
+        shown = [group.conditions for group in self.findings.branches]
+        shown += [rule.conditions for rule in self.findings.page_rules]
+        is_marked = any(self.phrasing.is_marked(c) for conditions in shown for c in conditions)
+        return [self.say("note.unseen")] if is_marked else []

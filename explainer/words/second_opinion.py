@@ -7,7 +7,7 @@ from explainer.model.evidence import Contest, Effect
 from explainer.model.linear import Equation, Term
 from explainer.model.schema import Kind
 from explainer.words.conditions import Phrasing
-from explainer.words.numbers import per_hundred, per_hundred_pair, plain, with_commas
+from explainer.words.numbers import per_hundred, plain, with_commas
 from explainer.words.part import Part
 from explainer.words.voice import Voice
 
@@ -223,9 +223,7 @@ class SecondOpinionPart(Part):
             ]
             chosen = rises.index(max(rises)) if focus is None else focus
             subject = self.voice.outcome(chosen)
-            before, after = per_hundred_pair(
-                *(short_of_certain(chances[chosen]) for chances in (effect.before, effect.after))
-            )
+            before, after = voice.chances(effect.before[chosen], effect.after[chosen])
         return self.say(
             f"second.{'effect' if before != after else 'no_effect'}_{self.voice.task}",
             step=self._step(effect),
@@ -258,8 +256,3 @@ class SecondOpinionPart(Part):
 
 def _magnitude(number: float) -> str:
     return with_commas(plain(abs(number)))
-
-
-def short_of_certain(chance: float) -> float:
-    """An equation is never certain, and digits past a hundredth of a point say nothing."""
-    return min(max(round(chance, 4), 0.0001), 0.9999)

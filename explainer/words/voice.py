@@ -15,6 +15,7 @@ from explainer.model.schema import Column, Kind, Label, Schema
 from explainer.read.config import Config, Wording
 from explainer.words import english, korean, numbers
 
+FAINTEST_CHANCE = 0.0001
 _YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"예", "아니오"}, {"예", "아니요"})
 _EMPTY_NAMES = {"y", "target", "class", "label", "outcome"}
 _UNGROUPED = re.compile(r"year$|^year(?!s)|\byr\b|zip|post ?code|연도|년도", re.IGNORECASE)
@@ -203,6 +204,20 @@ class Voice:
     def level(self, level: float) -> str:
         """A rate or an average."""
         return self.amount(level) if self.schema.is_regression else numbers.percent(level)
+
+    def chances(self, first: float, second: float) -> tuple[str, str]:
+        """Two chances from an equation, which is never certain however many nines it gives."""
+        low, high = (numbers.percent(share) for share in (FAINTEST_CHANCE, 1 - FAINTEST_CHANCE))
+
+        def bounded(chance: float, text: str) -> str:
+            if chance < FAINTEST_CHANCE:
+                return self.say("answer.below", high=low)
+            return (
+                self.say("answer.above", low=high) if chance > 1 - FAINTEST_CHANCE else f"{text}%"
+            )
+
+        texts = numbers.per_hundred_pair(first, second)
+        return bounded(first, texts[0]), bounded(second, texts[1])
 
     @property
     def task(self) -> str:
