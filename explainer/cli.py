@@ -192,7 +192,8 @@ def why(outputs: Sequence[Path], row: int | None, case: dict[str, str], **inputs
     _check(outputs, formats.CASES, inputs)
     if (row is None) == (not case):
         raise UsageError("Say which case to explain, with either --row N or --case NAME=VALUE.")
-    explanation = _explain(inputs).why(case) if row is None else explain_row(row, inputs)
+    explanation, notes = explain_row(row, inputs) if row else (_explain(inputs).why(case), [])
+    _tell(notes)
     if outputs:
         explanation.save(*outputs)
         _tell([_wrote(outputs)])

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from math import isnan
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,11 +21,14 @@ from explainer.formats import CASES
 from explainer.model.conditions import Condition
 from explainer.model.schema import Kind, Label, Rows
 from explainer.model.tree import NO_ANSWER
-from explainer.read.matching import match_rows
+from explainer.read.matching import match_rows, typed_frame
 from explainer.read.names import find_columns
 from explainer.read.tables import Table, read_table
 from explainer.read.units import check_units
 from explainer.words.case import CasePart
+
+if TYPE_CHECKING:
+    from explainer.tabular import Original
 
 
 class Explanation:
@@ -93,8 +96,20 @@ def explain_case(
             encoded = match_rows(table, findings.equation.schema, None, needed=used)
             case = with_second_opinion(case, findings, encoded)
     if analysis.original and not isnan(answer := float(analysis.original.predict(table)[0])):
-        case = replace(case, by_original=answer)
+        case = _for_the_original(replace(case, by_original=answer), table, analysis.original)
     return Explanation(case, pages, inputs)
+
+
+def _for_the_original(case: Case, table: Table, original: "Original") -> Case:
+    """A change found in a stand-in is offered only if it changes the real model's answer too."""
+    columns, frame = case.schema.columns, typed_frame(table, original.names).copy()
+    names = find_columns(read_table(frame), [columns[index].name for index, _ in case.changes])
+    for name, (index, value) in zip(names, case.changes, strict=True):
+        frame[name] = [np.nan if isnan(value) else columns[index].decoded(value)]
+    after = float(original.predict(read_table(frame))[0])
+    if isnan(after) or after == case.by_original or not case.changes:
+        return replace(case, changes=(), after_change=None)
+    return replace(case, after_change=after)
 
 
 def _one_row(source: Any) -> Table:

@@ -4,13 +4,14 @@ from typing import Any
 
 from explainer.analysis import is_table
 from explainer.api import explain
-from explainer.errors import UsageError
+from explainer.errors import ExplainerError, UsageError
 from explainer.explanation import Explanation
 from explainer.read.matching import NoOutcome
 from explainer.read.tables import read_table
 
 
-def explain_row(number: int, inputs: dict[str, Any]) -> Explanation:
+def explain_row(number: int, inputs: dict[str, Any]) -> tuple[Explanation, list[str]]:
+    """The explanation, and any notes for the analyst."""
     key = "source" if is_table(inputs["source"], inputs["target"]) else "data"
     if inputs[key] is None:
         raise UsageError("--row counts the rows of --data. Add --data, or use --case NAME=VALUE.")
@@ -19,11 +20,13 @@ def explain_row(number: int, inputs: dict[str, Any]) -> Explanation:
         raise UsageError(f"There is no row {number:,}: {table.name} has {len(table):,} rows.")
     row = table.take([number - 1])
     try:
-        report = explain(**inputs)
-    except NoOutcome:
+        return explain(**inputs).why(row), []
+    except NoOutcome as first:
         if key == "source" or inputs["target"]:
             raise
-        # The rows may be current cases, with no outcomes yet.
-        inputs["data"] = None
-        report = explain(**inputs)
-    return report.why(row)
+        try:  # the rows may be current cases, with no outcomes yet
+            report = explain(**{name: value for name, value in inputs.items() if name != "data"})
+        except ExplainerError:
+            raise first from None
+    note = f"No outcomes were read from {table.name}. If it has them, name them with --target."
+    return report.why(row), [note]

@@ -54,7 +54,7 @@ class Report:
             analysis.model_file,
         )
         spread = float(np.ptp(tree.predictions[tree.leaves]))
-        self._voice = Voice(config, tree.schema, spread)
+        self._voice = Voice(config, tree.schema, spread, bool(tree.origin.stands_in_for))
         self._data = Data(self._findings, self._voice)
 
     @property

@@ -37,6 +37,7 @@ class Data(Part):
         return {
             "format": FORMAT,
             "task": "regression" if self.findings.schema.is_regression else "classification",
+            "stand_in_for": self.findings.tree.origin.stands_in_for,
             "groups": [self._group(group) for group in self.findings.groups],
             "rules": self.rules(),
         }

@@ -17,7 +17,12 @@ def as_dot(pages: Pages) -> str:
     findings, words, tree = pages.findings, pages.map, pages.findings.outline.tree
     font = {"fontname": "Helvetica", "fontsize": str(TYPE_SIZE)}
     graph = graphviz.Digraph(
-        graph_attr={"rankdir": "LR", "ordering": "out"},
+        graph_attr={
+            "rankdir": "LR",
+            "ordering": "out",
+            "label": _label(*words.notes, room=4 * LABEL_WIDTH),
+            **font,
+        },
         node_attr={"shape": "box", "style": "rounded,filled", **font},
         edge_attr={"color": GREY, "arrowhead": "none", **font},
     )
@@ -33,9 +38,7 @@ def as_dot(pages: Pages) -> str:
     return str(graph.source)
 
 
-def _label(*paragraphs: str) -> str:
+def _label(*paragraphs: str, room: float = LABEL_WIDTH) -> str:
     """DOT would read backslashes, entities and <...> as markup."""
-    lines = [
-        line for text in paragraphs if text for line in wrap(text, LABEL_WIDTH, TYPE_SIZE, most=8)
-    ]
+    lines = [line for text in paragraphs if text for line in wrap(text, room, TYPE_SIZE, most=8)]
     return "\\n".join(escape(line.replace("\\", "\\\\"), quote=False) for line in lines)

@@ -11,7 +11,7 @@ from explainer.findings.summary import Findings
 from explainer.pictures.diagram import Diagram, Panel
 from explainer.pictures.gains import gains_picture
 from explainer.pictures.grid import grid_picture
-from explainer.pictures.palette import ACCENT, Palette
+from explainer.pictures.palette import ACCENT, Palette, darkened
 from explainer.pictures.profiles import Profiles
 from explainer.pictures.shapes import Picture
 from explainer.pictures.squares import square_colours, squares_picture
@@ -46,7 +46,7 @@ class Room:
 class Pages:
     def __init__(self, findings: Findings, voice: Voice, templates: Path | None) -> None:
         self.findings, self.voice, self.templates = findings, voice, templates
-        self.palette = Palette(voice.config.colour or ACCENT, findings.focus)
+        self.palette = Palette(darkened(voice.config.colour or ACCENT), findings.focus)
         self.opening = OpeningPart(findings, voice)
         self.rules = RulesPart(findings, voice)
         self.groups = GroupsPart(findings, voice)

@@ -74,13 +74,14 @@ def rules_csv(data: Data) -> str:
         }
         for number, rule in enumerate(everyday_rules(data.voice, data.findings.rules), start=1)
     ]
+    prefix = "stand-in " * bool(data.findings.tree.origin.stands_in_for)
     out = io.StringIO()
     writer = csv.DictWriter(out, ["kind", *groups[0]], lineterminator="\n")
     writer.writeheader()
     for kind, rows in (("rule", rules), ("group", groups)):
         for row in rows:
             cells = {k: as_text_cell(v) if isinstance(v, str) else v for k, v in row.items()}
-            writer.writerow({"kind": kind} | cells)
+            writer.writerow({"kind": prefix + kind} | cells)
     return out.getvalue()
 
 

@@ -72,7 +72,7 @@ def small_groups(findings: Findings) -> tuple[int, float]:
     """How many groups rest on few cases, and the share of all cases that they hold."""
     if findings.sizes is None:
         return 0, 0.0
-    small = findings.sizes[findings.sizes < SMALL_GROUP]
+    small = findings.sizes[(findings.sizes > 0) & (findings.sizes < SMALL_GROUP)]
     return len(small), float(small.sum() / findings.sizes.sum())
 
 

@@ -72,10 +72,11 @@ class Trial:
 
 def measure(printed: Tree, data: Trial | None, test: Trial | None, earlier: Evidence) -> Evidence:
     """What the rows show. Whatever a saved tree brought stays, unless new rows replace it."""
-    evidence = earlier if data is None else _with_data(earlier, printed, data)
+    is_news = data is not None and not (earlier.test and _is_saved_table(data, earlier))
+    evidence = _with_data(earlier, printed, data) if data and is_news else earlier
     if test is None:
         return evidence
-    sample = _sample(test, _average(test.tree, evidence))
+    sample = _sample(test, _known_guess(test.tree, evidence))
     is_held_out = earlier.held_out and earlier.test is None  # by us, and just now
     if not is_held_out and _was_seen(test, sample, data, earlier):
         evidence = evidence if evidence.data else _with_data(evidence, printed, test)
@@ -86,20 +87,30 @@ def measure(printed: Tree, data: Trial | None, test: Trial | None, earlier: Evid
 
 
 def _was_seen(test: Trial, sample: Sample, data: Trial | None, earlier: Evidence) -> bool:
-    saved = [each.groups.cases for each in (earlier.data, earlier.test) if each]
     return (
-        np.array_equal(np.sum(saved, axis=0), sample.groups.cases)  # a saved tree's whole table
+        _is_saved_table(test, earlier)
         or novelty.is_training_set(test.tree, sample.groups)
         or novelty.is_nested_with_training_set(test.tree, sample.groups)
         or (data is not None and novelty.overlaps(data.rows, test.rows))
     )
 
 
-def _average(tree: Tree, evidence: Evidence) -> float | None:
-    """The average that a guesser would have known before the test."""
-    if evidence.data:
-        return evidence.data.baseline
-    return float(tree.predictions[0]) if tree.origin.statistic == "mean" else None
+def _is_saved_table(trial: Trial, earlier: Evidence) -> bool:
+    """The very table that a saved tree was grown from, with the rows that were set aside."""
+    saved = [each.groups.cases for each in (earlier.data, earlier.test) if each]
+    found = np.bincount(trial.groups, minlength=len(trial.tree.leaves))
+    return np.array_equal(np.sum(saved, axis=0), found)
+
+
+def _known_guess(tree: Tree, evidence: Evidence) -> float:
+    """The one number that a guesser would have known before the test."""
+    return evidence.data.baseline if evidence.data else float(tree.predictions[0])
+
+
+def _best_guess(trial: Trial) -> float:
+    """Like for like: on a skewed outcome, any median beats the average without learning a thing."""
+    is_mean = trial.tree.origin.statistic == "mean"
+    return float(np.mean(trial.outcome) if is_mean else np.median(trial.outcome))
 
 
 def _with_data(evidence: Evidence, printed: Tree, data: Trial) -> Evidence:
@@ -125,11 +136,11 @@ def _with_pictures(evidence: Evidence, printed: Tree, trial: Trial) -> Evidence:
     )
 
 
-def _sample(trial: Trial, average: float | None) -> Sample:
+def _sample(trial: Trial, guess: float | None) -> Sample:
     tree = trial.tree
     groups = tally(trial.groups, trial.outcome, len(tree.leaves), len(tree.schema.classes))
     if tree.schema.is_regression:
-        baseline = float(trial.outcome.mean()) if average is None else average
+        baseline = _best_guess(trial) if guess is None else guess
         errors, guesses = np.abs(trial.predicted - trial.outcome), np.abs(baseline - trial.outcome)
         by_group = np.bincount(trial.groups, errors, len(tree.leaves)).astype(np.float64)
         margin = margin_of_mean(guesses - errors)

@@ -75,7 +75,12 @@ def _largest_answers(tree: Tree, node: int, most: int) -> list[Siblings]:
     if len(children) <= most:
         return [(child,) for child in children]
     by_size = sorted(children, key=lambda child: -tree.weights[child])
-    return [*((child,) for child in sorted(by_size[: most - 1])), (*sorted(by_size[most - 1 :]),)]
+    kept, rest = by_size[: most - 2], np.array(sorted(by_size[most - 2 :]))
+    # The smaller answers are pooled in two, so that unlike ones do not cancel out.
+    compare = np.greater if tree.schema.is_regression else np.not_equal
+    stands_out = compare(tree.predictions[rest], tree.predictions[node])
+    pools = (tuple(rest[side].tolist()) for side in (stands_out, ~stands_out))
+    return [*((child,) for child in sorted(kept)), *filter(None, pools)]
 
 
 def _add_answers(

@@ -8,7 +8,7 @@ import numpy as np
 from explainer.model.linear import SECONDS_PER_DAY
 from explainer.model.schema import Column, Floats, Grain, Kind
 
-COMMON_SHARE = 0.05
+COMMON_SHARE = 0.02
 
 
 class Step(NamedTuple):

@@ -17,7 +17,7 @@ OTHERS = (
     "#44aa99", "#882255", "#7a6a53", "#0072b2", "#bbcc33", "#9988dd", "#117733",
     "#ff9955", "#667788", "#cc3344", "#77ccdd", "#553311", "#ddaacc",
 )  # fmt: skip
-LEGIBLE = 4.6  # a contrast ratio
+VISIBLE, LEGIBLE = 2.3, 4.6  # contrast ratios on white, for a line and for text
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,12 @@ class Palette:
     @property
     def accent_text(self) -> str:
         """The accent, darkened if need be until it can be read on white."""
-        shades = (_mix(self.accent, INK, step / 10) for step in range(11))
-        return next(shade for shade in shades if _contrast(shade, WHITE) >= LEGIBLE)
+        return darkened(self.accent, LEGIBLE)
+
+
+def darkened(colour: str, contrast: float = VISIBLE) -> str:
+    shades = (_mix(colour, INK, step / 20) for step in range(21))
+    return next(shade for shade in shades if _contrast(shade, WHITE) >= contrast)
 
 
 def tint(colour: str, strength: float) -> str:

@@ -127,6 +127,9 @@ def as_label(value: Any) -> Label:
     return value if isinstance(value, str | int | float) else str(value)
 
 
+_YES_OR_NO = {"yes": True, "y": True, "예": True, "no": False, "n": False, "아니요": False}
+
+
 def as_codes(cells: Cells, known: Sequence[Label | None], *, loosely: bool) -> Floats:
     """Each cell's position in `known`; one past the end where it is none of them."""
     coded = cells.coded
@@ -155,6 +158,9 @@ class _Similar:
         for key, index in zip(_keys(label, self.spelling), self.indexes, strict=True):
             if key in index:
                 return index[key]
+        truth = _YES_OR_NO.get(fold(str(label)))  # as a report prints a true/false column
+        if truth is not None and any(known is truth for known in self.known):
+            return self.known.index(truth)
         # pandas reads "NA" and "None" as blanks, so that is what a model without them learned.
         blank = isinstance(label, str) and label.strip() in ALWAYS_BLANK | {"NA", "None"}
         return nan if blank else len(self.known)

@@ -11,7 +11,7 @@ from explainer.errors import as_typed
 from explainer.findings.groups import Group
 from explainer.findings.performance import unknown_outcomes
 from explainer.model.evidence import Sample
-from explainer.words.numbers import approximately, percent, plain
+from explainer.words.numbers import approximately, exact_percent, plain
 from explainer.words.part import Part, Table
 from explainer.words.voice import one_line
 
@@ -130,7 +130,9 @@ class AppendixPart(Part):
         return [label, self._weight(node), self._working(node) + self._impurity(node)]
 
     def _weight(self, node: int) -> str:
-        return self.voice.number(approximately(self.findings.tree.weights[node], 4))
+        tree = self.findings.tree
+        size = approximately(tree.weights[node], 4) if tree.origin.weighted else tree.sizes[node]
+        return self.voice.number(size)
 
     def _impurity(self, node: int) -> str:
         return self._figure(self.findings.tree.impurities[node])
@@ -184,7 +186,10 @@ class AppendixPart(Part):
         if findings.model_file:
             yield self.say("source.file", name=one_line(as_typed(findings.model_file)))
         if origin.threshold is not None:
-            outcome, chance = self.voice.outcome(origin.threshold_class), percent(origin.threshold)
+            outcome, chance = (
+                self.voice.outcome(origin.threshold_class),
+                exact_percent(origin.threshold),
+            )
             yield self.say("source.threshold", outcome=outcome, chance=chance)
         if findings.equation:
             yield self.say("source.fitted" if findings.equation.fitted_here else "source.supplied")

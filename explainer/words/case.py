@@ -69,6 +69,15 @@ class CasePart(Part):
         return self.say("case.record", name=str(self.case.group.first))
 
     @property
+    def path_note(self) -> str:
+        outline, number = self.findings.outline, self.case.group.first
+        shown = (n for n in outline.tree.leaves.tolist() if number - 1 in outline.members[n])
+        broad = self.findings.branches[next(shown, 0)]
+        if broad.holds == 1:
+            return ""
+        return self.say("case.short_path", name=str(number), n=broad.holds, broad=self.name(broad))
+
+    @property
     def second_opinion(self) -> str:
         verdict, chances = self.case.by_equation, self.case.chances
         if verdict is None:
@@ -86,7 +95,9 @@ class CasePart(Part):
     @property
     def change(self) -> str:
         if self.case.after_change is None:
-            return self.say("case.no_change")
+            return self.say(
+                "case.no_change" if self.case.by_original is None else "case.none_found"
+            )
         first, *others = map(self._change, self.case.changes)
         for other in others:
             first = self.say("clause.and", first=first, last=other)

@@ -7,6 +7,7 @@ from explainer.findings.groups import SMALL_GROUP
 from explainer.words.english import readable
 from explainer.words.numbers import per_hundred, percent
 from explainer.words.part import Part
+from explainer.words.trust import TrustPart
 
 
 class CautionsPart(Part):
@@ -20,7 +21,12 @@ class CautionsPart(Part):
 
     @property
     def verdict(self) -> str:
-        return self.say(f"trust.{self.standing}")
+        pays = self.standing == "ranks_only" and (self._trust.saving or 0) > 0
+        return self.say("trust.pays" if pays else f"trust.{self.standing}")
+
+    @cached_property
+    def _trust(self) -> TrustPart:
+        return TrustPart(self.findings, self.voice)
 
     @property
     def summary(self) -> str:
@@ -33,6 +39,8 @@ class CautionsPart(Part):
             sentences.append(
                 self.say("trust.found", n=found.caught, actual=found.actual, outcome=outcome)
             )
+        if self._trust.saving is not None:
+            sentences.append(f"{self._trust.money_heading}.")
         return " ".join(sentences)
 
     @property
@@ -114,7 +122,7 @@ class CautionsPart(Part):
         show = self.voice.amount if self.findings.schema.is_regression else per_hundred
         return self.say(
             f"why_doubt.stand_in_{self.voice.task}",
-            model=readable(self.findings.tree.origin.stands_in_for or ""),
+            original=readable(self.findings.tree.origin.stands_in_for or ""),
             population=self.say("noun.new" if best.is_new else "noun.past"),
             agreement=show(contest.agreement),
             score=show(contest.other),

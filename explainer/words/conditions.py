@@ -161,8 +161,9 @@ class Phrasing:
         return say(f"{style}.or_unseen", values=say(f"{style}.one_of", values=values))
 
     def _none_of(self, style: str, condition: Condition, values: str) -> str:
-        bars_blanks = self._column(condition).has_blanks and not condition.blank
-        key = "recorded_none_of" if bars_blanks else "none_of"
+        key = "none_of"
+        if self._column(condition).has_blanks:  # "not A, or blank" would read as neither
+            key = "all_but" if condition.blank else "recorded_none_of"
         return self.voice.say(f"{style}.{key}", values=values)
 
     def _names(self, style: str, condition: Condition, codes: Sequence[int]) -> str:
@@ -171,7 +172,8 @@ class Phrasing:
         fitting = sum(
             length <= room for length in accumulate(max(len(name) + 2, 9) for name in names)
         )
-        return self.voice.listed(names, "or", max(fitting, 1) + 1 if self.on_page else None)
+        is_cut = self.on_page and len(names) > fitting + (1 if style == "answer" else 2)
+        return self.voice.listed(names, "or", max(fitting, 1) + 1 if is_cut else None)
 
     def is_marked(self, condition: Condition) -> bool:
         """Whether its words on a page carry the mark for unseen categories."""

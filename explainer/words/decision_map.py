@@ -44,7 +44,8 @@ class MapPart(Part):
     def notes(self) -> list[str]:
         rules = RulesPart(self.findings, self.voice)
         folding = self.say("map.folded", all=len(self.findings.tree.leaves))
-        return [folding] * self.findings.outline.is_folded + rules.mark_note
+        imitation = [self.say("map.stand_in")] * bool(self.findings.tree.origin.stands_in_for)
+        return imitation + [folding] * self.findings.outline.is_folded + rules.mark_note
 
     def description(self) -> str:
         """For readers who cannot see the picture."""

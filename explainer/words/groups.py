@@ -6,6 +6,7 @@ from functools import cached_property
 from explainer.findings.groups import Group
 from explainer.words.numbers import per_hundred, percent, times
 from explainer.words.part import Bar, Part, Table
+from explainer.words.rules import RulesPart
 
 NEAR_AVERAGE = 0.1
 MOST_GROUP_LINES = 26  # past this, the conditions of a row run on instead of taking a line each
@@ -30,7 +31,8 @@ class GroupsPart(Part):
     def heading(self) -> str:
         findings, voice = self.findings, self.voice
         if findings.schema.is_regression and len(findings.ranked) > 1:
-            high, low = (voice.amount(findings.ranked[end].prediction) for end in (0, -1))
+            predictions = findings.tree.predictions[findings.tree.leaves]
+            low, high = voice.amount(predictions.min()), voice.amount(predictions.max())
             return self.say("groups.heading_number", target=voice.target, low=low, high=high)
         above = [g for g in findings.ranked if (g.level or 0) > (self.reference(g) or 1)]
         if findings.focus is None or not above:
@@ -43,10 +45,15 @@ class GroupsPart(Part):
         keys = ["groups.caption"]
         keys += ["groups.caption_line"] if self.findings.past else []
         keys += ["groups.caption_new"] if self.findings.on_new else []
-        return " ".join(map(self.say, keys))
+        rules = RulesPart(self.findings, self.voice)
+        # Exact rules are introduced as exact, so it falls to the groups to say that they are not.
+        folding = [rules.folding] * self.findings.rules_fit_a_page
+        return " ".join(filter(None, [*folding, *map(self.say, keys)]))
 
     @property
     def verdict_head(self) -> str:
+        if self.findings.outline.is_folded:
+            return self.say("groups.short_verdict")
         if self.findings.schema.is_regression:
             return self.say(f"groups.predicts_{self.findings.tree.origin.statistic}")
         return self.say("groups.verdict")
@@ -86,6 +93,8 @@ class GroupsPart(Part):
             say("groups.who"): [self.phrasing.label(g.conditions) for g in findings.ranked],
             self.verdict_head: [row.verdict for row in rows],
         }
+        if self.predicts_its_averages:
+            del columns[self.verdict_head]
         if findings.sizes is not None:
             columns[say("groups.size")] = [_with_aside(row.cases, row.small) for row in rows]
         if findings.past:
@@ -103,7 +112,7 @@ class GroupsPart(Part):
             verdict=self.voice.verdict(group.prediction),
             prediction=group.prediction,
             cases="" if group.cases is None else self.voice.number(group.cases),
-            small=self.say("groups.small") if group.is_small else "",
+            small=self.say("groups.small") if group.is_small and group.cases else "",
             bar=self._bar(group),
             reference=self.reference(group),
             new=new,

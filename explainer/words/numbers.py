@@ -47,6 +47,11 @@ def percent(share: float) -> str:
     return f"{per_hundred(share)}%"
 
 
+def exact_percent(share: float) -> str:
+    """For a threshold, where rounding would move some cases to the other side."""
+    return f"{plain(round(100 * share, 4))}%"
+
+
 def times(ratio: float) -> str:
     return plain(round(ratio) if ratio >= 10 else approximately(ratio, 2 if ratio >= 1 else 1))
 

@@ -94,12 +94,12 @@ class OpeningPart(Part):
     def _notable(self) -> list[Group]:
         """Groups big enough to quote, from the most striking down."""
         known = [group for group in self.findings.ranked if self._level(group) is not None]
-        known = [g for g in known if g.subject is not None or g.can_be_averaged]
+        known = [group for group in known if group.can_be_averaged]
         solid = [group for group in known if not group.is_small]
         groups = solid if len(solid) > 1 else known
         if self.findings.focus is None and self.findings.schema.classes:
             return sorted(groups, key=lambda g: -(g.cases or 0) * (g.level or 0) ** 2)
-        return groups
+        return sorted(groups, key=lambda group: -(self._level(group) or 0.0))
 
     def _level(self, group: Group) -> float | None:
         """Without real averages, a regression still has its predictions to show."""
@@ -122,7 +122,8 @@ class OpeningPart(Part):
         assert level is not None
         where = self.phrasing.joined(group.conditions)
         if reference is None:
-            text = self.say("opening.predicted", conditions=where, verdict=voice.amount(level))
+            key = "opening.predicted" if group.holds == 1 else "opening.predicted_folded"
+            text = self.say(key, conditions=where, verdict=voice.amount(level))
             heading = self.say(f"opening.{end}_predicted", target=voice.target)
             return Finding(voice.amount(level), heading, text)
         if level <= reference if end == "high" else level >= reference:

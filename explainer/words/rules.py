@@ -1,11 +1,12 @@
 """Part 2, the rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
 from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.rules import Rule
+from explainer.model.conditions import Condition
 from explainer.words.numbers import per_hundred
 from explainer.words.part import Part
 from explainer.words.sentences import everyday_rules, gap_notes, rule_sentence
@@ -88,11 +89,16 @@ class RulesPart(Part):
         notes = list(gap_notes(self.phrasing, self.findings.tree, self.findings.outline.tree))
         if any(group.is_small for group in self.findings.ranked):
             notes.insert(0, self.say("note.small", n=SMALL_GROUP))
-        return notes + self.mark_note
+        whole = replace(self.phrasing, longest_list=10**9)
+        is_cut = any(self.phrasing.clause(c) != whole.clause(c) for c in self._conditions_shown)
+        return notes + self.mark_note + [self.say("note.cut_lists")] * is_cut
+
+    @property
+    def _conditions_shown(self) -> set[Condition]:
+        shown = [group.conditions for group in self.findings.branches]
+        shown += [rule.conditions for rule in self.findings.page_rules]
+        return {condition for conditions in shown for condition in conditions}
 
     @property
     def mark_note(self) -> list[str]:
-        shown = [group.conditions for group in self.findings.branches]
-        shown += [rule.conditions for rule in self.findings.page_rules]
-        is_marked = any(self.phrasing.is_marked(c) for conditions in shown for c in conditions)
-        return [self.say("note.unseen")] if is_marked else []
+        return [self.say("note.unseen")] * any(map(self.phrasing.is_marked, self._conditions_shown))

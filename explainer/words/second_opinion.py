@@ -7,7 +7,7 @@ from explainer.model.evidence import Contest, Effect
 from explainer.model.linear import Equation, Term
 from explainer.model.schema import Kind
 from explainer.words.conditions import Phrasing
-from explainer.words.numbers import per_hundred, plain, with_commas
+from explainer.words.numbers import exact_percent, per_hundred, plain, with_commas
 from explainer.words.part import Part
 from explainer.words.voice import Voice
 
@@ -191,6 +191,12 @@ class SecondOpinionPart(Part):
         used = len({term.column for term in equation.terms})
         applies["second.selected"] = equation.fitted_here and used < len(columns)
         notes = [self.say(key, n=used, all=len(columns)) for key, holds in applies.items() if holds]
+        if equation.threshold is not None:
+            outcome, chance = (
+                self.voice.outcome(equation.threshold_class),
+                exact_percent(equation.threshold),
+            )
+            notes.insert(0, self.say("source.threshold", outcome=outcome, chance=chance))
         if equation.link == "logistic" and self.findings.focus == 0:
             notes.insert(0, self.say("second.rest", outcome=self.voice.outcome(0)))
         return notes

@@ -142,9 +142,13 @@ class TrustPart(Part):
         return [policy.cost(costs) * CASES_COSTED / found.cases for policy in policies]
 
     @property
+    def saving(self) -> float | None:
+        """Against the cheaper of acting on none and on all; None where no costs were given."""
+        return min(self._bills[1:]) - self._bills[0] if self._bills else None
+
+    @property
     def money_heading(self) -> str:
-        model, *blind = self._bills
-        saving = min(blind) - model
+        saving, blind = self.saving or 0.0, self._bills[1:]
         key = "saves" if saving > 0 else "loses" if saving < 0 else "even"
         policy = self.say("trust.acting_on_none" if blind[0] <= blind[1] else "trust.acting_on_all")
         amount = self.voice.money(abs(saving))

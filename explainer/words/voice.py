@@ -51,19 +51,23 @@ def one_line(text: object) -> str:
 
 
 class Voice:
-    def __init__(self, config: Config, schema: Schema, spread: float = 0.0) -> None:
+    def __init__(
+        self, config: Config, schema: Schema, spread: float = 0.0, is_stand_in: bool = False
+    ) -> None:
         self.config, self.schema = config, schema
         self._spread = spread  # of a regression's predictions: it sets how finely they are given
+        self._is_stand_in = is_stand_in
         self._grammar = _GRAMMARS[config.lang]
         self._messages = catalogue(config.lang)
         one = config.case or self._messages["noun.case"]
         many = config.cases or (english.plural(one) if config.lang == "en" else one)
         counter = config.counter or self._messages["noun.counter"]
         self._nouns = {"case": one_line(one), "cases": one_line(many), "counter": counter}
+        self._nouns["model"] = self._messages["noun.stand_in" if is_stand_in else "noun.model"]
 
     def about(self, schema: Schema) -> "Voice":
         """The same voice, for a model that reads other columns."""
-        return Voice(self.config, schema, self._spread)
+        return Voice(self.config, schema, self._spread, self._is_stand_in)
 
     def say(self, key: str, **values: object) -> str:
         message = self._messages[key]

@@ -8,7 +8,7 @@ from explainer.read.config import LANGUAGES
 from explainer.words.voice import catalogue
 
 ROOT = Path(__file__).parents[2]
-NOUNS = {"case", "cases", "counter"}
+NOUNS = {"case", "cases", "counter", "model"}
 
 
 def forms(message):

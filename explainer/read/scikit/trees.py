@@ -175,7 +175,10 @@ def _is_weighted(recipe: Recipe, nodes: Nodes, clipped: bool) -> bool:
     sizes = nodes.table["n_node_samples"]
     if recipe.estimator.get("class_weight") is not None:
         return True
-    if not np.array_equal(sizes, nodes.table["weighted_n_node_samples"]):
+    weights = nodes.table["weighted_n_node_samples"]
+    if not np.allclose(weights * sizes[0], weights[0] * sizes, rtol=1e-9, atol=0):  # not all equal
+        return True
+    if len(sizes) == 1 and weights[0] != sizes[0]:  # one total cannot show them to be equal
         return True
     if clipped or not recipe.classes:
         return False

@@ -1,0 +1,38 @@
+"""What any released version saved still opens, whole."""
+
+import json
+import pickle
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import explainer
+from explainer.model.state import FORMAT
+
+SAVED = Path(__file__).parents[1] / "fixtures" / "saved"
+FILES = sorted([*SAVED.glob("*/*.json"), *SAVED.glob("*/*.pkl")])
+
+
+def without_words(value):
+    if isinstance(value, dict):
+        return {key: without_words(item) for key, item in value.items() if key != "text"}
+    return list(map(without_words, value)) if isinstance(value, list) else value
+
+
+def test_every_format_has_its_files():
+    assert {path.parent.name for path in FILES} == {f"format-{n + 1}" for n in range(FORMAT)}
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_saved_tree_gives_what_it_gave(path):
+    report = explainer.explain(path)
+    found = without_words(report.to_dict())
+    expected = without_words(json.loads(path.with_suffix(".expected").read_text("utf-8")))
+    for part in ("groups", "equation", "accuracy"):
+        assert found[part] == expected[part]
+    assert found["importance"] == pytest.approx(expected["importance"])
+    assert "Second opinion" in report.html() and "changes along each column" in report.html()
+    if path.suffix == ".pkl":
+        rows = pd.read_csv(path.with_suffix(".csv"), float_precision="round_trip")
+        assert list(pickle.loads(path.read_bytes()).predict(rows)) == list(rows.predicted)
