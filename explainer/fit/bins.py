@@ -2,7 +2,7 @@
 
 Counting cases into bins scores the cuts between bins, and bounds the gain of any cut inside one.
 Only the bins that might beat the best boundary are opened. Each stretch of the others becomes one
-heavy case per class, and `scan` searches what is left.
+heavy case per class, and a `Scanner` searches what is left.
 """
 
 from dataclasses import replace
@@ -15,7 +15,7 @@ from explainer.fit.cases import Cases, Tally
 from explainer.fit.impurity import gain_terms, tied_with
 from explainer.fit.ranks import Codes, Mapper, Ranks
 from explainer.fit.runs import Runs, batches
-from explainer.fit.scan import BLOCK_CELLS, NO_SPLIT, Cuts, best_of, scan
+from explainer.fit.scan import BLOCK_CELLS, NO_SPLIT, Cuts, Scanner, best_of
 from explainer.model.schema import Bools, Floats, Ints
 
 LEAST_ROWS = 6_000
@@ -98,11 +98,11 @@ class BinnedNode:
         return codes.take(self.rows, mode="wrap")  # the fastest mode
 
     def settle(self, rivals: list[Rival]) -> Cuts:
-        """The best cut of each, as (rivals, 1) arrays. To `scan`, each rival is a node."""
+        """The best cut of each, as (rivals, 1) arrays. To the scanner, each rival is a node."""
         parts = [part(rival) for rival in rivals for part in (self._stretches, self._inside)]
         codes, cases = zip(*parts, strict=True)
         runs = Runs(np.array([len(some) for some in codes]).reshape(-1, 2).sum(axis=1))
-        found = scan(np.concatenate(codes)[None], Cases.joined(runs, cases), self.min_leaf)
+        found = Scanner(Cases.joined(runs, cases), self.min_leaf).scan(np.concatenate(codes)[None])
         orderings = np.array([[rival.ordering] for rival in rivals])
         return Cuts(found.gains[:, None], orderings, found.codes[:, None])
 
@@ -126,7 +126,7 @@ class BinnedNode:
 
     def _inside(self, rival: Rival) -> tuple[Codes, Cases]:
         codes = self._codes(self.ranks.codes[rival.ordering])
-        places = np.flatnonzero(rival.opened.take(codes >> self.shift))
+        places = np.flatnonzero(rival.opened.take(codes >> self.shift, mode="wrap"))
         return codes[places], self.cases.take(Runs(np.array([len(places)])), places)
 
 

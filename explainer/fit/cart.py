@@ -39,8 +39,7 @@ def grow(
         weights = None
     sapling = Sapling(rows, settings)
     with _mapper(len(rows) * len(rows.values)) as mapper:
-        splitter = Splitter(rows, settings, mapper)
-        for done in _grow_levels(sapling, splitter, _measurer(rows, criterion, weights)):
+        for done in _grow_levels(sapling, _measurer(rows, criterion, weights), mapper):
             if progress:
                 progress(done)
     tree = sapling.finish(Origin("Explainer", criterion, weighted=weights is not None))
@@ -50,10 +49,11 @@ def grow(
 
 
 def _grow_levels(
-    sapling: Sapling, splitter: Splitter, measure: Callable[[Ints, Runs], Level]
+    sapling: Sapling, measure: Callable[[Ints, Runs], Level], mapper: Mapper
 ) -> Iterator[float]:
     """Yields an estimate of the share of the work that is done."""
     settings, total = sapling.settings, len(sapling.table)
+    splitter = Splitter(sapling.table, settings, mapper)  # its ranks go before the tree is built
     nodes, rows, runs = np.arange(1), np.arange(total), Runs(np.array([total]))
     for depth in count():
         summary, cases, is_mixed, units = measure(rows, runs)

@@ -60,15 +60,15 @@ class Cases:
         """Totals in `size` cells, given the cell of each case."""
         sums = np.zeros(size, dtype=np.result_type(self._addends))
         np.add.at(sums, cells, self._addends)
-        counts = sums.real
+        counts = weights = sums.real.astype(np.float64, copy=False)
         if self.weights is not None:
             counts = np.bincount(cells, minlength=size).astype(np.float64)
-        return Tally(counts, sums.real, sums.real if self.residuals is None else sums.imag)
+        return Tally(counts, weights, weights if self.residuals is None else sums.imag)
 
     @cached_property
     def _addends(self) -> Any:
-        """As complex numbers, weights and residuals are summed in one pass."""
-        weights = 1.0 if self.weights is None else self.weights
+        """Integers add up fastest. As complex numbers, weights and residuals take one pass."""
+        weights = 1 if self.weights is None else self.weights
         if self.residuals is None:
             return weights
         both = np.empty(len(self.residuals), dtype=np.complex128)

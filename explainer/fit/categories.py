@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explainer.fit.cases import Cases
+from explainer.fit.cases import Cases, Labels
 from explainer.fit.impurity import first_best, gain_terms, tied_with, x_log_x
 from explainer.fit.runs import Runs
 from explainer.fit.scan import NO_SPLIT
@@ -42,12 +42,13 @@ class Cells(NamedTuple):
         return self.totals[2:]
 
 
-def category_codes(values: Floats, column: Column) -> Ints:
+def category_codes(values: Floats, column: Column) -> Labels:
     """A blank takes the code after the unseen one."""
-    return np.fmin(values, column.unseen_code + 1).astype(np.intp)
+    blank = column.unseen_code + 1
+    return np.fmin(values, blank).astype(np.min_scalar_type(blank))
 
 
-def branches_of(grouping: Grouping, nodes: Ints, codes: Ints) -> Ints:
+def branches_of(grouping: Grouping, nodes: Ints, codes: Labels) -> Ints:
     """The branch of each case, given its node and its category."""
     width = int(grouping.codes.max()) + 1
     cells, keys = grouping.cells.owners * width + grouping.codes, nodes * width + codes
@@ -58,7 +59,7 @@ def branches_of(grouping: Grouping, nodes: Ints, codes: Ints) -> Ints:
     return by_key.take(keys)
 
 
-def best_grouping(codes: Ints, cases: Cases, settings: Settings) -> Grouping:
+def best_grouping(codes: Labels, cases: Cases, settings: Settings) -> Grouping:
     cells, categories = _find_cells(codes, cases)
     runs = cells.runs
     gains, goes_right = np.full(len(runs), NO_SPLIT), np.zeros(len(categories), dtype=np.bool_)
@@ -78,10 +79,11 @@ def best_grouping(codes: Ints, cases: Cases, settings: Settings) -> Grouping:
     return Grouping(gains, runs, categories, branches)
 
 
-def _find_cells(codes: Ints, cases: Cases) -> tuple[Cells, Ints]:
+def _find_cells(codes: Labels, cases: Cases) -> tuple[Cells, Ints]:
     """The cells that hold any case, and the category of each."""
     width = int(codes.max()) + 1
-    slots = cases.runs.owners * width + codes
+    slots = cases.runs.spread(np.arange(len(cases.runs)) * width)
+    slots += codes
     if len(cases.runs) * width * cases.classes > 4 * len(slots):  # most would be empty
         keys, slots = np.unique(slots, return_inverse=True)
     else:

@@ -6,7 +6,7 @@ from explainer.fit.bins import least_rows, search_by_bins
 from explainer.fit.cases import Cases
 from explainer.fit.ranks import Mapper, Ranks
 from explainer.fit.runs import Runs, batches
-from explainer.fit.scan import BLOCK_CELLS, Cuts, best_of, scan
+from explainer.fit.scan import BLOCK_CELLS, Cuts, Scanner, best_of
 from explainer.model.schema import Ints
 
 BATCH_ROWS = 8192
@@ -33,9 +33,12 @@ def _search_by_sorting(
     ranks: Ranks, rows: Ints, cases: Cases, min_leaf: int, mapper: Mapper
 ) -> Cuts:
     def search(first: int) -> Cuts:
-        cuts = scan(ranks.codes[first : first + step].take(rows, axis=1), cases, min_leaf)
+        cuts = scanner.scan(ranks.codes[first : first + step].take(rows, axis=1, mode="wrap"))
         return cuts._replace(orderings=cuts.orderings + first)
 
-    step = max(BLOCK_CELLS // len(rows), 1)
+    scanner = Scanner(cases, min_leaf)
+    # The working arrays of a block are many, and should not dwarf a small table.
+    cells = min(max(ranks.codes.size // 3, BLOCK_CELLS // 4), BLOCK_CELLS)
+    step = max(cells // len(rows), 1)
     found = list(mapper(search, range(0, len(ranks.codes), step)))
     return found[0] if len(found) == 1 else best_of(Cuts(*map(np.array, zip(*found, strict=True))))

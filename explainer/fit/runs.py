@@ -1,10 +1,9 @@
 """Arithmetic on arrays whose last axis is divided into runs, one per node."""
 
-from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 from math import frexp
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +13,27 @@ from explainer.model.schema import Bools, Floats, Ints
 
 Array = TypeVar("Array", bound=NDArray[Any])
 Longs = NDArray[np.int64]
+
+
+class Steps(NamedTuple):
+    """Numbers in fixed point, which numpy accumulates ten times faster, and alike in any order."""
+
+    sizes: Longs
+    unit: float
+
+    @staticmethod
+    def of(values: Floats) -> "Steps":
+        scale = 2.0 ** (62 - max(frexp(np.abs(values).sum(axis=-1).max())[1], 0))
+        return Steps(np.rint(values * scale).astype(np.int64), 1 / scale)
+
+    def take(self, places: Ints) -> "Steps":
+        return Steps(self.sizes.take(places, mode="wrap"), self.unit)
+
+    def put(self, places: Ints) -> "Steps":
+        """The reverse of `take`, for places that fill the whole array."""
+        sizes = np.empty(places.shape, dtype=np.int64)
+        sizes.reshape(-1)[places] = self.sizes
+        return Steps(sizes, self.unit)
 
 
 class Runs:
@@ -41,18 +61,18 @@ class Runs:
     def sums(self, values: Array) -> Array:
         return self.reduce(np.add, values)
 
-    def running(self, values: Floats, arrange: Callable[[Longs], Longs] | None = None) -> Floats:
-        """Cumulative sums that start afresh in each run, of the values as `arrange` orders them.
+    def running(self, values: Floats) -> Floats:
+        """Cumulative sums that start afresh in each run."""
+        return self.climb(Steps.of(values))
 
-        They are added in fixed point, which numpy does ten times faster, and alike in any order.
-        """
-        scale = 2.0 ** (62 - max(frexp(np.abs(values).sum(axis=-1).max())[1], 0))
-        steps = np.rint(values * scale).astype(np.int64)
-        if arrange:
-            steps = arrange(steps)
+    def climb(self, steps: Steps) -> Floats:
+        """The same, of steps that it may overwrite."""
+        sizes = steps.sizes
         if len(self) > 1:
-            steps[..., self.starts[1:]] -= self.sums(steps)[..., :-1]
-        return np.asarray(steps.cumsum(axis=-1, out=steps) * (1 / scale))
+            sizes[..., self.starts[1:]] -= self.sums(sizes)[..., :-1]
+        sums = sizes.cumsum(axis=-1, out=sizes).astype(np.float64)
+        sums *= steps.unit
+        return sums
 
     @cached_property
     def positions(self) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,8 @@ from explainer.fit.splitter import Categories, Children
 from explainer.model.conditions import Condition
 from explainer.model.schema import Bools, Floats, Ints, Kind, Rows
 from explainer.model.tree import Origin, Tree
+
+Record = TypeVar("Record")
 
 
 class Sapling:
@@ -55,8 +58,9 @@ class Sapling:
         return np.arange(first, self.level_ends[-1])
 
     def finish(self, origin: Origin) -> Tree:
-        summary = Summary(*map(np.concatenate, zip(*self.summaries, strict=True)))
-        parents = np.concatenate(self.parents)
+        """Uses up the records, which in a deep tree outweigh the table."""
+        summary = Summary(*map(np.concatenate, zip(*_drained(self.summaries), strict=True)))
+        parents = np.concatenate(_drained(self.parents))
         levels = [slice(*pair) for pair in pairwise(self.level_ends)]  # below the root
         kept = self._kept(levels, parents, summary)
         places = _preorder_places(levels, parents, kept)
@@ -88,7 +92,7 @@ class Sapling:
 
     def _conditions(self, nodes: Ints, parents: Ints, sizes: Ints) -> NDArray[np.object_]:
         """For every node; None at the root and at all but the given ones."""
-        columns = np.concatenate(self.columns)
+        columns = np.concatenate(_drained(self.columns))
         kinds = [column.kind is Kind.CATEGORY for column in self.table.schema.columns]
         is_set = np.array(kinds)[columns[nodes]]
         conditions = np.full(len(parents), None)
@@ -101,7 +105,7 @@ class Sapling:
         return conditions
 
     def _cuts(self, nodes: Ints, columns: Ints, sizes: Ints) -> Iterator[Condition]:
-        rows = np.concatenate(self.extremes)[nodes]
+        rows = np.concatenate(_drained(self.extremes))[nodes]
         values = np.empty(rows.shape)
         for index in set(columns.tolist()):
             asked = np.flatnonzero(columns == index)
@@ -122,6 +126,11 @@ class Sapling:
             *named, others = conditions_for(column, (*codes[start:rest], *codes[rest + 1 : end]))
             named.insert(rest - start, others)
             yield from named
+
+
+def _drained(records: list[Record]) -> list[Record]:
+    taken, records[:] = records[:], []
+    return taken
 
 
 def _preorder_places(levels: list[slice], parents: Ints, kept: Bools) -> Ints:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explainer.fit.cases import Cases
+from explainer.fit.cases import Cases, Labels
 from explainer.fit.categories import Grouping, best_grouping, branches_of, category_codes
 from explainer.fit.impurity import first_best
 from explainer.fit.ordered import best_cuts
@@ -51,17 +51,17 @@ class Splitter:
         }
 
     def search(self, rows: Ints, cases: Cases) -> Splits:
-        def group(codes: Ints) -> Grouping:
-            return best_grouping(codes.take(rows), cases, self.settings)
+        def group(codes: Labels) -> Grouping:
+            return best_grouping(codes.take(rows, mode="wrap"), cases, self.settings)
 
         found = self.mapper(group, self.categories.values())
-        groupings: dict[int, Grouping] = dict(zip(self.categories, found, strict=True))
         nodes = np.arange(len(cases.runs))
         if len(self.ranks.columns):
             cuts = best_cuts(self.ranks, rows, cases, self.settings.min_leaf, self.mapper)
             columns = self.ranks.columns[cuts.orderings]
         else:
             cuts, columns = Cuts(np.full(len(nodes), NO_SPLIT), nodes, nodes), nodes
+        groupings: dict[int, Grouping] = dict(zip(self.categories, found, strict=True))
         gains = np.array([cuts.gains, *(grouping.gains for grouping in groupings.values())])
         winners = first_best(gains)
         branches = np.full(len(nodes), 2)
