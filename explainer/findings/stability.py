@@ -19,6 +19,7 @@ MOST_CLASSES = 20  # the rarer ones are tallied as one
 MOST_RIVALS = 8
 SCREENED_CELLS = 400_000
 RESAMPLED_CELLS = 2_000_000
+CACHED_ROWS = 16_384
 COMPARABLE = 0.9  # of the best gain on these rows, which the tree's own question must reach
 # Bands are finer towards both ends, where rare outcomes and outliers are cut off.
 BAND_EDGES = (1 - np.cos(np.linspace(0, np.pi, 128))) / 2
@@ -47,6 +48,19 @@ def _rivals(tree: Tree, rows: Rows) -> list[int]:
     sample = rows.take(np.sort(shuffled(len(rows), max(SCREENED_CELLS // len(others), 2_000))))
     judge = Judge(tree, sample, blocks=1)
     return sorted(others, key=lambda index: -judge.gains(index, np.ones((1, 1)))[0])[:most]
+
+
+def _edges_below(edges: Floats, values: Floats) -> Ints:
+    """As `searchsorted`, but halving for many values at once: its branches go astray at random."""
+    steps = len(edges).bit_length()
+    padded = np.pad(edges, (0, 2**steps - len(edges)), constant_values=np.inf)
+    counts = np.zeros(len(values), dtype=np.intp)
+    for start in range(0, len(values), CACHED_ROWS):
+        some, found = values[start : start + CACHED_ROWS], counts[start : start + CACHED_ROWS]
+        for step in reversed(range(steps)):
+            found += found + (some > padded[2**step - 1 :: 2 << step].take(found, mode="wrap"))
+    counts[np.isnan(values)] = len(edges)
+    return counts
 
 
 class Judge:
@@ -106,7 +120,7 @@ class Judge:
         if index == self.tree.asks[0]:
             edges = np.append(edges, self.tree.answer(1).edges)
         edges = np.unique(edges[~np.isnan(edges)])
-        return np.searchsorted(edges, values), len(edges) + 1
+        return _edges_below(edges, values), len(edges) + 1
 
     def _tally(self, bands: Ints, count: int) -> Floats:
         """(layers, blocks, bands)"""
