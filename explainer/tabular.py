@@ -21,7 +21,7 @@ from explainer.read.inference import Task, infer_rows
 from explainer.read.matching import NoOutcome, adopt_names, find_target, match_rows
 from explainer.read.names import find_column, find_columns
 from explainer.read.opaque import Opaque
-from explainer.read.tables import Table, read_table
+from explainer.read.tables import Table, read_table, release_memory
 from explainer.read.units import check_units
 
 
@@ -143,7 +143,11 @@ def from_table(inputs: Inputs) -> Analysis:
     )
     check_learnable(rows, table.name)
     inputs.progress(0.3)
+    if inputs.compare is None:  # only someone else's equation would read the cells again
+        table = replace(table, columns=())
+        release_memory()
     data, test = _split(Supplied(table, target, rows), inputs)
+    del rows
     known = _with_outcomes(data.rows)
     tree = grow_readable(known, inputs.settings, lambda share: inputs.progress(0.3 + 0.4 * share))
     evidence = Evidence(

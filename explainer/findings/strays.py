@@ -28,7 +28,7 @@ def stray_blanks(tree: Tree) -> Strays:
 
 def stray_categories(tree: Tree) -> Strays:
     def lets_through(answer: Condition, column: Column) -> bool:
-        is_stray = column.kind is Kind.CATEGORY and not column.has_unseen
+        is_stray = column.kind is Kind.CATEGORY and not (column.has_unseen or column.is_boolean)
         return is_stray and answer.holds(column.unseen_code)
 
     return _strays(tree, lets_through)

@@ -64,6 +64,10 @@ class Column:
         return datetime(1970, 1, 1) + timedelta(seconds=value) if self.kind is Kind.DATE else value
 
     @property
+    def is_boolean(self) -> bool:
+        return [type(label) for label in self.categories] == [bool, bool]
+
+    @property
     def is_discarded(self) -> bool:
         """The model was fitted with this column present, but throws it away unread."""
         return self.kind is Kind.CATEGORY and not self.categories and not self.has_blanks

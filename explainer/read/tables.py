@@ -1,6 +1,7 @@
 """Any table that a user may bring, as one `Table`."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -44,6 +45,14 @@ def read_parts(source: Any, *, sheet: str | int | None = None) -> Iterator[tuple
             yield from Delimited(Path(source)).parts()
         else:
             yield read_table(source, sheet=sheet), 1.0
+
+
+def release_memory() -> None:
+    """pyarrow keeps a dropped table's memory for itself, and fresh memory is slow to get."""
+    if "pyarrow" in sys.modules:
+        import pyarrow as pa
+
+        pa.default_memory_pool().release_unused()
 
 
 def _read(source: Any, sheet: str | int | None) -> Table:

@@ -152,9 +152,8 @@ class Phrasing:
                 return say("answer.others")
             return self._none_of(style, condition, self._names(style, condition, others))
         values = self._names(style, condition, named)
-        if column.unseen_code not in condition.codes or not (
-            self.covers_every_case or column.has_unseen
-        ):
+        can_be_other = self.covers_every_case and not column.is_boolean
+        if column.unseen_code not in condition.codes or not (can_be_other or column.has_unseen):
             return say(f"{style}.one_of", values=values)
         if self.on_page:
             return say(f"{style}.one_of", values=values + UNSEEN_MARK * column.has_unseen)

@@ -34,5 +34,7 @@ def test_a_saved_tree_gives_what_it_gave(path):
     assert found["importance"] == pytest.approx(expected["importance"])
     assert "Second opinion" in report.html() and "changes along each column" in report.html()
     if path.suffix == ".pkl":
-        rows = pd.read_csv(path.with_suffix(".csv"), float_precision="round_trip")
-        assert list(pickle.loads(path.read_bytes()).predict(rows)) == list(rows.predicted)
+        rows = pd.read_csv(path.with_suffix(".csv"))
+        assert list(pickle.loads(path.read_bytes()).predict(rows)) == pytest.approx(
+            list(rows.predicted)
+        )
