@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -129,7 +129,7 @@ def report(outputs: Sequence[Path], to: Sequence[str], subject: str | None, **in
     _check(outputs, formats.REPORTS, inputs)
     if (to or subject) and not any(path.suffix.lower() == ".eml" for path in outputs):
         raise UsageError("--to and --subject are for an email draft. Add -o report.eml.")
-    with _typesetter_loading(outputs), _progress() as advance:
+    with _press(outputs), _progress() as advance:
         result = _explain(inputs, advance)
         result.save(*outputs, to=to, subject=subject)
     _tell([*result.notes, *_warnings(result), *result.advice, _wrote(outputs)])
@@ -228,16 +228,11 @@ def _check(outputs: Iterable[Path], suffixes: Sequence[str], inputs: dict[str, A
         check_output(path, suffixes, [each for each in inputs.values() if isinstance(each, Path)])
 
 
-@contextmanager
-def _typesetter_loading(outputs: Iterable[Path]) -> Iterator[None]:
-    """Much of WeasyPrint's import is waiting on other programs, which the analysis can overlap."""
-    from concurrent.futures import ThreadPoolExecutor
-    from importlib import import_module
+def _press(outputs: Iterable[Path]) -> AbstractContextManager[None]:
+    from explainer.documents.press import warming_up
 
-    with ThreadPoolExecutor(1) as pool:
-        if any(path.suffix.lower() in (".pdf", ".eml") for path in outputs):
-            pool.submit(lambda: import_module("explainer.documents.typesetter").weasyprint())
-        yield
+    needs_pdf = any(path.suffix.lower() in (".pdf", ".eml") for path in outputs)
+    return warming_up() if needs_pdf else nullcontext()
 
 
 @contextmanager

@@ -5,9 +5,9 @@ overflows all the same is set again. Sizes are in points, after page.css and pri
 """
 
 from dataclasses import replace
-from typing import Any
 
 from explainer.documents.pages import Pages, Room
+from explainer.documents.press import Proof
 from explainer.pictures.shapes import PAGE_HEIGHTS, PAGE_WIDTH
 from explainer.pictures.type import height
 
@@ -28,11 +28,11 @@ def first_guess(pages: Pages) -> Room:
     return _rules_and_map(room, pages, page) if pages.asks_questions else room
 
 
-def second_thought(room: Room, document: Any) -> Room | None:
+def second_thought(room: Room, proof: Proof) -> Room | None:
     """What to leave out now that the pages are set, or None if they will do."""
-    if any("after-first-page" in page.anchors for page in document.pages[2:]):
+    if any("after-first-page" in ids for ids in proof.anchors[2:]):
         return _shorter_first_page(room)
-    if len(document.pages) <= MOST_PAGES or not room.pictures:
+    if len(proof.anchors) <= MOST_PAGES or not room.pictures:
         return None
     if room.conditions_listed > 16:
         return replace(room, letters_beside=300, conditions_listed=16, groups_air=-MOST_SQUEEZE)

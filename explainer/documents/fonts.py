@@ -10,12 +10,16 @@ from markupsafe import Markup
 from explainer.errors import ExplainerError
 from explainer.pictures.type import FAMILY, WEIGHTS, subset
 
+ASSET_URL = "asset:font-{}"  # what the typesetter is allowed to fetch
 _PLACEHOLDER = Markup("/*<fonts>*/")  # escaped text cannot hold this
 
 
 def font_faces(url: Callable[[int], str]) -> Markup:
     face = "@font-face{{font-family:'{}';font-weight:{};src:url({})}}"
     return Markup("\n".join(face.format(FAMILY, weight, url(weight)) for weight in WEIGHTS))
+
+
+PRINT_FONTS = font_faces(ASSET_URL.format)
 
 
 def with_fonts_inside(render: Callable[[Markup], str]) -> str:

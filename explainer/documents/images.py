@@ -8,8 +8,9 @@ from unicodedata import category
 
 from markupsafe import Markup
 
-from explainer.documents.fonts import missing_glyph, with_fonts_inside
+from explainer.documents.fonts import PRINT_FONTS, missing_glyph, with_fonts_inside
 from explainer.documents.pages import Pages
+from explainer.documents.press import typeset
 from explainer.documents.templating import render
 from explainer.errors import ExplainerError
 from explainer.pictures.shapes import Picture
@@ -34,11 +35,11 @@ def as_png(pages: Pages, *pictures: Picture, zoom: float = SHARP) -> bytes:
 
 
 def as_pdf_page(pages: Pages, *pictures: Picture) -> bytes:
-    from explainer.documents.typesetter import FONTS, as_pdf, lay_out
-
     svg = Markup(_svg(pages, pictures, Markup(), PIXELS_PER_POINT))
     width, height, _ = _extent(pictures)
-    return as_pdf(lay_out(render("poster.html", pages, fonts=FONTS, svg=svg, size=(width, height))))
+    return typeset(
+        render("poster.html", pages, fonts=PRINT_FONTS, svg=svg, size=(width, height))
+    ).pdf
 
 
 def _extent(pictures: tuple[Picture, ...]) -> tuple[int, int, int]:

@@ -1,12 +1,12 @@
 """The report and the one-case page on paper, each kept to its number of pages."""
 
 import re
-from typing import Any
 
 from explainer.documents.fitting import first_guess, second_thought
+from explainer.documents.fonts import PRINT_FONTS
 from explainer.documents.pages import Pages, Room
+from explainer.documents.press import Proof, typeset
 from explainer.documents.templating import render
-from explainer.documents.typesetter import FONTS, as_pdf, lay_out
 from explainer.words.case import CasePart
 
 LONGEST_UNBROKEN = 14
@@ -19,23 +19,23 @@ PATH_HEIGHTS = (440.0, 340.0, 240.0, 140.0, 0.0)
 def report_pdf(pages: Pages) -> bytes:
     room: Room | None = first_guess(pages)
     while room:
-        document = _laid_out("report.html", pages, room=room)
-        room = second_thought(room, document)
-    return as_pdf(document)
+        proof = _set("report.html", pages, room=room)
+        room = second_thought(room, proof)
+    return proof.pdf
 
 
 def case_pdf(pages: Pages, case: CasePart) -> bytes:
     for height in PATH_HEIGHTS:
         picture = pages.diagram.path_to(case.case.group.first, height)
-        document = _laid_out("case.html", pages, case=case, picture=picture)
-        if len(document.pages) == 1:
+        proof = _set("case.html", pages, case=case, picture=picture)
+        if len(proof.anchors) == 1:
             break
-    return as_pdf(document)
+    return proof.pdf
 
 
-def _laid_out(name: str, pages: Pages, **values: object) -> Any:
-    html = render(name, pages, fonts=FONTS, is_print=True, **values)
-    return lay_out(_KOREAN_WORDS.sub(_unbroken, html) if pages.voice.config.lang == "ko" else html)
+def _set(name: str, pages: Pages, **values: object) -> Proof:
+    html = render(name, pages, fonts=PRINT_FONTS, is_print=True, **values)
+    return typeset(_KOREAN_WORDS.sub(_unbroken, html) if pages.voice.config.lang == "ko" else html)
 
 
 def _unbroken(found: re.Match[str]) -> str:

@@ -10,12 +10,11 @@ from functools import cache
 from threading import RLock, get_ident
 from typing import Any
 
-from explainer.documents.fonts import font_faces, missing_glyph
+from explainer.documents.fonts import ASSET_URL, missing_glyph
 from explainer.errors import ExplainerError
 from explainer.pictures.type import WEIGHTS, font_file
 
-_FONT_URLS = {f"asset:font-{weight}": weight for weight in WEIGHTS}
-FONTS = font_faces("asset:font-{}".format)
+_FONT_URLS = {ASSET_URL.format(weight): weight for weight in WEIGHTS}
 _ONE_AT_A_TIME = RLock()  # Pango and Fontconfig are shared by every thread
 _INSTALL = {
     "darwin": "brew install weasyprint",
@@ -99,13 +98,15 @@ def _strictly() -> Iterator[None]:
             )
 
 
-def lay_out(html: str) -> Any:
+def set_pages(html: str) -> tuple[bytes, list[set[str]]]:
+    """The PDF, and the ids on each of its pages."""
     library = weasyprint()
     with _strictly():
-        page = library.HTML(string=html, url_fetcher=_fetcher())
-        return page.render(font_config=library.text.fonts.FontConfiguration(), pdf_tags=True)
-
-
-def as_pdf(document: Any) -> bytes:
-    with _strictly():
-        return bytes(document.write_pdf(pdf_variant="pdf/ua-1"))
+        fonts = library.text.fonts.FontConfiguration()
+        try:
+            page = library.HTML(string=html, url_fetcher=_fetcher())
+            document = page.render(font_config=fonts, pdf_tags=True)
+            pdf = document.write_pdf(pdf_variant="pdf/ua-1")
+        finally:
+            fonts.__del__()  # removes its temporary folder now, not whenever it is collected
+    return bytes(pdf), [set(each.anchors) for each in document.pages]

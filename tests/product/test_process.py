@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from commands import customers, listing, pair, python, read, saved
 
+import explainer
+
 pytestmark = pytest.mark.usefixtures("tree")
 
 RUN_EACH = """
@@ -139,3 +141,17 @@ def test_korean_and_spaces_in_a_locale_that_is_not_utf8(tree):
     result = python("-m", "explainer", "report", *inputs, *outputs, env=plain)
     assert result.returncode == 0, result.stderr
     assert all(word in read(outputs[1]) for word in ("통화", "이탈", "고객 표"))
+
+
+def test_a_pdf_is_the_same_from_either_process_and_leaves_nothing_behind(monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    Path("scratch").mkdir()
+    result = python("-m", "explainer", "report", "model.pkl", env={"TMPDIR": "scratch"})
+    assert result.returncode == 0 and not any(Path("scratch").iterdir())
+    assert Path("report.pdf").read_bytes() == explainer.explain("model.pkl").pdf()
+
+
+def test_a_fault_in_the_second_process_is_one_message():
+    result = python("-m", "explainer", "report", "model.pkl", "--title", "\N{TANGUT COMPONENT-001}")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "No font on this machine" in result.stderr
