@@ -1,10 +1,11 @@
 """Fitting the report to paper: one first page, at most twelve in all, and none half empty.
 
 Setting the pages is most of a PDF's time, so heights are estimated first. Only a report that
-overflows all the same is set again. Sizes are in points, after page.css and print.css.
+overflows, or leaves a large gap, is set again. Sizes are in points, after page.css and print.css.
 """
 
 from dataclasses import replace
+from itertools import pairwise
 
 from explainer.documents.pages import Pages, Room
 from explainer.documents.press import Proof
@@ -18,8 +19,10 @@ PART_FURNITURE = 90.0  # a part's heading, and the head of its table
 SECTION_GAP, FINDING_GAP, BAR_GAP, GROUP_ROW = 32.0, 21.0, 16.5, 24.0
 BAR_LABEL, DRIVER_LABEL = (share * PAGE_WIDTH - 13 for share in (0.56, 0.42))
 FINDING_TEXT, RULE_TEXT, GROUP_TEXT = PAGE_WIDTH - 92, 370.0, 195.0
+TOP_MARGIN = 45.0
 MOST_AIR, MOST_SQUEEZE = 8.0, 3.0
 LINES_IN_A_TALL_PANEL = 14
+FEW_ROWS = 3
 
 
 def first_guess(pages: Pages) -> Room:
@@ -28,15 +31,40 @@ def first_guess(pages: Pages) -> Room:
     return _rules_and_map(room, pages, page) if pages.asks_questions else room
 
 
-def second_thought(room: Room, proof: Proof) -> Room | None:
-    """What to leave out now that the pages are set, or None if they will do."""
+def second_thought(room: Room, proof: Proof, pages: Pages) -> Room | None:
+    """What to change now that the pages are set, or None if they will do."""
     if any("after-first-page" in ids for ids in proof.anchors[2:]):
         return _shorter_first_page(room)
     if len(proof.anchors) <= MOST_PAGES or not room.pictures:
-        return None
+        return _without_stranded_groups(room, proof) or _with_panels_first(room, proof, pages)
     if room.conditions_listed > 16:
         return replace(room, letters_beside=300, conditions_listed=16, groups_air=-MOST_SQUEEZE)
     return replace(room, letters_beside=0, conditions_listed=0, pictures=False)
+
+
+def _without_stranded_groups(room: Room, proof: Proof) -> Room | None:
+    """A few rows alone on a page are pulled back or, failing that, given company."""
+    counts = (sum(name.startswith("group-") for name in ids) for ids in proof.anchors[2:])
+    pages = zip(counts, proof.anchors[2:], strict=True)
+    if room.is_settled or not any(0 < rows <= FEW_ROWS and "map" not in ids for rows, ids in pages):
+        return None
+    if room.groups_air > -MOST_SQUEEZE:
+        return replace(room, groups_air=-MOST_SQUEEZE)
+    return replace(room, groups_air=MOST_AIR, is_settled=True)
+
+
+def _with_panels_first(room: Room, proof: Proof, pages: Pages) -> Room | None:
+    """Where the effects have pushed the panels off a page that had room for them."""
+    foot = TOP_MARGIN + PAGE_HEIGHTS[pages.voice.config.paper]
+    for ids, following in pairwise(proof.anchors):
+        if (
+            room.effects_first
+            and "effects" in ids
+            and {"panels", "after-panels"} <= following.keys()
+        ):
+            fits = ids["effects"] + following["after-panels"] - following["panels"] <= foot + 10
+            return replace(room, effects_first=False) if fits else None
+    return None
 
 
 def _first_page(pages: Pages, page: float) -> Room:

@@ -39,6 +39,7 @@ class Room:
     pictures: bool = True
     first_page_air: float = 0.0  # points added above and below each row
     groups_air: float = 0.0
+    is_settled: bool = False  # the groups' spacing is not to be changed again
     map_height: float | None = None
     effects_first: bool = False
 

@@ -20,7 +20,7 @@ def report_pdf(pages: Pages) -> bytes:
     room: Room | None = first_guess(pages)
     while room:
         proof = _set("report.html", pages, room=room)
-        room = second_thought(room, proof)
+        room = second_thought(room, proof, pages)
     return proof.pdf
 
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 class Proof(NamedTuple):
     pdf: bytes
-    anchors: list[set[str]]  # the ids on each page
+    anchors: list[dict[str, float]]  # the ids on each page, with their points from its top edge
 
 
 _LINE: ContextVar[Any] = ContextVar("line", default=None)  # to the second process

@@ -14,6 +14,7 @@ from explainer.documents.fonts import ASSET_URL, missing_glyph
 from explainer.errors import ExplainerError
 from explainer.pictures.type import WEIGHTS, font_file
 
+POINTS_PER_PIXEL = 0.75
 _FONT_URLS = {ASSET_URL.format(weight): weight for weight in WEIGHTS}
 _ONE_AT_A_TIME = RLock()  # Pango and Fontconfig are shared by every thread
 _INSTALL = {
@@ -98,8 +99,8 @@ def _strictly() -> Iterator[None]:
             )
 
 
-def set_pages(html: str) -> tuple[bytes, list[set[str]]]:
-    """The PDF, and the ids on each of its pages."""
+def set_pages(html: str) -> tuple[bytes, list[dict[str, float]]]:
+    """The PDF, and where each id is on each of its pages."""
     library = weasyprint()
     with _strictly():
         fonts = library.text.fonts.FontConfiguration()
@@ -109,4 +110,5 @@ def set_pages(html: str) -> tuple[bytes, list[set[str]]]:
             pdf = document.write_pdf(pdf_variant="pdf/ua-1")
         finally:
             fonts.__del__()  # removes its temporary folder now, not whenever it is collected
-    return bytes(pdf), [set(each.anchors) for each in document.pages]
+    anchors = (each.anchors.items() for each in document.pages)
+    return bytes(pdf), [{name: at[1] * POINTS_PER_PIXEL for name, at in ids} for ids in anchors]

@@ -70,7 +70,8 @@ class GroupsPart(Part):
     def level_head(self) -> str:
         focus = self.findings.focus
         if self.findings.schema.is_regression:
-            return self.say("groups.both" if self.predicts_its_averages else "groups.average")
+            is_both = self.predicts_its_averages and not self.findings.outline.is_folded
+            return self.say("groups.both" if is_both else "groups.average")
         if focus is None:
             return self.say("groups.right")
         return self.say("groups.share", outcome=self.voice.outcome(focus))

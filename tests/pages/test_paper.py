@@ -56,6 +56,7 @@ def test_every_kind_of_report_fits_its_pages(name, built):
     pages = check_pages(report.pdf())
     if name != "single_leaf":
         assert pages[1].startswith(("The rules", "규칙"))  # so the answer took one page
+    assert min(len(page) for page in pages[:-1]) > 200  # none is left all but empty
     before_appendix = re.split("Appendix|부록\n", "\n".join(pages))[0]
     assert not re.findall(JARGON, before_appendix, re.IGNORECASE)
     for panel in report._pages.panels(None):

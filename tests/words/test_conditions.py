@@ -69,7 +69,7 @@ def test_a_condition_reads_plainly(column, edges, blank, english, korean):
 
 def test_units_go_where_the_language_puts_them():
     columns = {"sugar": Wording("bill", "$")}
-    assert said(SUGAR, (46588.5, inf), columns=columns) == "bill is above $46,588.5"
+    assert said(SUGAR, (46588.5, inf), columns=columns) == "bill is above $46,588.50"
     assert said(SUGAR, (46588.5, inf), columns=columns, lang="ko").split() == [
         *("bill이", "4만", "6,588.5달러를", "넘음")
     ]
