@@ -33,6 +33,8 @@ def first_guess(pages: Pages) -> Room:
 
 def second_thought(room: Room, proof: Proof, pages: Pages) -> Room | None:
     """What to change now that the pages are set, or None if they will do."""
+    if len(proof.anchors) > 1.5 * MOST_PAGES:
+        return None  # no trimming here would be enough
     if any("after-first-page" in ids for ids in proof.anchors[2:]):
         return _shorter_first_page(room)
     if len(proof.anchors) <= MOST_PAGES or not room.pictures:

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date, datetime
 from functools import cache
 from math import isfinite
@@ -41,12 +42,22 @@ def write_workbook(header: list[str], slices: Iterator[list[Cells]], out: Binary
         with TemporaryDirectory() as scratch:
             book = Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
             book.set_properties(_PROPERTIES)
-            rows = _fill(book, header, slices)
-            book.close()
+            try:
+                rows = _fill(book, header, slices)
+                book.close()
+            finally:
+                _close_scratch_files(book)
     except FileCreateError as error:
         raise error.args[0] from None  # the OSError that it wraps
     out.write(packed.getbuffer())
     return rows
+
+
+def _close_scratch_files(book: Any) -> None:
+    """XlsxWriter leaves one open when the disk fills, and Python would complain of it at exit."""
+    for sheet in book.worksheets():
+        with suppress(OSError):
+            sheet.row_data_fh.close()
 
 
 def _fill(book: Any, header: list[str], slices: Iterator[list[Cells]]) -> int:

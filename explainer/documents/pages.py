@@ -1,7 +1,7 @@
 """Everything that a template may show: the words of each part, and the pictures."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +27,8 @@ from explainer.words.second_opinion import SecondOpinionPart
 from explainer.words.trust import TrustPart
 from explainer.words.voice import Voice, one_line
 
+LONGEST_NAME = 90  # letters
+
 
 @dataclass(frozen=True)
 class Room:
@@ -45,7 +47,14 @@ class Room:
 
 
 class Pages:
-    def __init__(self, findings: Findings, voice: Voice, templates: Path | None) -> None:
+    def __init__(
+        self,
+        findings: Findings,
+        voice: Voice,
+        templates: Path | None,
+        longest_name: int = LONGEST_NAME,
+    ) -> None:
+        voice = replace(voice, longest_name=longest_name)
         self.findings, self.voice, self.templates = findings, voice, templates
         self.palette = Palette(darkened(voice.config.colour or ACCENT), findings.focus)
         self.opening = OpeningPart(findings, voice)
@@ -71,7 +80,7 @@ class Pages:
     def verdict_width(self) -> float:
         """In rem: a column just wide enough for the verdicts leaves the rest to the conditions."""
         widest = max(width(row.verdict, 0.92, bold=True) for row in self.groups.rows)
-        return round(min(max(widest + 2.3, 4.8), 10.0), 1)
+        return round(min(max(widest + 2.3, 4.8), 8.5), 1)
 
     @property
     def size_width(self) -> float:

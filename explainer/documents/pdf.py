@@ -1,14 +1,16 @@
 """The report and the one-case page on paper, each kept to its number of pages."""
 
 import re
+from dataclasses import replace
 
-from explainer.documents.fitting import first_guess, second_thought
+from explainer.documents.fitting import MOST_PAGES, first_guess, second_thought
 from explainer.documents.fonts import PRINT_FONTS
 from explainer.documents.pages import Pages, Room
 from explainer.documents.press import Proof, typeset
 from explainer.documents.templating import render
 from explainer.words.case import CasePart
 
+FEWEST_GROUPS, SHORTEST_NAME = 6, 45
 LONGEST_UNBROKEN = 14
 _KOREAN_WORDS = re.compile(
     r"<(head|svg)\b.*?</\1>|<[^>]*>|(?P<word>[^ \n<]*[가-힣][^ \n<]*)|[^ \n<]+", re.DOTALL
@@ -17,11 +19,19 @@ PATH_HEIGHTS = (440.0, 340.0, 240.0, 140.0, 0.0)
 
 
 def report_pdf(pages: Pages) -> bytes:
+    proof = _fitted(pages)
+    if len(proof.anchors) > MOST_PAGES:  # only very long names come to this
+        findings = replace(pages.findings, most_groups_shown=FEWEST_GROUPS)
+        proof = _fitted(Pages(findings, pages.voice, pages.templates, SHORTEST_NAME))
+    return proof.pdf
+
+
+def _fitted(pages: Pages) -> Proof:
     room: Room | None = first_guess(pages)
     while room:
         proof = _set("report.html", pages, room=room)
         room = second_thought(room, proof, pages)
-    return proof.pdf
+    return proof
 
 
 def case_pdf(pages: Pages, case: CasePart) -> bytes:

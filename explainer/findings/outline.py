@@ -35,9 +35,9 @@ class _Shown:
     answer: Condition | None
 
 
-def outline(tree: Tree) -> Outline:
-    is_folded = len(tree.leaves) > MOST_GROUPS_WHOLE
-    opened = _folded(tree) if is_folded else _everything(tree)
+def outline(tree: Tree, most_groups: int = MOST_GROUPS_WHOLE) -> Outline:
+    is_folded = len(tree.leaves) > most_groups
+    opened = _folded(tree, min(most_groups, MOST_GROUPS_FOLDED)) if is_folded else _everything(tree)
     shown = [_Shown((0,), -1, None)]
     _add_answers(tree, opened, shown, node=0, parent=0)
     members = tuple(_leaves_under(tree, each.nodes) for each in shown)
@@ -49,16 +49,17 @@ def _everything(tree: Tree) -> dict[int, list[Siblings]]:
     return {node: [(child,) for child in children] for node, children in enumerate(tree.children)}
 
 
-def _folded(tree: Tree) -> dict[int, list[Siblings]]:
-    opened = _most_informative(tree, LEVELS_FOLDED[0])
-    return opened if len(opened) >= FEW_QUESTIONS else _most_informative(tree, LEVELS_FOLDED[1])
+def _folded(tree: Tree, groups: int) -> dict[int, list[Siblings]]:
+    opened = _most_informative(tree, groups, LEVELS_FOLDED[0])
+    is_enough = len(opened) >= min(FEW_QUESTIONS, groups - 1)
+    return opened if is_enough else _most_informative(tree, groups, LEVELS_FOLDED[1])
 
 
-def _most_informative(tree: Tree, most_levels: int) -> dict[int, list[Siblings]]:
+def _most_informative(tree: Tree, groups: int, most_levels: int) -> dict[int, list[Siblings]]:
     """Open the question that removes most impurity, again and again, while there is room."""
     opened: dict[int, list[Siblings]] = {}
     waiting = [(0.0, 0, 1)]
-    room = MOST_GROUPS_FOLDED - 1
+    room = groups - 1
     while waiting and room:
         _, node, level = heappop(waiting)
         opened[node] = _largest_answers(tree, node, room + 1)

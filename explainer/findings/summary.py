@@ -7,7 +7,7 @@ import numpy as np
 
 from explainer.findings.groups import Group
 from explainer.findings.importance import MOST_COLUMNS_SHOWN, Driver, driver, ranked_columns
-from explainer.findings.outline import Outline, outline
+from explainer.findings.outline import MOST_GROUPS_WHOLE, Outline, outline
 from explainer.findings.performance import Performance, classified
 from explainer.findings.rules import Rule, shortest_rules
 from explainer.findings.tallies import Record, record, stored_sizes, stored_tally
@@ -31,6 +31,7 @@ class Findings:
     evidence: Evidence
     chosen_focus: int | None = None
     model_file: str | None = None
+    most_groups_shown: int = MOST_GROUPS_WHOLE
 
     @property
     def schema(self) -> Schema:
@@ -80,7 +81,7 @@ class Findings:
 
     @cached_property
     def outline(self) -> Outline:
-        return outline(self.tree)
+        return outline(self.tree, self.most_groups_shown)
 
     @cached_property
     def branches(self) -> tuple[Group, ...]:
@@ -137,7 +138,12 @@ class Findings:
     def rules_fit_a_page(self) -> bool:
         if not self.outline.is_folded:
             return True
-        if self.schema.is_regression or len(self.tree.leaves) > MOST_LEAVES_TRIED_WHOLE:
+        is_cramped = self.most_groups_shown < MOST_GROUPS_WHOLE
+        if (
+            self.schema.is_regression
+            or is_cramped
+            or len(self.tree.leaves) > MOST_LEAVES_TRIED_WHOLE
+        ):
             return False
         return sum(len(rule.conditions) for rule in self.rules) <= MOST_CONDITIONS_ON_A_PAGE
 

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from math import isnan
@@ -50,24 +51,44 @@ def one_line(text: object) -> str:
     return _UNPRINTABLE.sub(" ", str(text))
 
 
+@dataclass(frozen=True)
 class Voice:
-    def __init__(
-        self, config: Config, schema: Schema, spread: float = 0.0, is_stand_in: bool = False
-    ) -> None:
-        self.config, self.schema = config, schema
-        self._spread = spread  # of a regression's predictions: it sets how finely they are given
-        self._is_stand_in = is_stand_in
-        self._grammar = _GRAMMARS[config.lang]
-        self._messages = catalogue(config.lang)
-        one = config.case or self._messages["noun.case"]
-        many = config.cases or (english.plural(one) if config.lang == "en" else one)
-        counter = config.counter or self._messages["noun.counter"]
-        self._nouns = {"case": one_line(one), "cases": one_line(many), "counter": counter}
-        self._nouns["model"] = self._messages["noun.stand_in" if is_stand_in else "noun.model"]
+    config: Config
+    schema: Schema
+    spread: float = 0.0  # of a regression's predictions: it sets how finely they are given
+    is_stand_in: bool = False
+    longest_name: int | None = None  # on a page; a category or a class gets two thirds of it
+
+    @property
+    def _grammar(self) -> Grammar:
+        return _GRAMMARS[self.config.lang]
+
+    @cached_property
+    def _messages(self) -> dict[str, Any]:
+        return catalogue(self.config.lang)
+
+    @cached_property
+    def _nouns(self) -> dict[str, str]:
+        config, messages = self.config, self._messages
+        one = config.case or messages["noun.case"]
+        return {
+            "case": one_line(one),
+            "cases": one_line(
+                config.cases or (english.plural(one) if config.lang == "en" else one)
+            ),
+            "counter": one_line(config.counter or messages["noun.counter"]),
+            "model": messages["noun.stand_in" if self.is_stand_in else "noun.model"],
+        }
 
     def about(self, schema: Schema) -> "Voice":
         """The same voice, for a model that reads other columns."""
-        return Voice(self.config, schema, self._spread, self._is_stand_in)
+        return replace(self, schema=schema)
+
+    def _clipped(self, name: str, share: float = 1.0) -> str:
+        """The end is kept too, since that is often where long names differ."""
+        if self.longest_name is None or len(name) <= (most := int(share * self.longest_name)):
+            return name
+        return f"{name[: most * 2 // 3].rstrip()}…{name[-(most // 3) :].lstrip()}"
 
     def say(self, key: str, **values: object) -> str:
         message = self._messages[key]
@@ -124,7 +145,7 @@ class Voice:
         return self.config.columns.get(name or "", Wording())
 
     def column(self, index: int) -> str:
-        return self._names[self.schema.columns[index].name]
+        return self._clipped(self._names[self.schema.columns[index].name])
 
     def columns(self, indices: Sequence[int], most: int | None = 6) -> str:
         return self.listed([self.column(index) for index in indices], most=most)
@@ -163,6 +184,7 @@ class Voice:
         if isinstance(label, bool):
             return self.say("answer.yes" if label else "answer.no")
         text = numbers.plain(label) if isinstance(label, float) else one_line(label)
+        text = self._clipped(text, 2 / 3)
         return text if text.strip() else self.say("noun.quoted", text=text)
 
     @property
@@ -173,7 +195,7 @@ class Voice:
     def _telling_target(self) -> str:
         """The outcome's name, unless it is one such as "y" that tells a reader nothing."""
         name = self._names[self.schema.target or ""]
-        return "" if name.casefold() in _EMPTY_NAMES else name
+        return "" if name.casefold() in _EMPTY_NAMES else self._clipped(name)
 
     def label(self, position: float) -> str:
         """A class by its given name. A bare number or yes/no says what it is an answer to."""
@@ -195,11 +217,11 @@ class Voice:
     def amount(self, number: float, with_unit: bool = True) -> str:
         """A value of a regression's outcome."""
         unit = self._wording(self.schema.target).unit if with_unit else None
-        return self.number(numbers.approximately(number, spread=self._spread), unit)
+        return self.number(numbers.approximately(number, spread=self.spread), unit)
 
     def brief(self, number: float) -> str:
         """The same where room is short, as on a chart."""
-        is_coarse_enough = abs(number) >= 10_000 and self._spread > abs(number) / 10
+        is_coarse_enough = abs(number) >= 10_000 and self.spread > abs(number) / 10
         return self._grammar.abbreviated(number) if is_coarse_enough else self.amount(number, False)
 
     def verdict(self, prediction: float) -> str:

@@ -128,3 +128,14 @@ def test_a_korean_report_is_korean_throughout(name, built, monkeypatch):
     text = " ".join(Markup(page).pieces)
     assert not re.findall(r"\b(the|is|are|of|or|and|with|than)\b", text, re.IGNORECASE)
     assert "판단 흐름도" in text
+
+
+def test_names_of_any_length_keep_the_report_to_twelve_pages():
+    random = np.random.default_rng(0)
+    answers = [f"an answer of considerable length, {'and more ' * 8}{n}" for n in range(9)]
+    names = [f"{'a very long survey question about how things went ' * 5}{n}" for n in range(6)]
+    rows = pd.DataFrame({name: random.choice(answers, 2000) for name in names})
+    rows["y"] = random.choice([f"{'an outcome with a long name ' * 3}{n}" for n in range(8)], 2000)
+    report = explainer.explain(rows, target="y", max_leaves=16)
+    check_pages(report.pdf())
+    assert any(name in str(report) for name in names)
