@@ -11,7 +11,7 @@ from explainer.pictures.shapes import PAGE_HEIGHTS, PAGE_WIDTH, Box, Picture, Sh
 from explainer.pictures.type import height, width, wrap
 from explainer.words.decision_map import CardText, MapPart
 
-POSTER_WIDTH = 640.0
+POSTER_WIDTH, POSTER_BEND = 640.0, 36.0
 MOST_IN_LEGEND = 20
 SURELY_FITS = 4  # levels
 
@@ -129,7 +129,7 @@ class Diagram:
         layout = Layout(
             self._whole[0].content, replace(STYLES[0], answer_width=80, gap=12, padding=6)
         )
-        wide, high, shapes = layout.draw(POSTER_WIDTH, 0)
+        wide, high, shapes = layout.draw(max(POSTER_WIDTH, layout.length(POSTER_BEND)), 0)
         body = Picture(wide, high, self.words.description(), shapes)
         return self._heading(title, max(wide, PAGE_WIDTH)), body
 

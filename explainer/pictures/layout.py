@@ -172,7 +172,7 @@ class Layout:
     def _centres(self) -> dict[int, float]:
         return spread(self.content.children, self.ranks, self._breadths, self.style.gap)
 
-    def _length(self, bend: float) -> float:
+    def length(self, bend: float) -> float:
         bends = bend * (len(self._card_lanes) - 1)
         return sum(self._card_lanes) + sum(self._pill_lanes) + bends + 2 * MARGIN
 
@@ -186,11 +186,11 @@ class Layout:
 
     def fits(self, width: float, height: float) -> bool:
         length, breadth = self._turned(width, height)
-        return self._length(SHORTEST_BEND) <= length and self.breadth <= breadth
+        return self.length(SHORTEST_BEND) <= length and self.breadth <= breadth
 
     def draw(self, width: float, height: float) -> tuple[float, float, list[Shape]]:
         """Its size and shapes, with the bends eased out into whatever room there is."""
-        spare = self._turned(width, height)[0] - self._length(0)
+        spare = self._turned(width, height)[0] - self.length(0)
         longest = LONGEST_BEND if self.style.is_sideways else LONGEST_BEND / 2
         bend = min(max(spare / max(len(self._card_lanes) - 1, 1), SHORTEST_BEND), longest)
         steps = zip(self._card_lanes, self._pill_lanes[1:], strict=False)
@@ -202,7 +202,7 @@ class Layout:
         for node, pill in self.pills.items():
             centre = self._pill_along(node, starts, bend), self._entry(node)
             shapes += pill.draw(*self._turned(*centre), self._emphasis(node))
-        return *self._turned(self._length(bend), self.breadth), shapes
+        return *self._turned(self.length(bend), self.breadth), shapes
 
     def _pill_along(self, node: int, starts: list[float], bend: float) -> float:
         lane = self._lane(node)
