@@ -87,7 +87,10 @@ class Card:
 
 def natural_width(text: CardText, wanted: float) -> float:
     """The width wanted, or more where a word or a figure would otherwise have to break."""
-    title = min(longest_word(text.title, TITLE_TYPE, bold=True), WIDEST_WORD) + _figure_room(text)
+    title = min(longest_word(text.title, TITLE_TYPE, bold=True), WIDEST_WORD)
+    if text.figure and (whole := width(text.title, TITLE_TYPE, bold=True)) <= WIDEST_WORD / 2:
+        title = whole  # broken beside its figure, "Not late" would read "Not 4% late"
+    title += _figure_room(text)
     details = (min(longest_word(detail, SMALL_TYPE), WIDEST_WORD) for detail in text.details)
     return max(wanted, max([title, *details]) + 2 * SIDE_PADDING + 0.1)
 

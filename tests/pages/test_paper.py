@@ -139,3 +139,10 @@ def test_names_of_any_length_keep_the_report_to_twelve_pages():
     report = explainer.explain(rows, target="y", max_leaves=16)
     check_pages(report.pdf())
     assert any(name in str(report) for name in names)
+
+
+def test_a_short_verdict_is_not_broken_beside_its_figure():
+    report = explainer.explain(gallery.table("AER", "HMDA"), target="deny")
+    shapes = [shape for panel in report._pages.panels(None) for shape in panel.picture.shapes]
+    texts = [shape.text for shape in shapes if isinstance(shape, Text)]
+    assert "Not deny" in texts and "Not" not in texts
