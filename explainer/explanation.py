@@ -83,7 +83,7 @@ def explain_case(
     source: Any, analysis: Analysis, pages: Pages, inputs: tuple[Path, ...]
 ) -> Explanation:
     findings, table = pages.findings, _one_row(source)
-    row = match_rows(table, findings.schema, None, needed=set(findings.tree.asks.tolist()) - {-1})
+    row = match_rows(table, findings.schema, None, needed=findings.tree.asked)
     check_units(findings.exact, row, table.name, strict=False)
     [leaf] = findings.exact.route(row.values).tolist()
     if leaf == NO_ANSWER:

@@ -51,7 +51,7 @@ class _Scorer:
 
     def annotate(self, table: Table) -> Added:
         findings = self.findings
-        rows = match_rows(table, findings.schema, None, set(findings.tree.asks.tolist()) - {-1})
+        rows = match_rows(table, findings.schema, None, findings.tree.asked)
         if not self.has_begun:
             check_units(findings.exact, rows, table.name, strict=False)
             self.has_begun = True

@@ -29,7 +29,7 @@ class _Writer:
         self.labels = label_literals(tree.schema.classes)
 
     def lines(self) -> Iterator[str]:
-        asked = sorted(set(self.tree.asks.tolist()) - {-1})
+        asked = sorted(self.tree.asked)
         accepted = {i: Condition.anything(i, self.columns[i]) for i in asked}
         refusals = [test for i in asked if (test := _refusal(accepted[i], self.columns[i]))]
         lines = [f"{INDENT}WHEN {test} THEN NULL" for test in refusals]

@@ -77,7 +77,7 @@ def small_groups(findings: Findings) -> tuple[int, float]:
 
 
 def _about_scores(findings: Findings) -> Iterator[Caution]:
-    new, past = findings.on_new, findings.on_training or findings.on_past
+    new, past = findings.on_new, findings.on_familiar
     if new and not new.is_conclusive:
         yield Caution("not_tested", True)
         return

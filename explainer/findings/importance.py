@@ -27,8 +27,7 @@ class Driver:
 
 def ranked_columns(tree: Tree) -> list[int]:
     """The columns that the tree asks about, the most important first."""
-    asked = set(tree.asks.tolist())
-    return [c for c in np.argsort(-tree.importance, kind="stable").tolist() if c in asked]
+    return [c for c in np.argsort(-tree.importance, kind="stable").tolist() if c in tree.asked]
 
 
 def driver(tree: Tree, column: int, focus: int | None) -> Driver:

@@ -72,8 +72,9 @@ class Trial:
 
 def measure(printed: Tree, data: Trial | None, test: Trial | None, earlier: Evidence) -> Evidence:
     """What the rows show. Whatever a saved tree brought stays, unless new rows replace it."""
-    is_news = data is not None and not (earlier.test and _is_saved_table(data, earlier))
-    evidence = _with_data(earlier, printed, data) if data and is_news else earlier
+    evidence = earlier
+    if data is not None and not (earlier.test and _is_saved_table(data, earlier)):
+        evidence = _with_data(earlier, printed, data)
     if test is None:
         return evidence
     sample = _sample(test, _known_guess(test.tree, evidence))
@@ -184,7 +185,7 @@ def _shuffled(test: Trial) -> dict[int, float]:
     tree, random = test.tree, np.random.default_rng(0)
     chosen = random.permutation(len(test.rows))[:ROWS_SHUFFLED]
     chosen = np.tile(chosen, min(MOST_SHUFFLES, ROWS_SHUFFLED // len(chosen)))
-    asked = {0, *ranked_columns(tree)}
+    asked = {0, *tree.asked}
     values = [column[chosen] if i in asked else column for i, column in enumerate(test.rows.values)]
     truth = test.outcome[chosen]
     before = test.losses(test.predicted[chosen], truth)

@@ -27,6 +27,10 @@ class Outline:
     sources: tuple[int, ...]  # and the node of the full tree that it shows, or the first of them
     is_folded: bool
 
+    def holding(self, number: int) -> int:
+        """The shown leaf that holds a group of the full tree; the root if no case can reach it."""
+        return next((n for n in self.tree.leaves.tolist() if number - 1 in self.members[n]), 0)
+
 
 @dataclass(frozen=True)
 class _Shown:

@@ -28,7 +28,7 @@ BAND_EDGES = (1 - np.cos(np.linspace(0, np.pi, 128))) / 2
 def share_kept(tree: Tree, rows: Rows) -> float | None:
     first = int(tree.asks[0])
     if tree.origin.library.startswith("Explainer"):  # which denies wide columns their luck
-        rows = pooled(rows, pools_for(rows, set(telling_columns(rows)) & set(tree.asks.tolist())))
+        rows = pooled(rows, pools_for(rows, set(telling_columns(rows)) & tree.asked))
     judge = Judge(tree, rows, BLOCKS)
     drawn = np.random.default_rng(0).multinomial(BLOCKS, [1 / BLOCKS] * BLOCKS, RESAMPLES)
     draws = np.vstack([np.ones(BLOCKS), drawn])  # the rows as they are come first

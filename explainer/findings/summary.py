@@ -188,6 +188,11 @@ class Findings:
         return Performance(self.tree, test, is_new=True) if test else None
 
     @property
+    def on_familiar(self) -> Performance | None:
+        """What a test is set against to see whether the tree memorised."""
+        return self.on_training or self.on_past
+
+    @property
     def performance(self) -> Performance | None:
         """The best evidence there is."""
         return self.on_new or self.on_past

@@ -18,7 +18,7 @@ REPLAYABLE_CRITERIA = ("gini", "entropy", "log_loss", "squared_error", "friedman
 
 def identifiers(tree: Tree, rows: Rows | None) -> tuple[int, ...]:
     """The columns that the tree asks about which look like row numbers or codes."""
-    columns, asked = tree.schema.columns, np.unique(tree.asks[tree.asks >= 0]).tolist()
+    columns, asked = tree.schema.columns, sorted(tree.asked)
     if rows is None:
         return tuple(index for index in asked if _is_named_as_one(columns[index]))
     return tuple(index for index in asked if _identifies(columns[index], rows.values[index]))

@@ -60,9 +60,6 @@ class Condition(NamedTuple):
             inside = np.searchsorted(self.edges, values) % 2 == 1  # NaN sorts last: outside
         return inside | np.isnan(values) if self.blank else inside
 
-    def covers(self, other: "Condition") -> bool:
-        return (other & self) == other
-
     def __and__(self, other: "Condition") -> "Condition":
         if len(self.edges) == len(other.edges) == 2:  # by far the commonest case
             low, high = max(self.edges[0], other.edges[0]), min(self.edges[1], other.edges[1])

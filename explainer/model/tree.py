@@ -74,6 +74,11 @@ class Tree:
         return columns
 
     @cached_property
+    def asked(self) -> frozenset[int]:
+        """The columns that some node asks about."""
+        return frozenset(self.asks.tolist()) - {-1}
+
+    @cached_property
     def gains(self) -> Floats:
         """How much weighted impurity each node's question removes; 0 at a leaf."""
         mass = self.weights * self.impurities

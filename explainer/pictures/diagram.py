@@ -109,10 +109,7 @@ class Diagram:
     def path_to(self, group_number: int, high: float) -> Picture | None:
         """With one group's path highlighted; where room is short, other branches are folded."""
         outline = self.words.findings.outline
-        holding = [
-            n for n in outline.tree.leaves.tolist() if group_number - 1 in outline.members[n]
-        ]
-        path = outline.tree.lineage(holding[0]) if holding else [0]
+        path = outline.tree.lineage(outline.holding(group_number))
         everything = list(self._depths(0))
         for opened in [everything, *(path[:count] for count in range(len(path) - 1, 0, -1))]:
             card = partial(self._open_or_folded, opened=opened)

@@ -48,7 +48,7 @@ def with_magnitudes(tree: Tree) -> Tree:
     cuts: dict[int, list[float]] = defaultdict(list)
     for node in largest_questions(tree, MOST_QUESTIONS):
         cuts[int(tree.asks[node])] += filter(isfinite, tree.answer(tree.children[node][0]).edges)
-    asked, columns = set(np.unique(tree.asks).tolist()), list(tree.schema.columns)
+    asked, columns = tree.asked, list(tree.schema.columns)
     for index, column in enumerate(columns):
         if column.kind is Kind.NUMBER:
             size = _average_size(np.array(cuts[index])) if index in asked else AS_TYPED

@@ -70,9 +70,8 @@ class CasePart(Part):
 
     @property
     def path_note(self) -> str:
-        outline, number = self.findings.outline, self.case.group.first
-        shown = (n for n in outline.tree.leaves.tolist() if number - 1 in outline.members[n])
-        broad = self.findings.branches[next(shown, 0)]
+        number = self.case.group.first
+        broad = self.findings.branches[self.findings.outline.holding(number)]
         if broad.holds == 1:
             return ""
         return self.say("case.short_path", name=str(number), n=broad.holds, broad=self.name(broad))

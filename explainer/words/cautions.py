@@ -59,7 +59,7 @@ class CautionsPart(Part):
             return self.say("caution.verdicts_no_better")
         if caution.kind == "no_better_than_guessing" and best and best.is_ahead:
             return self.say("caution.barely_better")
-        past = self.findings.on_training or self.findings.on_past
+        past = self.findings.on_familiar
         if caution.kind == "overfit" and best and past and past.error > best.error / 4:
             return self.say("caution.partly_overfit")
         return self.say(f"caution.{caution.kind}")
@@ -101,7 +101,7 @@ class CautionsPart(Part):
                 return self._stand_in()
 
     def _overfit(self) -> str:
-        past, new = self.findings.on_training or self.findings.on_past, self.findings.on_new
+        past, new = self.findings.on_familiar, self.findings.on_new
         assert past and new
         old_score, new_score = self.scores(past.score, new.score)
         key = f"why_doubt.overfit_{self.voice.task}"
@@ -123,7 +123,7 @@ class CautionsPart(Part):
         return self.say(
             f"why_doubt.stand_in_{self.voice.task}",
             original=readable(self.findings.tree.origin.stands_in_for or ""),
-            population=self.say("noun.new" if best.is_new else "noun.past"),
+            population=self.contest_population,
             agreement=show(contest.agreement),
             score=show(contest.other),
         )

@@ -63,6 +63,11 @@ class Part:
         is_training = performance is self.findings.on_training or self.findings.past_is_training
         return self.say("noun.training" if is_training else "noun.past")
 
+    @property
+    def contest_population(self) -> str:
+        """The same for two models side by side, which need not have learned from the same cases."""
+        return self.say("noun.new" if self.findings.on_new else "noun.past")
+
     def score_sentence(self, performance: Performance) -> str:
         score, baseline = self.scores(performance.score, performance.baseline_score)
         guess = performance.sample.baseline

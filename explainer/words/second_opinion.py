@@ -62,8 +62,7 @@ class SecondOpinionPart(Part):
             return self.say("second.heading")
         lead = (contest.tree - contest.other) * (-1 if self.findings.schema.is_regression else 1)
         winner = "tie" if abs(lead) <= contest.margin else "tree" if lead > 0 else "equation"
-        where = "new" if self.findings.on_new else "past"
-        return self.say(f"second.{winner}", population=self.say(f"noun.{where}"))
+        return self.say(f"second.{winner}", population=self.contest_population)
 
     @property
     def introduction(self) -> str:
@@ -71,14 +70,10 @@ class SecondOpinionPart(Part):
         if (contest := self._contest) and (best := self.findings.performance):
             show = self.voice.amount if self.findings.schema.is_regression else per_hundred
             key, agreement = f"second.agree_{self.voice.task}", show(contest.agreement)
-            sentences.append(self.say(key, agreement=agreement, population=self._population))
+            sentences.append(self.say(key, agreement=agreement, population=self.contest_population))
             if contest.cases < best.cases:
                 sentences.append(self.say("second.fewer", n=contest.cases))
         return " ".join(sentences)
-
-    @property
-    def _population(self) -> str:
-        return self.say("noun.new" if self.findings.on_new else "noun.past")
 
     @property
     def accuracies(self) -> list[tuple[str, str]]:
@@ -86,7 +81,7 @@ class SecondOpinionPart(Part):
         if (contest := self._contest) is None:
             return []
         unit = "" if self.findings.schema.is_regression else "%"
-        meaning = self.say(f"second.score_{self.voice.task}", population=self._population)
+        meaning = self.say(f"second.score_{self.voice.task}", population=self.contest_population)
         is_short = not self.findings.rules_fit_a_page
         meanings = self.say("second.full_score", meaning=meaning) if is_short else meaning, meaning
         scores = self.scores(contest.tree, contest.other)

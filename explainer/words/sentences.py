@@ -68,7 +68,7 @@ def record_sentence(voice: Voice, group: Group, reference: float | None = None) 
 def gap_notes(phrasing: Phrasing, tree: Tree, shown: Tree) -> Iterator[str]:
     """Where blanks and unseen categories go, in the columns that `shown` asks about."""
     voice, columns = phrasing.voice, tree.schema.columns
-    asked = sorted(set(shown.asks.tolist()) - {-1})
+    asked = sorted(shown.asked)
     categories = [index for index in asked if columns[index].kind is Kind.CATEGORY]
     yield from _about(
         phrasing, "note.blank_refused", [i for i in asked if not columns[i].takes_blank]
