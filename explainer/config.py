@@ -1,15 +1,16 @@
 """The sender's own words and look, from a TOML file."""
 
 import re
+import sys
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from math import isfinite
 from pathlib import Path
 from typing import Any
 
 from explainer.errors import ExplainerError, suggestion
-from explainer.limits import MAX_CONFIG_LETTERS, MAX_COST
+from explainer.limits import MAX_CONFIG_BYTES, MAX_CONFIG_LETTERS, MAX_COST, MAX_NESTING
 
 LANGUAGES = ("en", "ko")
 PAPERS = ("A4", "Letter")
@@ -24,6 +25,10 @@ SECTIONS = (
     "challengers",
     "equation",
     "appendix",
+)
+# The parser's memory grows with the square of the number of dots in a key.
+_DEEP_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{MAX_NESTING}}}"""
 )
 
 
@@ -49,6 +54,8 @@ class ColumnConfig:
 
     def __post_init__(self) -> None:
         _check_length("unit", self.unit)
+        for name in (self.name, *self.labels.values()):
+            _check_length("name", name)
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,8 @@ class Config:
     def __post_init__(self) -> None:
         for name in MAX_CONFIG_LETTERS:
             _check_length(name, getattr(self, name, None))
+        for name in self.classes.values():
+            _check_length("name", name)
         for section in self.sections or ():
             _check_choice("section", section, SECTIONS)
         if self.sections == ():
@@ -91,7 +100,7 @@ def read_config(source: Path | Mapping[str, Any]) -> Config:
     name = source.name if isinstance(source, Path) else "the config"
     try:
         if isinstance(source, Path):
-            return _config(tomllib.loads(source.read_text("utf-8-sig")), source.parent)
+            return _config(_parsed(source), source.parent)
         return _config(source, Path())
     except OSError as error:
         raise ExplainerError(f"Cannot read the config file {name}: {error.strerror}.") from None
@@ -99,6 +108,20 @@ def read_config(source: Path | Mapping[str, Any]) -> Config:
         raise ExplainerError(f"{name} is not TOML saved as UTF-8: {error}.") from None
     except ExplainerError as error:
         raise ExplainerError(f"In {name}: {error}") from None
+
+
+def _parsed(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        content = file.read(MAX_CONFIG_BYTES + 1)
+    if len(content) > MAX_CONFIG_BYTES:
+        raise ExplainerError(
+            f"It is over the limit of {MAX_CONFIG_BYTES // 2**20} MiB. Shorten it."
+        )
+    text = content.decode("utf-8-sig")
+    with suppress(RecursionError):
+        if not _DEEP_KEY.search(text):
+            return tomllib.loads(text)
+    raise ExplainerError("Its tables or lists are nested too deeply. Start from `explain init`.")
 
 
 def _config(entries: Mapping[str, Any], folder: Path) -> Config:
@@ -147,7 +170,7 @@ def _column(column: str, value: object) -> ColumnConfig:
 
 def _codes(entries: Mapping[str, Any]) -> dict[str, float]:
     for label, code in entries.items():
-        if type(code) not in (int, float) or not isfinite(code):
+        if type(code) not in (int, float) or not abs(code) <= sys.float_info.max:
             raise ExplainerError(f'The code of "{label}" must be a number, but it is {code!r}.')
     return {str(label): float(code) for label, code in entries.items()}
 

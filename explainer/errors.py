@@ -1,6 +1,8 @@
 """The errors that a user can cause."""
 
 from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
 
 
 class ExplainerError(Exception):
@@ -20,6 +22,12 @@ def suggestion(word: str, known: Iterable[object]) -> str:
         return f'Did you mean "{names[close[0]]}"?'
     listed = ", ".join(f'"{name}"' for name in list(names.values())[:12])
     return f"The choices are {listed}{', ...' if len(names) > 12 else '.'}"
+
+
+def as_path(value: object, what: str) -> Path:
+    if not isinstance(value, str | PathLike):
+        raise UsageError(f"{what} must be given as a path, not as {type(value).__name__}.")
+    return Path(value)
 
 
 def as_typed(text: str) -> str:

@@ -1,5 +1,6 @@
 """The only place that writes files. Each appears whole or not at all, and never over an input."""
 
+import errno
 import os
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -7,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from explainer.errors import ExplainerError, UsageError
+from explainer.errors import ExplainerError, UsageError, as_path
 
 
 def check_output(path: Path, suffixes: Collection[str], inputs: Iterable[Path]) -> None:
@@ -20,7 +21,9 @@ def check_output(path: Path, suffixes: Collection[str], inputs: Iterable[Path]) 
     with _speaking_of(path):
         if not path.parent.is_dir():
             raise ExplainerError(f"Cannot write {path.name}: its folder does not exist. Create it.")
-        if not path.exists():
+        try:
+            path.stat()  # `exists` would pass over a link that leads back to itself
+        except FileNotFoundError:
             return
         if not path.is_file():
             raise ExplainerError(
@@ -40,7 +43,7 @@ def write_each(
     if not names:
         raise UsageError(f"Name a file to write, ending in one of: {' '.join(suffixes)}")
     contents: dict[Path, bytes] = {}
-    for path in map(Path, names):
+    for path in (as_path(name, "A file to write") for name in names):
         check_output(path, suffixes, inputs)
         contents |= make(path)
     for path in contents:  # the pictures beside a Markdown file are known only now
@@ -83,7 +86,10 @@ def _speaking_of(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
-        raise ExplainerError(
-            f"Cannot write {path.name}: {reason}. Check that the folder can be written to and has "
-            "room, and that the file is not open elsewhere."
-        ) from None
+        advice = (
+            "Check that the folder can be written to and has room, and that the file is not open "
+            "elsewhere."
+        )
+        if error.errno in (errno.ELOOP, errno.ENAMETOOLONG):
+            advice = "Choose another name."
+        raise ExplainerError(f"Cannot write {path.name}: {reason}. {advice}") from None

@@ -1,16 +1,20 @@
 """Bad input and a hostile machine: one message, the right exit code, and earlier files intact."""
 
 import errno
+import io
 import os
 import signal
 import subprocess
 import sys
+from base64 import b64encode
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pypdf
 import pytest
 from commands import invoke, listing, pair, python, read, refusal, run, saved
+from PIL import Image
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -19,6 +23,7 @@ import explainer
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and signals")
 pytestmark = pytest.mark.usefixtures("tree")
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40">{}</svg>'
 BAD_MODELS = [
     "missing",
     "short",
@@ -135,7 +140,7 @@ def test_an_input_is_never_overwritten(call):
     Path("folder/masthead.html").write_text("<p>Ours</p>")
     Path("link.csv").symlink_to("test.csv")
     Path("look.toml").write_text('logo = "report-diagram.svg"')
-    Path("report-diagram.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
+    Path("report-diagram.svg").write_text(SVG.format(""))
     files = listing()
     assert "input" in refusal(*call.split(), code=2)
     assert listing() == files
@@ -229,3 +234,102 @@ def test_a_bad_row_late_in_a_list_leaves_the_earlier_list(before):
     Path("late.csv").write_text(read("test.csv") + "30,50000,many,stay\n")
     assert "many" in refusal("predict", "model.pkl", "late.csv", "-o", "old.csv")
     assert read("old.csv") == "earlier"
+
+
+@on_linux
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("call", WRITERS[-2:])
+def test_a_signal_to_end_leaves_nothing(before, call, name):
+    script = (
+        "import os, signal, time\n"
+        f"signal.signal(signal.{name}, signal.SIG_DFL)\n"
+        "os.fsync = lambda file: (print(flush=True), time.sleep(60))\n"
+        "from explainer.__main__ import run; run()"
+    )
+    command = [sys.executable, "-c", script, *call.split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        assert listing() != before
+        process.send_signal(getattr(signal, name))
+        assert b"Traceback" not in process.communicate()[1]
+    assert process.returncode == -getattr(signal, name)
+    assert listing() == before
+
+
+@on_linux
+@pytest.mark.parametrize("closed", [(2, 3), (0, 3)])
+def test_closed_streams_do_not_stop_a_report(closed):
+    call = "-m", "explainer", "report", "model.pkl"
+    assert python(*call, preexec_fn=lambda: os.closerange(*closed)).returncode == 0
+    assert Path("report.pdf").read_bytes().startswith(b"%PDF")
+
+
+@on_linux
+def test_rules_with_nowhere_to_go_are_an_error():
+    result = python("-m", "explainer", "rules", "model.pkl", preexec_fn=lambda: os.close(1))
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+
+
+@pytest.mark.parametrize("call", WRITERS)
+def test_an_output_link_that_loops(call):
+    name = call.split()[-1]
+    Path(name).symlink_to(name)
+    assert f"Cannot write {name}: too many levels" in refusal(*call.split())
+
+
+def test_an_output_that_is_no_path():
+    with pytest.raises(explainer.ExplainerError, match="path, not as int"):
+        explainer.explain("model.pkl").save(3)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("#" * 5 * 2**20, "limit of 4 MiB"),
+        ("a = " + "[" * 5_000, "nested too deeply"),
+        ("a" + ".a" * 100_000 + " = 1", "nested too deeply"),
+        (f"[columns]\nage = '{'x' * 1_001}'", "over 1,000 characters"),
+        (f"[classes]\nstay = '{'x' * 1_001}'", "over 1,000 characters"),
+        (f"[columns.age]\nlabels = {{ 1 = '{'x' * 1_001}' }}", "over 1,000 characters"),
+        (f"[columns.age]\ncodes = {{ a = {'9' * 400} }}", "must be a number"),
+        ("[costs]\nmissed = 1e308\nfalse_alarm = 1", "a number of up to"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_config_past_a_limit(text, message):
+    Path("look.toml").write_text(text)
+    assert message in refusal("rules", "model.pkl", "--config", "look.toml")
+
+
+def huge_picture():
+    content = io.BytesIO()
+    Image.new("1", (13_000, 13_000)).save(content, "PNG")
+    return f'<image href="data:image/png;base64,{b64encode(content.getvalue()).decode()}"/>'
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        lambda: '<path d="M x y"/>',
+        lambda: '<g id="a"><use href="#a"/></g>',
+        lambda: '<image href="other.png"/>',
+        lambda: "<g>" * 5_000 + "</g>" * 5_000,
+        huge_picture,
+    ],
+)
+def test_a_logo_that_cannot_be_drawn(shapes):
+    Path("logo.svg").write_text(SVG.format(shapes()))
+    with pytest.raises(explainer.ExplainerError, match=r"logo\.svg"):
+        explainer.explain("model.pkl", config={"logo": "logo.svg"}).pdf()
+
+
+@pytest.mark.parametrize(
+    "size", ['viewBox="0 0 8 2"', 'width="8cm" height="2cm"', 'width="8" height="2" viewBox="a b"']
+)
+def test_an_svg_logo_keeps_its_shape_and_colour(size):
+    shape = '<rect width="100%" height="100%" fill="#008080"/>'
+    Path("logo.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{shape}</svg>')
+    pdf = explainer.explain("model.pkl", config={"logo": "logo.svg"}).pdf()
+    [logo] = (each.image for each in pypdf.PdfReader(io.BytesIO(pdf)).pages[0].images)
+    assert logo.width / logo.height == pytest.approx(4, abs=0.05)
+    assert logo.convert("RGB").getpixel((50, 50)) == (0, 128, 128)

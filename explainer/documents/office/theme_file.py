@@ -11,9 +11,8 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree  # type: ignore[import-untyped]
 
 from explainer.errors import ExplainerError
+from explainer.limits import MAX_THEME_BYTES, MAX_THEME_PARTS
 
-MAX_THEME_BYTES = 100 * 2**20  # both as it is and unpacked
-MAX_THEME_PARTS = 5_000
 CONTENT_TYPES = "[Content_Types].xml"
 DECK, DOCUMENT = b"presentationml.presentation.main+xml", b"wordprocessingml.document.main+xml"
 # A template differs only in this name, but the libraries will not open one.
