@@ -4,7 +4,7 @@ pyarrow's own `array`, `scalar` and `to_numpy` import pandas, which takes longer
 small file does. These go through the buffers instead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any
 
@@ -30,14 +30,16 @@ def scalars(*texts: str) -> list[Any]:
     return list(from_strings(texts))
 
 
-def text_bytes(strings: Any) -> bytes:
-    """All the cells run together, in UTF-8."""
-    pieces = []
+def text_pieces(strings: Any) -> Iterator[bytes]:
+    """The cells run together in UTF-8, some at a time."""
     for chunk in filter(len, strings.chunks):
         _, offsets, data = chunk.buffers()
         start, end = np.frombuffer(offsets, np.int32)[[chunk.offset, chunk.offset + len(chunk)]]
-        pieces.append(memoryview(data or b"")[start:end])
-    return b"".join(pieces)
+        yield bytes(memoryview(data or b"")[start:end])
+
+
+def text_bytes(strings: Any) -> bytes:
+    return b"".join(text_pieces(strings))
 
 
 def to_numpy(column: Any, dtype: type[np.generic], blank: float) -> NDArray[Any]:

@@ -1,6 +1,6 @@
 """The scored list: each row with the model's answer, its group and the reason."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from math import isnan
 from numbers import Integral
@@ -17,6 +17,7 @@ from explainer.app.listed_reasons import listed_reasons
 from explainer.app.pushes import asked_about
 from explainer.app.scored_list import Added, write_listing
 from explainer.app.shortlist import Shortlist
+from explainer.app.telling_rows import telling_rows
 from explainer.errors import ExplainerError, UsageError
 from explainer.findings.case import printed_for
 from explainer.findings.summary import Findings
@@ -74,6 +75,8 @@ def write_scored(
         return _write_best(annotator, words, path, options)
     with writing.replacing(path) as out:
         reading: dict[str, Any] = {"sheet": options.sheet, "progress": options.progress}
+        if analysis.original is None:
+            reading["survey"] = annotator.survey
         return RowsWritten(write_listing(source, out, path.suffix, annotator.annotate, **reading))
 
 
@@ -128,6 +131,12 @@ class _Annotator:
         self.analysis, self.source = analysis, source
         self.findings, self.wording = words.findings, words.wording
         self.has_begun = False
+        self.printed: Tree | None = None
+
+    def survey(self, tables: Iterable[Table]) -> None:
+        """Settles the cuts and their wording on all the rows, so that a group has one reason."""
+        findings, parts = self.findings, map(self._rows_for_tree, tables)
+        self.printed = _printed(findings, telling_rows(findings.exact, findings.tree, parts))
 
     def chances(self, table: Table) -> Floats:
         """Each row's chance of the focus outcome, or its number; NaN where it has no answer."""
@@ -164,7 +173,7 @@ class _Annotator:
         findings, say, rows = self.findings, self.wording.say, self._rows_for_tree(table)
         # Text is made once for each leaf.
         leaves, codes = np.unique(findings.exact.route(rows.values), return_inverse=True)
-        printed = _printed(findings, rows)
+        printed = self.printed or _printed(findings, rows)
         phrasing = Phrasing(self._about(printed.schema, table), covers_every_case=False)
         answers = np.where(leaves == NO_ANSWER, np.nan, findings.exact.predictions[leaves])
         columns = {say("listing.prediction"): self._decoded(answers)}

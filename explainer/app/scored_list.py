@@ -1,21 +1,25 @@
 """The scored list: every row of a table as it came, with some columns added."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count
+from datetime import datetime
+from itertools import chain, count, islice
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from explainer.documents.list_columns import AsTyped, AsValues, ListColumn
+from explainer.arrow import from_numpy, to_numpy
+from explainer.documents.list_columns import AsNumbers, AsTyped, AsValues, ListColumn
 from explainer.documents.list_csv import write_csv
 from explainer.documents.list_excel import check_row_count, write_workbook
 from explainer.errors import UsageError
 from explainer.model.schema import Ints
-from explainer.read.tables.cells import Cells, Table, TextCells, between
-from explainer.read.tables.read_table import read_parts
+from explainer.read.tables.cells import Cells, CodedCells, Table, TextCells, between
+from explainer.read.tables.parts import table_parts
 from explainer.read.tables.spelling import fold
 
 ROWS_AT_ONCE = 20_000
+Parts = Iterator[tuple[Table, float]]
 
 
 class Added(NamedTuple):
@@ -33,14 +37,20 @@ def write_listing(
     *,
     sheet: str | int | None = None,
     progress: Callable[[float], None] | None = None,
+    survey: Callable[[Iterable[Table]], None] | None = None,
 ) -> int:
-    """Writes `.csv` or `.xlsx` and returns the number of rows. A CSV source is streamed."""
+    """Writes `.csv` or `.xlsx` and returns the number of rows.
+
+    Where the source comes in several parts, `survey` sees them all before any is annotated.
+    """
     suffix = suffix.lower()
     if suffix not in (".csv", ".xlsx"):
         raise UsageError(f'A list cannot be written as "{suffix}". Name a .csv or .xlsx file.')
-    parts = read_parts(source, sheet=sheet)
+    parts = table_parts(source, sheet=sheet)
     if suffix == ".xlsx":
         parts = _within_excel(parts)
+    if survey is not None:
+        parts = _surveyed(parts, survey) or table_parts(source, sheet=sheet)
     scored = ((table, annotate(table), done) for table, done in parts)
     table, added, done = next(scored)
     slices = _slices(chain([(table, added, done)], scored), progress or (lambda share: None))
@@ -49,7 +59,16 @@ def write_listing(
     return write_csv(_header(table, added), slices, out, _separator(table))
 
 
-def _within_excel(parts: Iterator[tuple[Table, float]]) -> Iterator[tuple[Table, float]]:
+def _surveyed(parts: Parts, survey: Callable[[Iterable[Table]], None]) -> Parts | None:
+    """An only part, which needs no survey. Several are used up, and must be read again."""
+    first = list(islice(parts, 2))
+    if len(first) == 1:
+        return iter(first)
+    survey(table for table, _ in chain(first, parts))
+    return None
+
+
+def _within_excel(parts: Parts) -> Parts:
     """Counts the rows before any is scored or written."""
     kept, rows = [], 0
     for table, done in parts:
@@ -97,4 +116,21 @@ def _slices(
 def _listed(cells: Cells) -> ListColumn:
     if isinstance(cells, TextCells):
         return AsTyped(cells.strings, lambda: cells.spelling.mark)
-    return AsValues(cells.coded.codes, cells.coded.labels)
+    if isinstance(cells, CodedCells):
+        return AsValues(cells.codes, list(map(_copied, cells.labels)))
+    stored = cells.values if cells.stored is None else cells.stored
+    if not isinstance(stored, np.ndarray):  # one of pandas's own arrays
+        codes, values = stored.factorize()
+        return AsValues(codes, list(map(_copied, values.tolist())))
+    if stored.dtype.kind not in "iuf" or np.isinf(stored).any():
+        return _listed(cells.coded)
+    if stored.dtype == np.float32:  # 0.1, not the 0.10000000149 that it widens to
+        digits = pa.chunked_array([from_numpy(stored).cast(pa.string())])
+        return AsNumbers(to_numpy(digits.cast(pa.float64()), np.float64, np.nan))
+    return AsNumbers(stored)
+
+
+def _copied(value: Any) -> Any:
+    """A moment with a zone or nanoseconds is text, since no date in Excel can hold those."""
+    nanoseconds = getattr(value, "nanosecond", 0)
+    return str(value) if isinstance(value, datetime) and (value.tzinfo or nanoseconds) else value

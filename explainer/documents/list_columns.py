@@ -18,4 +18,8 @@ class AsValues(NamedTuple):
     values: Sequence[Any]
 
 
-ListColumn = AsTyped | AsValues
+class AsNumbers(NamedTuple):
+    numbers: NDArray[Any]  # integers, or finite floats with NaN for a blank
+
+
+ListColumn = AsTyped | AsValues | AsNumbers

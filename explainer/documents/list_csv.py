@@ -4,14 +4,17 @@ import codecs
 import csv
 import io
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any, BinaryIO
 
+import msgspec
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from explainer.arrow import are_numbers, from_numpy, from_strings, scalars, text_bytes
 from explainer.documents.formulas import FORMULA, HARMLESS, as_text_cell
-from explainer.documents.list_columns import AsTyped, ListColumn
+from explainer.documents.list_columns import AsNumbers, AsTyped, ListColumn
 from explainer.model.cell_values import is_blank, without_midnight
 
 
@@ -35,13 +38,24 @@ def _fields(cells: ListColumn, separator: str) -> Any:
     """The column's cells as they go between the separators."""
     if isinstance(cells, AsTyped):
         return _escaped(cells.strings, separator)
+    if isinstance(cells, AsNumbers):
+        return _numbers(cells.numbers, separator)
     texts = from_strings([_as_text(label, separator) for label in [*cells.values, None]])
     positions = cells.codes.astype(np.int64) % len(texts)
     return _escaped(texts, separator).take(from_numpy(positions))
 
 
+def _numbers(numbers: NDArray[Any], separator: str) -> Any:
+    """JSON has the shortest digits that read back exactly, and is written ten times as fast."""
+    text = msgspec.json.encode(numbers.tolist())[1:-1].replace(b"null", b"").decode()
+    cells = pc.list_flatten(pc.split_pattern(from_strings([text]), ","))
+    return pc.replace_substring(cells, ".", ",") if separator == ";" else cells
+
+
 def _as_text(value: Any, separator: str) -> str:
-    text = "" if is_blank(value) else str(without_midnight(value))
+    if is_blank(value):
+        return ""
+    text = f"{value:f}" if isinstance(value, Decimal) else str(without_midnight(value))
     return text.replace(".", ",") if separator == ";" and isinstance(value, float) else text
 
 

@@ -4,13 +4,14 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime
+from decimal import Decimal
 from functools import cache
 from math import isfinite
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from explainer.arrow import encode
-from explainer.documents.list_columns import AsTyped, ListColumn
+from explainer.documents.list_columns import AsNumbers, AsTyped, ListColumn
 from explainer.errors import ExplainerError
 from explainer.limits import MAX_EXCEL_CELL, MAX_EXCEL_COLUMNS, MAX_EXCEL_ROWS
 from explainer.model.cell_values import NUMBER_TYPES, is_blank, without_midnight
@@ -86,6 +87,8 @@ def _write(sheet: Any, row: int, column: int, value: Any, style: Any) -> None:
 
 
 def _cells(column: ListColumn) -> list[Cell]:
+    if isinstance(column, AsNumbers):
+        return list(map(_as_stored, column.numbers.tolist()))
     if isinstance(column, AsTyped):
         codes, texts = encode(column.strings)
         distinct = [_as_typed(text, column) for text in texts]
@@ -113,12 +116,20 @@ def _as_stored(value: Any) -> Cell:
     if is_blank(value):
         return None, None
     if isinstance(value, date) and value.year >= 1900:
-        if isinstance(value := without_midnight(value), datetime):
-            return value.replace(tzinfo=None), "yyyy-mm-dd hh:mm:ss"
-        return value, "yyyy-mm-dd"
+        return _as_date(without_midnight(value))
+    if isinstance(value, Decimal) and len(f"{value.copy_abs():f}".replace(".", "").strip("0")) > 15:
+        return f"{value:f}", None
     is_long_code = isinstance(value, int) and abs(value) >= 10**15
     is_number = isinstance(value, NUMBER_TYPES) and not is_long_code and isfinite(value)
     return value if is_number else str(value), None
+
+
+def _as_date(value: date) -> Cell:
+    if not isinstance(value, datetime):
+        return value, "yyyy-mm-dd"
+    if value.microsecond % 1_000:  # Excel keeps milliseconds
+        return str(value), None
+    return value, "yyyy-mm-dd hh:mm:ss"
 
 
 def _too_big(limit: str) -> ExplainerError:

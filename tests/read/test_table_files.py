@@ -4,16 +4,14 @@ import subprocess
 import sys
 from datetime import datetime
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from table_files import contents, workbook
 
 from explainer.errors import ExplainerError
-from explainer.model.schema import Kind
-from explainer.read.tables.inference import infer_rows
 from explainer.read.tables.read_table import read_table
 
 CLEAN = "age,income,plan\n31,1200.5,basic\n45,98000,pro\n52,-3.25,basic\n"
@@ -22,20 +20,6 @@ EXPECTED = {
     "income": [1200.5, 98000, -3.25],
     "plan": ["basic", "pro", "basic"],
 }
-
-
-def contents(source, **options):
-    rows, _ = infer_rows(read_table(source, **options), target=None)
-    pairs = zip(rows.schema.columns, rows.values, strict=True)
-    return {column.name: [decoded(column, value) for value in values] for column, values in pairs}
-
-
-def decoded(column, value):
-    if np.isnan(value):
-        return None
-    if column.kind is Kind.DATE:
-        return str(np.datetime64(int(value), "s")).removesuffix("T00:00:00")
-    return column.categories[int(value)] if column.kind is Kind.CATEGORY else value
 
 
 @pytest.fixture
@@ -212,17 +196,6 @@ def test_one_row_is_read_as_its_whole_file_is(saved):
         saved("day;n\n01/02/2024;1.234\n" + "01/01/2024;1\n" * 300 + "13/02/2024;2,5\n")
     )
     assert contents(table.take([0])) == {"day": ["2024-02-01"], "n": [1234]}
-
-
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
 
 
 def test_a_workbook_with_a_cover_a_title_and_numbers_kept_as_text(tmp_path):

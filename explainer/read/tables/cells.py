@@ -65,6 +65,7 @@ class TypedCells:
     values: NDArray[Any]
     spelling: Spelling | None = None
     finite: bool = False  # already known to hold no blank and no infinity
+    stored: Any = None  # the column in its own type, where `values` loses a zone or a digit
 
     def __len__(self) -> int:
         return len(self.values)
@@ -83,7 +84,8 @@ class TypedCells:
         return CodedCells(codes, distinct.tolist(), self.spelling)
 
     def take(self, rows: Ints) -> "TypedCells":
-        return replace(self, values=self.values[rows])
+        stored = None if self.stored is None else self.stored[rows]
+        return replace(self, values=self.values[rows], stored=stored)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +126,12 @@ def between(cells: Cells, start: int, end: int) -> Cells:
     return cells.take(np.arange(start, min(end, len(cells))))
 
 
+def as_written(cells: Cells) -> Cells:
+    """The same cells, to be read as they would be from a file that someone typed."""
+    texts = [v for v in cells.labels if isinstance(v, str)] if isinstance(cells, CodedCells) else []
+    return replace(cells, spelling=Spelling(texts[:200], everything=lambda: texts))
+
+
 def plain(value: Any) -> Any:
     """A numpy scalar as Python's own, a duration in days, and pandas's marks for a blank as NaN."""
     if isinstance(value, timedelta | np.timedelta64):
@@ -132,7 +140,12 @@ def plain(value: Any) -> Any:
         value = value.astype("datetime64[us]")
     if isinstance(value, np.generic):
         return value.item()
-    return np.nan if type(value).__name__ in ("NAType", "NaTType") else value
+    match type(value).__name__:
+        case "NAType" | "NaTType":
+            return np.nan
+        case "Period":
+            return str(value)
+    return value
 
 
 def _row_number(row: int) -> str:
@@ -194,12 +207,16 @@ def quoted(value: object) -> str:
     return f'"{text[:57]}..."' if len(text) > 60 else f'"{text}"'
 
 
-def check_names(names: Sequence[str], table_name: str) -> None:
-    if len(names) > MAX_COLUMNS:
+def check_width(columns: int, table_name: str) -> None:
+    if columns > MAX_COLUMNS:
         raise ExplainerError(
-            f"There are {len(names):,} columns in {table_name}, and the limit is {MAX_COLUMNS:,}. "
+            f"There are {columns:,} columns in {table_name}, and the limit is {MAX_COLUMNS:,}. "
             "Leave some out."
         )
+
+
+def check_names(names: Sequence[str], table_name: str) -> None:
+    check_width(len(names), table_name)
     positions: dict[str, int] = {}
     for position, name in enumerate(names, 1):
         if positions.setdefault(name, position) != position:

@@ -49,6 +49,7 @@ _PERIODS = [
         r"q(?P<quarter>[1-4])[- ]?(?P<year>\d{4})",
     )
 ]
+_WEEK = re.compile(r"(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d")  # as pandas writes one
 
 
 def seconds_of(moment: date) -> float:
@@ -73,10 +74,12 @@ def read_date(text: str, spelling: Spelling) -> float | None:
 
 
 def read_date_or_period(text: str, spelling: Spelling) -> float | None:
-    """A month or a quarter counts as its first day. Only for a column taken to hold dates."""
+    """A week, month or quarter counts as its first day. Only for a column taken to hold dates."""
     if parts := _parts(text, _PERIODS):
         month = _month(parts["month"]) if "month" in parts else 3 * int(parts["quarter"]) - 2
         text = f"{parts['year']}-{month}-1"
+    elif week := _WEEK.fullmatch(text):
+        text = week[1]
     return read_date(text, spelling)
 
 

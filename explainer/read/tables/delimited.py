@@ -2,39 +2,50 @@
 
 import codecs
 import csv
-import io
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, tee
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from explainer.arrow import from_numpy, to_mask
+from explainer.arrow import from_numpy, scalars, text_pieces, to_mask
 from explainer.errors import ExplainerError
-from explainer.read.tables.cells import Table, TextCells, check_names
+from explainer.limits import MAX_LINE_LETTERS, MAX_TABLE_BYTES
+from explainer.read.tables.cells import Table, TextCells, check_names, check_width
 from explainer.read.tables.header import (
     HEAD_ROWS,
     empty_error,
     find_layout,
     is_filled,
+    is_second_header,
     is_total,
+    second_header_error,
+    too_large_error,
     total_error,
 )
 from explainer.read.tables.spelling import Spelling
+from explainer.read.tables.stray_lines import is_comment, swallows_rows
 
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 SEPARATORS = "\t;|,"  # a comma is the likeliest to be inside a cell, so it loses a tie
 BLOCK_BYTES = 2**20
 PART_BYTES = 8 * 2**20
+_KEPT_AS_TEXT = re.compile(r'^="([^"]*)"$')  # how exports stop Excel from dropping a leading zero
+
+
+class Record(NamedTuple):
+    line: int  # on which it starts
+    cells: list[str]
+    lines: list[str]  # as typed
 
 
 class Delimited:
@@ -43,27 +54,32 @@ class Delimited:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.encoding = _encoding(path)
-        with self._text() as text:
+        with closing(self._lines()) as text:
             lines = list(islice(text, HEAD_ROWS))
         self.separator = _separator(lines)
         with self._explaining():
             records = list(self._records(lines))
         if len(lines) == HEAD_ROWS:
             del records[max(1, len(records) - 1) :]  # it may have been cut inside quotes
-        rows = [row for _, row in records]
+        rows = [record.cells for record in records]
         if not any(map(is_filled, rows)):
             raise empty_error(path.name)
         self.layout = find_layout(rows)
         check_names(self.layout.names, path.name)
         if self.layout.start == len(rows):
             raise empty_error(path.name)
-        self._skipped = records[self.layout.start][0] - 1
+        self._skipped = records[self.layout.start].line - 1
         self._head = [row for row in rows[self.layout.start :] if len(row) == self.layout.width]
+        if self._head and is_second_header(self._head[0], self._head[1:]):
+            raise second_header_error(path.name, self._line(0), self._head[0])
+        self._quotes_are_sound = False
         self._block = max(BLOCK_BYTES, 16 * max(map(len, lines)))
 
     def whole(self) -> Table:
+        if self.path.stat().st_size > MAX_TABLE_BYTES:
+            raise too_large_error(self.path.name, f"{MAX_TABLE_BYTES // 2**30} GiB")
         with self._explaining(), pa.OSFile(os.fsencode(self.path)) as file:
-            text = _without_empty_rows(pyarrow.csv.read_csv(file, **self._options()))
+            text = self._tidied(pyarrow.csv.read_csv(file, **self._options()))
         self._check_end(text, 0)
         return self._table(text, 0)
 
@@ -81,8 +97,32 @@ class Delimited:
         with self._explaining(), pa.OSFile(os.fsencode(self.path)) as file:
             batches = pyarrow.csv.open_csv(file, **self._options())
             while some := list(islice(batches, max(1, PART_BYTES // self._block))):
-                if len(text := _without_empty_rows(pa.Table.from_batches(some))):
+                if len(text := self._tidied(pa.Table.from_batches(some))):
                     yield text
+
+    def _tidied(self, text: Any) -> Any:
+        if self._has_quotes:
+            self._check_quotes(text)
+            text = pa.Table.from_arrays(list(map(_unwrapped, text.columns)), text.column_names)
+        return _without_empty_rows(text)
+
+    def _check_quotes(self, text: Any) -> None:
+        """Only a cell with a line break and a row's worth of separators can hide a row."""
+        if self._quotes_are_sound or not any(map(self._could_hide_a_row, text.columns)):
+            return
+        for line, _, lines in self._data():
+            if len(lines) > 1 and swallows_rows(lines, self.separator, self.layout.width):
+                raise ExplainerError(
+                    f"In {self.path.name}, line {line} opens a quotation mark that is not closed "
+                    "on that line, so the next rows would be lost. Close it or remove it."
+                )
+        self._quotes_are_sound = True
+
+    def _could_hide_a_row(self, strings: Any) -> bool:
+        if not any(b"\n" in piece or b"\r" in piece for piece in text_pieces(strings)):
+            return False
+        most = pc.max(pc.count_substring(strings, self.separator)).as_py()
+        return bool(most >= self.layout.width - 1)
 
     def _options(self) -> dict[str, Any]:
         names = [str(position) for position in range(self.layout.width)]
@@ -145,35 +185,44 @@ class Delimited:
         *before, last = ([cell or "" for cell in row] for row in zip(*columns, strict=True))
         if is_total(last, before):
             raise total_error(self.path.name, self._line(first + len(text) - 1), last)
-        if last[-1].endswith("\n") and self.separator in last[-1]:
-            raise ExplainerError(
-                f"In {self.path.name}, {self._line(first + len(text) - 1)} opens a quotation mark "
-                "that is never closed. Close it or remove it."
-            )
 
-    def _text(self) -> io.TextIOWrapper:
-        return self.path.open(encoding=self.encoding, errors="replace", newline="")
+    def _lines(self) -> Generator[str, None, None]:
+        with self.path.open(encoding=self.encoding, errors="replace", newline="") as text:
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LETTERS + 1), "")):
+                if len(line) > MAX_LINE_LETTERS:
+                    raise ExplainerError(
+                        f"In {self.path.name}, line {number + 1} is over the limit of "
+                        f"{MAX_LINE_LETTERS:,} characters. Give a table with a line for each row."
+                    )
+                yield line
 
-    def _records(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-        """Each row, with the line on which it starts."""
-        reader = csv.reader((line.lstrip("\ufeff") for line in lines), delimiter=self.separator)
+    def _records(self, lines: Iterable[str]) -> Iterator[Record]:
+        to_parse, as_typed = tee(line.lstrip("\ufeff") for line in lines)
+        reader = csv.reader(to_parse, delimiter=self.separator)
         line = 1
         for row in reader:
-            yield line, [] if line == 1 and "".join(row).startswith("sep=") else row
+            check_width(len(row), self.path.name)
+            typed = list(islice(as_typed, reader.line_num + 1 - line))
+            if line == 1 and "".join(row).startswith("sep="):
+                row = []
+            if '="' in typed[0]:
+                row = [_KEPT_AS_TEXT.sub(r"\1", cell) for cell in row]
+            yield Record(line, row, typed)
             line = reader.line_num + 1
 
-    def _data(self) -> Iterator[tuple[int, list[str]]]:
-        """The slow way through the file, which knows line numbers. Only errors need it."""
-        with self._text() as text:
-            for line, row in self._records(text):
-                is_comment = len(row) != self.layout.width and "".join(row).startswith("#")
-                if line > self._skipped and is_filled(row) and not is_comment:
-                    yield line, row
+    def _data(self) -> Iterator[Record]:
+        """The slow way through the file, which knows line numbers. Only doubts need it."""
+        for record in self._records(self._lines()):
+            if record.line <= self._skipped or not is_filled(record.cells):
+                continue
+            is_whole = len(record.cells) == self.layout.width
+            if is_whole or not is_comment(record.lines[0].rstrip("\r\n"), self.separator):
+                yield record
 
     def _line(self, row: int) -> str:
         with self._explaining():
             found = next(islice(self._data(), row, None), None)
-        return f"line {found[0]}" if found else f"row {row + 1:,}"
+        return f"line {found.line}" if found else f"row {row + 1:,}"
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -189,7 +238,7 @@ class Delimited:
             ) from None
 
     def _first_fault(self) -> str:
-        for line, row in self._data():
+        for line, row, _ in self._data():
             if len(row) != self.layout.width:
                 return (
                     f"line {line} has {len(row)} {'cell' if len(row) == 1 else 'cells'} where the "
@@ -248,8 +297,15 @@ def _separator(lines: list[str]) -> str:
 
 def _skip_if_no_data(separator: str, row: Any) -> str:
     """For a line with the wrong number of cells."""
-    is_data = row.text.replace(separator, "").strip() and not row.text.startswith("#")
+    is_data = row.text.replace(separator, "").strip() and not is_comment(row.text, separator)
     return "error" if is_data else "skip"
+
+
+def _unwrapped(strings: Any) -> Any:
+    if not any(b'="' in piece for piece in text_pieces(strings)):
+        return strings
+    codes = pc.replace_substring_regex(strings, _KEPT_AS_TEXT.pattern, r"\1")
+    return pc.if_else(pc.equal(codes, scalars("")[0]), pa.nulls(1, pa.string())[0], codes)
 
 
 def _without_empty_rows(text: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Tables that are already typed: frames, arrays, lists, one case, and Parquet."""
+"""Tables that are already typed: frames, arrays, lists and one case."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from explainer.errors import ExplainerError, UsageError
 from explainer.model.schema import placeholder_names
-from explainer.read.tables.cells import Cells, CodedCells, Table, TypedCells, plain
-from explainer.read.tables.spelling import Spelling
+from explainer.read.tables.cells import Cells, CodedCells, Table, TypedCells, as_written
+from explainer.read.tables.pandas_columns import is_finite, numpy_cells, pandas_cells
 
 
 def read_live(source: Any) -> Table:
@@ -57,18 +57,9 @@ def with_outcomes(table: Table, outcomes: Any) -> Table:
 
 
 def read_parquet(path: Path) -> Table:
-    import pyarrow as pa
-    import pyarrow.parquet
+    from explainer.read.tables import parquet
 
-    try:
-        with path.open("rb") as file:
-            stored = pyarrow.parquet.ParquetFile(pa.BufferReader(file.read())).read()
-    except (pa.ArrowException, OSError) as error:
-        raise ExplainerError(
-            f"{path.name} cannot be read as Parquet ({str(error).splitlines()[0]}). Save it again."
-        ) from None
-    table = _arrow_table(stored.drop_columns([n for n in stored.column_names if "__index_" in n]))
-    return replace(table, columns=tuple(map(_as_written, table.columns)), source=path.name)
+    return parquet.read_parquet(path)
 
 
 def _is_pandas(source: Any) -> bool:
@@ -93,28 +84,14 @@ def _outcome_column(outcomes: Any) -> tuple[str | None, Cells]:
 
 def _column(values: Any) -> Cells:
     if _is_pandas(values):
-        return _pandas_column(values)
+        return pandas_cells(values)
     if hasattr(values, "to_arrow"):
         import pyarrow as pa
 
-        return _arrow_column(pa.chunked_array([values.to_arrow()]))
-    return _numpy_column(np.asarray(values, dtype=None if hasattr(values, "dtype") else object))
+        from explainer.read.tables.arrow_columns import arrow_cells
 
-
-def _numpy_column(values: NDArray[Any]) -> Cells:
-    if values.dtype.kind == "m":
-        return TypedCells(values / np.timedelta64(1, "D"))
-    if values.dtype.kind in "biufM":
-        is_float = values.dtype.kind == "f"
-        return TypedCells(
-            values, finite=_is_finite(values) if is_float else values.dtype.kind != "M"
-        )
-    return CodedCells.of((values.astype(str) if values.dtype.kind == "S" else values).tolist())
-
-
-def _is_finite(numbers: NDArray[Any]) -> bool:
-    with np.errstate(all="ignore"):
-        return bool(np.isfinite(numbers.sum()))
+        return arrow_cells(pa.chunked_array([values.to_arrow()]))
+    return numpy_cells(np.asarray(values, dtype=None if hasattr(values, "dtype") else object))
 
 
 def _array(array: NDArray[Any]) -> Table:
@@ -126,10 +103,10 @@ def _array(array: NDArray[Any]) -> Table:
     columns: list[Cells]
     if array.dtype.kind == "f":
         array = array.astype(np.float64, copy=False)
-        finite = _is_finite(array)  # one pass along memory, not a strided one per column
+        finite = is_finite(array)  # one pass along memory, not a strided one per column
         columns = [TypedCells(column, finite=finite) for column in array.T]
     else:
-        columns = [_numpy_column(column) for column in array.T]
+        columns = [numpy_cells(column) for column in array.T]
     return Table(placeholder_names(len(columns)), tuple(columns), named=False)
 
 
@@ -151,20 +128,15 @@ def _mapping(source: Mapping[Any, Any]) -> Table:
     names, values = tuple(map(str, source)), list(source.values())
     if not any(map(_is_many, values)):
         return Table(
-            names, tuple(_as_written(CodedCells.of([value])) for value in values), is_case=True
+            names, tuple(as_written(CodedCells.of([value])) for value in values), is_case=True
         )
     if not all(map(_is_many, values)) or len(set(map(len, values))) > 1:
         raise ExplainerError("The columns of the data differ in length. Give each the same rows.")
     return Table(names, tuple(map(_column, values)))
 
 
-def _as_written(cells: Cells) -> Cells:
-    texts = [v for v in cells.labels if isinstance(v, str)] if isinstance(cells, CodedCells) else []
-    return replace(cells, spelling=Spelling(texts[:200], everything=lambda: texts))
-
-
 def _pandas_frame(frame: Any) -> Table:
-    columns = tuple(_pandas_column(series) for _, series in frame.items())
+    columns = tuple(pandas_cells(series) for _, series in frame.items())
     return _labelled(list(frame.columns), columns, frame)
 
 
@@ -178,61 +150,7 @@ def _labelled(labels: list[Any], columns: tuple[Cells, ...], frame: Any) -> Tabl
     return Table(names, columns, named=named, frame=frame)
 
 
-def _pandas_column(series: Any) -> Cells:
-    dtype = series.dtype
-    if dtype.name == "category":
-        labels = dtype.categories.tolist()
-        return CodedCells(
-            series.cat.codes.to_numpy(), labels, categorical=True, ordered=dtype.ordered
-        )
-    if getattr(dtype, "tz", None) is not None:
-        return _pandas_column(series.dt.tz_localize(None))
-    if isinstance(dtype, np.dtype):
-        return _object_column(series) if dtype.kind == "O" else _numpy_column(series.to_numpy())
-    if dtype.kind in "iuf":  # a nullable number
-        blanks = {"dtype": np.float64, "na_value": np.nan} if series.hasnans else {}
-        return _numpy_column(series.to_numpy(**blanks))
-    codes, labels = series.factorize()
-    return CodedCells(codes, labels.tolist())
-
-
-def _object_column(series: Any) -> CodedCells:
-    try:
-        codes, labels = series.factorize()
-    except TypeError:  # lists or dicts in the cells
-        return CodedCells.of(series.tolist())
-    # pandas takes None for NaN, but an encoder may have learned them as two categories.
-    blanks = np.flatnonzero(codes < 0)
-    nones = blanks[[value is None for value in series.to_numpy()[blanks]]]
-    codes[nones] = len(labels)
-    values = list(map(plain, labels))
-    return CodedCells(codes, [*values, None] if len(nones) else values)
-
-
 def _arrow_table(table: Any) -> Table:
-    return Table(tuple(table.column_names), tuple(map(_arrow_column, table.columns)))
+    from explainer.read.tables.arrow_columns import arrow_cells
 
-
-def _arrow_column(column: Any) -> Cells:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    from explainer.arrow import encode, to_numpy
-
-    kind = column.type
-    if pa.types.is_dictionary(kind):
-        merged = column.combine_chunks()
-        codes = to_numpy(pa.chunked_array([merged.indices.cast(pa.int32())]), np.int32, -1)
-        return CodedCells(
-            codes, merged.dictionary.to_pylist(), categorical=True, ordered=kind.ordered
-        )
-    if pa.types.is_integer(kind) and not column.null_count and kind != pa.uint64():
-        return TypedCells(to_numpy(column.cast(pa.int64()), np.int64, 0))
-    if pa.types.is_floating(kind):
-        return TypedCells(to_numpy(column.cast(pa.float64()), np.float64, np.nan))
-    if pa.types.is_temporal(kind):
-        wall_clock = pc.local_timestamp(column) if getattr(kind, "tz", None) else column
-        return _numpy_column(wall_clock.to_numpy())
-    if pa.types.is_nested(kind) or pa.types.is_null(kind):
-        return CodedCells.of(column.to_pylist())
-    return CodedCells(*encode(column))
+    return Table(tuple(table.column_names), tuple(map(arrow_cells, table.columns)))

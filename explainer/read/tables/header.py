@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 
 from explainer.errors import ExplainerError
 from explainer.model.schema import placeholder_names
@@ -56,7 +56,8 @@ def find_layout(rows: Sequence[Row]) -> TableLayout:
     """`rows` holds at least one that is filled."""
     filled = [index for index, row in enumerate(rows) if is_filled(row)]
     top = _header_row([rows[index] for index in filled])
-    header, body = rows[filled[top]], [rows[index] for index in filled[top + 1 :]]
+    last = _last_header_row(rows, filled, top)
+    header, body = rows[filled[top]], [rows[index] for index in filled[last + 1 :]]
     width = _commonest([len(row) for row in body or [header]])
     if _is_data(header, body):
         return TableLayout(None, filled[top], width)
@@ -65,7 +66,31 @@ def find_layout(rows: Sequence[Row]) -> TableLayout:
     if width > len(header) and any(_extent(row) > len(header) + 1 for row in body):
         width = len(header)  # so that the longer rows are reported
     width = max(width, _extent(header))
-    return TableLayout((*header, *[""] * width)[:width], filled[top] + 1, width)
+    return TableLayout((*header, *[""] * width)[:width], filled[last] + 1, width)
+
+
+def _last_header_row(rows: Sequence[Row], filled: Sequence[int], top: int) -> int:
+    """Qualtrics puts each question's text and then its ID under the names."""
+    for at, index in enumerate(filled[top + 1 : top + 3], top + 1):
+        if any(cell.startswith('{"ImportId"') for cell in rows[index]):
+            return at
+    return top
+
+
+def is_second_header(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the first row of data has words of its own wherever the other rows repeat theirs."""
+    if _numbers(row):
+        return False
+    columns = islice(zip(*below, strict=True), 200)
+    answers = (Counter(map(fold, column)) for column in columns)
+    repeating = [(fold(c), seen) for c, seen in zip(row, answers, strict=False) if _repeats(seen)]
+    own = [cell not in seen for cell, seen in repeating if not means_blank(cell)]
+    return len(own) >= max(2, len(repeating) / 2) and all(own)
+
+
+def _repeats(seen: Counter[str]) -> bool:
+    counts = [count for cell, count in seen.items() if cell]
+    return sum(counts) >= 10 and counts.count(1) <= max(1, sum(counts) / 10)
 
 
 def _header_row(rows: Sequence[Row]) -> int:
@@ -132,6 +157,19 @@ def total_error(source: str, place: str, row: Row) -> ExplainerError:
     return ExplainerError(
         f"In {source}, {place} begins with {quoted(row[_filled(row)[0]])} and would be counted "
         "as a case. Delete the row of totals."
+    )
+
+
+def second_header_error(source: str, place: str, row: Row) -> ExplainerError:
+    return ExplainerError(
+        f"In {source}, {place} begins with {quoted(row[_filled(row)[0]])} and reads like a second "
+        "row of headings. Delete it or, if it is a case, move it lower down."
+    )
+
+
+def too_large_error(name: str, limit: str) -> ExplainerError:
+    return ExplainerError(
+        f"{name} is too large to hold whole: the limit is {limit}. Give a sample of its rows."
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from python_calamine import (
     CalamineError,
@@ -14,33 +14,65 @@ from python_calamine import (
 )
 
 from explainer.errors import ExplainerError, suggestion
-from explainer.read.tables.cells import CodedCells, Table
-from explainer.read.tables.header import HEAD_ROWS, empty_error, find_layout, is_total, total_error
+from explainer.read.tables.cells import CodedCells, Table, quoted
+from explainer.read.tables.header import (
+    HEAD_ROWS,
+    TableLayout,
+    empty_error,
+    find_layout,
+    is_second_header,
+    is_total,
+    second_header_error,
+    total_error,
+)
+from explainer.read.tables.sheet_scan import Place, check_workbook, scan_sheet, unopened_error
 from explainer.read.tables.spelling import Spelling, fold
 
 
+class _Sheet(NamedTuple):
+    cells: CalamineSheet
+    empty_formulas: list[Place]
+
+
 def read_workbook(path: Path, sheet: str | int | None) -> Table:
+    check_workbook(path)
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        chosen = _only_table(book, path) if sheet is None else _named(book, path, sheet)
+        chosen, empty_formulas = (
+            _only_table(book, path) if sheet is None else _named(book, path, sheet)
+        )
         numbered = [(number, row) for number, row in _unmerged(chosen, path) if _is_filled(row)]
     except CalamineError as error:
-        raise ExplainerError(
-            f"{path.name} cannot be opened as a workbook ({error}). "
-            "Save it again as .xlsx or CSV, with no password."
-        ) from None
+        raise unopened_error(path, error) from None
     if not numbered:
         raise empty_error(f'sheet "{chosen.name}" of {path.name}')
-    return _table([row for _, row in numbered], [number for number, _ in numbered], path.name)
+    numbers, rows = [number for number, _ in numbered], [row for _, row in numbered]
+    layout = find_layout([_as_text(row) for row in rows[:HEAD_ROWS]])
+    top = numbers[layout.start - 1] if layout.start else 0
+    if place := next((place for place in empty_formulas if place.row > top), None):
+        names = dict(enumerate(layout.names, (chosen.start or (0, 0))[1]))
+        raise _formula_error(path, place, names.get(place.column))
+    return _table(layout, rows[layout.start :], numbers[layout.start :], path.name)
+
+
+def _formula_error(path: Path, place: Place, name: str | None) -> ExplainerError:
+    column = quoted(name) if name else place.column + 1
+    return ExplainerError(
+        f"In {path.name}, row {place.row}, column {column} holds a formula whose value was never "
+        "worked out. Open the workbook in Excel or LibreOffice, recalculate it, and save it."
+    )
 
 
 def _tells_merges(path: Path) -> bool:
     return path.suffix.lower() != ".ods"
 
 
-def _load(book: CalamineWorkbook, path: Path, name: str) -> CalamineSheet:
-    return book.get_sheet_by_name(name, load_merged_cells=_tells_merges(path))
+def _load(book: CalamineWorkbook, path: Path, name: str) -> _Sheet:
+    empty_formulas = scan_sheet(path, name)
+    return _Sheet(
+        book.get_sheet_by_name(name, load_merged_cells=_tells_merges(path)), empty_formulas
+    )
 
 
 def _unmerged(sheet: CalamineSheet, path: Path) -> Iterator[tuple[int, list[Any]]]:
@@ -54,7 +86,7 @@ def _unmerged(sheet: CalamineSheet, path: Path) -> Iterator[tuple[int, list[Any]
     return enumerate(rows, top + 1)
 
 
-def _named(book: CalamineWorkbook, path: Path, sheet: str | int) -> CalamineSheet:
+def _named(book: CalamineWorkbook, path: Path, sheet: str | int) -> _Sheet:
     """By its name, or else by its number from 1."""
     names = book.sheet_names
     known = {str(number): name for number, name in enumerate(names, 1)}
@@ -64,7 +96,7 @@ def _named(book: CalamineWorkbook, path: Path, sheet: str | int) -> CalamineShee
     return _load(book, path, known[fold(str(sheet))])
 
 
-def _only_table(book: CalamineWorkbook, path: Path) -> CalamineSheet:
+def _only_table(book: CalamineWorkbook, path: Path) -> _Sheet:
     """The first visible sheet that is more than a cover or a page of notes."""
     sheets = [
         _load(book, path, about.name)
@@ -73,21 +105,22 @@ def _only_table(book: CalamineWorkbook, path: Path) -> CalamineSheet:
     ]
     if not sheets:
         raise empty_error(path.name)
-    largest = max(sheets, key=lambda sheet: (sheet.width > 1, sheet.height * sheet.width))
-    first = next((sheet for sheet in sheets if sheet.width > 1 and sheet.height > 1), largest)
+    largest = max(sheets, key=lambda s: (s.cells.width > 1, s.cells.height * s.cells.width))
+    first = next((s for s in sheets if s.cells.width > 1 and s.cells.height > 1), largest)
     if first is not largest:
         raise ExplainerError(
-            f'{path.name} has tables on more than one sheet, such as "{first.name}" and '
-            f'"{largest.name}". Choose one with --sheet.'
+            f'{path.name} has tables on more than one sheet, such as "{first.cells.name}" and '
+            f'"{largest.cells.name}". Choose one with --sheet.'
         )
     return first
 
 
-def _table(rows: list[list[Any]], numbers: list[int], source: str) -> Table:
-    layout = find_layout([_as_text(row) for row in rows[:HEAD_ROWS]])
-    rows, numbers = rows[layout.start :], numbers[layout.start :]
+def _table(layout: TableLayout, rows: list[list[Any]], numbers: list[int], source: str) -> Table:
     if not rows:
         raise empty_error(source)
+    first, *below = map(_as_text, rows[:HEAD_ROWS])
+    if is_second_header(first, below):
+        raise second_header_error(source, f"row {numbers[0]}", first)
     *before, last = map(_as_text, rows[-20:])
     if is_total(last, before):
         raise total_error(source, f"row {numbers[-1]}", last)

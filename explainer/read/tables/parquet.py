@@ -1,0 +1,111 @@
+"""Parquet, whole or a part at a time."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from explainer.errors import ExplainerError
+from explainer.limits import MAX_TABLE_BYTES, MAX_TABLE_CELLS
+from explainer.read.tables.arrow_columns import arrow_cells, dictionary_cells
+from explainer.read.tables.cells import Cells, CodedCells, Table, as_written, check_names
+from explainer.read.tables.header import empty_error, too_large_error
+
+PART_CELLS = 2**20
+BUFFER_BYTES = 2**16  # for each column; with none, a whole row group is held
+_INDEX = re.compile(r"__index_level_\d+__")
+
+
+def read_parquet(path: Path) -> Table:
+    with _opened(path) as source:
+        file = _with_types_known(source)
+        names = _names(file, path)
+        _check_size(file.metadata, path)
+        # As a dictionary, a long text that a million rows share is held once.
+        texts = [field.name for field in file.schema_arrow if _is_text(field.type)]
+        stored = pyarrow.parquet.ParquetFile(source, read_dictionary=texts).read()
+        columns = [
+            dictionary_cells(stored[name], categorical=False)
+            if name in texts
+            else _cells(stored[name])
+            for name in names
+        ]
+    return Table(names, tuple(columns), path.name)
+
+
+def parquet_parts(path: Path) -> Iterator[tuple[Table, float]]:
+    """The rows in order, each part with the share of them that is done after it."""
+    with _opened(path) as source:
+        file = _with_types_known(source, buffer_size=BUFFER_BYTES, pre_buffer=False)
+        names, first = _names(file, path), 0
+        for batch in file.iter_batches(max(PART_CELLS // len(names), 1_000), use_threads=False):
+            columns = tuple(_cells(pa.chunked_array([batch[name]])) for name in names)
+            yield (
+                _from_row(Table(names, columns, path.name), first),
+                (first + len(batch)) / file.metadata.num_rows,
+            )
+            first += len(batch)
+
+
+def _from_row(table: Table, first: int) -> Table:
+    return replace(table, place=lambda row: Table.place(first + row))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    try:
+        with pa.OSFile(os.fsencode(path)) as source:
+            yield source
+    except (pa.ArrowException, OSError, OverflowError, UnicodeError) as error:
+        if isinstance(error, MemoryError):
+            raise
+        raise ExplainerError(
+            f"{path.name} cannot be read as Parquet ({str(error).splitlines()[0]}). Save it again."
+        ) from None
+
+
+def _with_types_known(source: Any, **options: Any) -> Any:
+    """pyarrow takes periods for integers until pandas has handed it one."""
+    file = pyarrow.parquet.ParquetFile(source, **options)
+    extensions = ((f.metadata or {}).get(b"ARROW:extension:name", b"") for f in file.schema_arrow)
+    if not any(name.startswith(b"pandas.") for name in extensions):
+        return file
+    import pandas as pd
+
+    pa.array(pd.PeriodIndex([], freq="M").array)
+    return pyarrow.parquet.ParquetFile(source, **options)
+
+
+def _names(file: Any, path: Path) -> tuple[str, ...]:
+    names = tuple(name for name in file.schema_arrow.names if not _INDEX.fullmatch(name))
+    if not names or not file.metadata.num_rows:
+        raise empty_error(path.name)
+    check_names(names, path.name)
+    return names
+
+
+def _check_size(about: Any, path: Path) -> None:
+    groups = [about.row_group(index) for index in range(about.num_row_groups)]
+    cells = sum(g.column(index).num_values for g in groups for index in range(g.num_columns))
+    if cells > MAX_TABLE_CELLS:
+        raise too_large_error(path.name, f"{MAX_TABLE_CELLS:,} cells")
+    if sum(group.total_byte_size for group in groups) > MAX_TABLE_BYTES:
+        raise too_large_error(path.name, f"{MAX_TABLE_BYTES // 2**30} GiB unpacked")
+
+
+def _is_text(kind: Any) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def _cells(column: Any) -> Cells:
+    """Text is taken as it is. A number may still match a label that a model learned as text."""
+    cells = arrow_cells(column)
+    if isinstance(cells, CodedCells) and any(isinstance(label, str) for label in cells.labels):
+        return cells
+    return as_written(cells)

@@ -1,0 +1,72 @@
+"""How far a sheet's cells reach. Loading a sheet fills the whole rectangle around them."""
+
+import re
+from collections.abc import Iterable
+
+from explainer.errors import ExplainerError
+from explainer.limits import MAX_EMPTY_CELLS, MAX_EMPTY_PER_FILLED
+
+_EXCEL_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^<>]*+(?<!/)>')
+_OPEN_TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)([ />][^<>]*)")
+_REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
+
+
+class Extent:
+    def __init__(self) -> None:
+        self.filled = 0
+        self.lowest = self.rightmost = (0, 0)  # a row and a column, each from 1
+
+    def reach(self, row: int, column: int) -> None:
+        if row > self.lowest[0]:
+            self.lowest = row, column
+        if column > self.rightmost[1]:
+            self.rightmost = row, column
+
+    def add_excel_rows(self, xml: bytes) -> None:
+        cells = _EXCEL_CELL.findall(xml)
+        self.filled += len(cells)
+        for letters, row in dict(cells).items():  # the last of each column
+            self.reach(int(row), column_number(letters))
+
+    def check(self, where: str) -> None:
+        area = self.lowest[0] * self.rightmost[1]
+        if area > MAX_EMPTY_CELLS + MAX_EMPTY_PER_FILLED * self.filled:
+            cells = " and ".join(map(_address, dict.fromkeys([self.rightmost, self.lowest])))
+            raise ExplainerError(
+                f"The cells in {where} reach as far as {cells}, with millions of empty ones "
+                "between. Delete the rows and columns outside the table, or save it as CSV."
+            )
+
+
+def open_document_extents(blocks: Iterable[bytes]) -> list[Extent]:
+    """Of each sheet. This format gives a cell no address, and says how often it is repeated."""
+    sheets, row, column = [Extent()], 0, 0
+    for tag, attributes in (found for block in blocks for found in _OPEN_TAG.findall(block)):
+        repeats = _REPEATS.search(attributes)
+        count = int(repeats[1]) if repeats else 1
+        if tag == b"table":
+            sheets.append(Extent())
+            row = 0
+        elif tag == b"table-row":
+            row, column = row + count, 0
+        else:
+            column += count
+            if b"value-type" in attributes:
+                sheets[-1].filled += 1
+                sheets[-1].reach(row, column)
+    return sheets
+
+
+def column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number
+
+
+def _address(cell: tuple[int, int]) -> str:
+    (row, column), letters = cell, ""
+    while column:
+        column, letter = divmod(column - 1, 26)
+        letters = chr(ord("A") + letter) + letters
+    return f"{letters}{row}"

@@ -1,0 +1,111 @@
+"""What a workbook's packed parts show before any sheet is loaded: its size, and empty formulas.
+
+The library that loads a sheet cannot be asked for either.
+"""
+
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile, is_zipfile
+
+from explainer.errors import ExplainerError
+from explainer.limits import MAX_WORKBOOK_BYTES
+from explainer.read.tables.header import too_large_error
+from explainer.read.tables.sheet_extent import Extent, column_number, open_document_extents
+
+BLOCK_BYTES = 2**22
+_FORMULA = re.compile(
+    rb' r="([A-Z]{1,3})(\d{1,7})"([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</(?:\w+:)?f>)'
+    rb"\s*(?:<(?:\w+:)?v\b[^<>]*>([^<]*))?"
+)
+_HAS_FORMULA = re.compile(rb"[<:]f[ >/]")
+
+
+class Place(NamedTuple):
+    row: int  # from 1
+    column: int  # from 0
+
+
+def check_workbook(path: Path) -> None:
+    """Before it is opened, which in OpenDocument loads every sheet."""
+    _check_size(path, path.stat().st_size)
+    if not is_zipfile(path):
+        return
+    with _archive(path) as archive:
+        _check_size(path, sum(part.file_size for part in archive.infolist()))
+        if "content.xml" in archive.namelist():
+            for extent in open_document_extents(_blocks(archive, "content.xml")):
+                extent.check(path.name)
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_WORKBOOK_BYTES:
+        raise too_large_error(path.name, f"{MAX_WORKBOOK_BYTES // 2**30} GiB unpacked")
+
+
+def scan_sheet(path: Path, name: str) -> list[Place]:
+    """Refuses a sheet that is nearly all empty. Gives the formulas that were never worked out."""
+    if not is_zipfile(path):
+        return []
+    with _archive(path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return []
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        part = _sheet_part(archive, book, name)
+        extent, formulas = Extent(), []
+        for block in _blocks(archive, part):
+            extent.add_excel_rows(block)
+            if _HAS_FORMULA.search(block):
+                formulas += _FORMULA.findall(block)
+    extent.check(f'sheet "{name}" of {path.name}')
+    return _without_values(formulas, book)
+
+
+@contextmanager
+def _archive(path: Path) -> Iterator[ZipFile]:
+    damage = BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ElementTree.ParseError
+    try:
+        with ZipFile(path) as archive:
+            yield archive
+    except damage:
+        raise unopened_error(path, "it is damaged") from None
+
+
+def unopened_error(path: Path, reason: object) -> ExplainerError:
+    return ExplainerError(
+        f"{path.name} cannot be opened as a workbook ({reason}). "
+        "Save it again as .xlsx or CSV, with no password."
+    )
+
+
+def _sheet_part(archive: ZipFile, book: ElementTree.Element, name: str) -> str:
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    sheet = {each.get("name"): each for each in book.iterfind(".//{*}sheet")}[name]
+    link = {key.rpartition("}")[2]: value for key, value in sheet.items()}["id"]
+    target = targets[link].removeprefix("xl/")
+    return str(PurePosixPath("/xl", target)).removeprefix("/")
+
+
+def _blocks(archive: ZipFile, part: str) -> Iterator[bytes]:
+    """Each ends with a whole row."""
+    rest = b""
+    with archive.open(part) as file:
+        while block := file.read(BLOCK_BYTES):
+            rows, _, rest = (rest[-BLOCK_BYTES:] + block).rpartition(b"row>")
+            yield rows
+
+
+def _without_values(formulas: list[tuple[bytes, ...]], book: ElementTree.Element) -> list[Place]:
+    """Some programs store nothing. Others store 0, and ask Excel to work it out on opening."""
+    is_put_off = book.find("{*}calcPr[@fullCalcOnLoad]") is not None
+    are_stand_ins = is_put_off and all(value in (b"", b"0") for *_, value in formulas)
+    return [
+        Place(int(row), column_number(letters) - 1)
+        for letters, row, attributes, value in formulas
+        if are_stand_ins or not (value or b't="str"' in attributes)
+    ]
