@@ -24,9 +24,11 @@ from explainer.words.blocks import (
 )
 
 GUTTER, PADDING = 14.0, 20.0
+LONG_HEADLINE = 100  # letters, as in blocks.html
 # Each style's size of type, height of a line, and margins.
 STYLES = {
     "h1": (23.5, 26.4, 7.0),
+    "h1_long": (17.5, 19.6, 7.0),
     "h2": (16.0, 18.9, 4.5),
     "h3": (11.7, 14.3, 6.5),
     "h4": (10.0, 12.0, 7.5),
@@ -49,18 +51,26 @@ def text_height(text: str, style: str, room: float = PAGE_WIDTH) -> float:
 class Heights:
     scale: float  # of the spacing
 
+    @property
+    def _spare(self) -> float:
+        """On a roomy first page, the boxes and bars take more air too."""
+        return max(self.scale - 1, 0.0)
+
     def of(self, block: Block, room: float = PAGE_WIDTH) -> float:
         match block:
             case Heading():
                 above = {1: 10.5, 2: 0.0, 3: 9.5}[block.level] * self.scale
                 eyebrow = 14.6 if block.eyebrow else 0.0
-                return above + eyebrow + text_height(block.text, f"h{block.level}", room)
+                is_long = block.level == 1 and len(block.text) > LONG_HEADLINE
+                style = "h1_long" if is_long else f"h{block.level}"
+                return above + eyebrow + text_height(block.text, style, room)
             case Paragraph():
                 below = 8 * self.scale if block.style == "lead" else 0.0
                 return below + text_height(f"{block.opening} {block.text}", block.style, room)
             case Callout():
                 inside: list[Block] = [Heading(block.heading, 3), *block.paragraphs]
-                return 12 + sum(Heights(0).of(each, room - PADDING) for each in inside)
+                air = self._spare * (4 + 2.5 * len(block.paragraphs))
+                return 12 + air + sum(Heights(0).of(each, room - PADDING) for each in inside)
             case SideBySide():
                 part = (room + GUTTER) / len(block.sides) - GUTTER
                 part, frame = (part - PADDING, 12.0) if block.in_panels else (part, 0.0)
@@ -88,7 +98,7 @@ class Heights:
 
     def _bars(self, chart: BarChart) -> float:
         if chart.labels_above:
-            return 26.0 * len(chart.bars)
+            return (26.0 + 3 * self._spare) * len(chart.bars)
         lines = sum(22.0 if bar.detail else 13.0 for bar in chart.bars)
         return lines + (0.8 + 3.2 * self.scale) * len(chart.bars) + (22 if chart.legend else 0)
 

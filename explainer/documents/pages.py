@@ -30,6 +30,7 @@ class Room:
     with_contrasts: bool = True  # on page one
     first_page_scale: float = 1.0  # of its spacing
     scale: float = 1.0  # of the spacing on the other pages
+    keeps_sections_whole: bool = False  # each that fits on a page
     map_height: float | None = None  # in points, where it has less than a page
 
 

@@ -4,8 +4,9 @@ Setting the pages is most of a PDF's time, so the spacing is chosen from estimat
 report that comes out with one of those faults is set again. Heights are in points.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from explainer.documents.heights import Heights, text_height
 from explainer.documents.pages import Pages, Room
@@ -15,17 +16,23 @@ from explainer.words.blocks import DecisionMap, Heading, Paragraph, Section, Tex
 
 USUAL_PAGES, MOST_PAGES = 7, 12
 TOP_MARGIN = 45.0
-SCALES = (1.0, 0.8, 0.6, 0.4, 0.2)
-ROOMIEST, CLOSEST = 2.4, SCALES[-1]
-MASTHEAD, LEGEND, SLACK = 10.0, 17.0, 22.0
+SCALES = (2.0, 1.5, 1.0, 0.8, 0.6, 0.4, 0.2)
+ROOMIEST, CLOSEST = 3.0, SCALES[-1]
+MASTHEAD, LEGEND, ANNEX_BANNER, SLACK = 10.0, 17.0, 33.0, 22.0
 THIN, STRANDED = 0.4, 0.13  # of a page
 ROWS_KEPT_TOGETHER = 8
+KEPT_WHOLE = ("drivers", "rules", "trust", "equation", "appendix")  # as in print.css
+BROKEN_SECTIONS = 1.8  # pages that it is worth to have none
 
 
 def first_guess(pages: Pages) -> Room:
     with_contrasts = _first_page_scale(pages, True) > -CLOSEST
     first = min(max(_first_page_scale(pages, with_contrasts), CLOSEST), ROOMIEST)
-    options = [Room(with_contrasts, round(first, 2), scale) for scale in SCALES]
+    options = [
+        Room(with_contrasts, round(first, 2), scale, keeps_sections_whole)
+        for scale in SCALES
+        for keeps_sections_whole in (True, False)
+    ]
     flows = (_flow(pages, room) for room in options)
     return min(flows, key=lambda flow: _faults(*flow))[0]
 
@@ -37,22 +44,37 @@ def _page_height(pages: Pages) -> float:
 def _first_page_scale(pages: Pages, with_contrasts: bool) -> float:
     """The spacing that would just fill it."""
     blocks = [block for section in pages.sections(with_contrasts)[:1] for block in section.blocks]
-    bare, usual = (sum(map(Heights(scale).of, blocks)) for scale in (0.0, 1.0))
     masthead = MASTHEAD + (30 if pages.wording.config.logo else 0)
-    return (_page_height(pages) - masthead - SLACK - bare) / (usual - bare or 1.0)
+    room = _page_height(pages) - masthead - SLACK
+    usual = sum(map(Heights(1.0).of, blocks))
+    other_scale = 2.0 if room > usual else 0.0
+    slope = (sum(map(Heights(other_scale).of, blocks)) - usual) / (other_scale - 1)
+    return 1 + (room - usual) / (slope or 1.0)
 
 
 def _faults(room: Room, fills: list[float]) -> float:
     """Of the pages after the first: their number, their gaps, and how cramped they are."""
-    gaps = sum(max(0.75 - fill, 0) for fill in fills[:-1]) + 3 * sum(f < THIN for f in fills[:-1])
+    gaps = sum(max(0.85 - fill, 0) for fill in fills[:-1]) + 3 * sum(f < THIN for f in fills[:-1])
     ending = 3 * max(THIN - fills[-1], 0) + (0.7 if fills[-1] > 0.95 else 0)
-    return len(fills) + gaps + ending + abs(1 - room.scale)
+    too_long = 3 * max(len(fills) + 1 - USUAL_PAGES, 0)
+    broken = 0.0 if room.keeps_sections_whole else BROKEN_SECTIONS
+    return (
+        len(fills)
+        + too_long
+        + gaps
+        + ending
+        + broken
+        + max(1 - room.scale, 0.05 * (room.scale - 1))
+    )
 
 
 def _flow(pages: Pages, room: Room) -> tuple[Room, list[float]]:
     """How full each page after the first would be. A map is drawn lower if that saves a gap."""
     page, used = _page_height(pages), [0.0]
-    for high, is_map in _pieces(pages.sections(room.with_contrasts)[1:], Heights(room.scale)):
+    sections = pages.sections(room.with_contrasts)[1:]
+    first_of_annex = next((each for each in sections if each.in_annex), None)
+    runs = (_runs(each, room, page, each is first_of_annex) for each in sections)
+    for high, is_map in chain.from_iterable(runs):
         if is_map:
             left = round(page - used[-1] - high - SLACK)
             picture = pages.diagram.for_a_page()
@@ -66,22 +88,29 @@ def _flow(pages: Pages, room: Room) -> tuple[Room, list[float]]:
     return room, [high / page for high in used]
 
 
-def _pieces(sections: Sequence[Section], heights: Heights) -> Iterator[tuple[float, bool]]:
+def _runs(section: Section, room: Room, page: float, opens_annex: bool) -> list[tuple[float, bool]]:
+    pieces = list(_pieces(section, Heights(room.scale), ANNEX_BANNER if opens_annex else 0.0))
+    whole = sum(high for high, _ in pieces)
+    if room.keeps_sections_whole and section.name in KEPT_WHOLE and whole <= page:
+        return [(whole, False)]
+    return pieces
+
+
+def _pieces(section: Section, heights: Heights, above: float) -> Iterator[tuple[float, bool]]:
     """The height of each run of blocks that can't be broken, and whether the map is to be added."""
-    for section in sections:
-        above = 13 + 12 * heights.scale
-        for place, block in enumerate(section.blocks):
-            if isinstance(block, Heading) or (isinstance(block, Paragraph) and place == 1):
-                above += heights.of(block)
-                continue
-            if isinstance(block, DecisionMap):
-                yield above + text_height(block.caption, "caption") + LEGEND, True
-            elif isinstance(block, TextTable) and len(block.rows) > ROWS_KEPT_TOGETHER:
-                head, first, *rows = heights.table_parts(block)
-                yield from ((high, False) for high in (above + head + first, *rows))
-            else:
-                yield above + heights.of(block), False
-            above = 0.0
+    above += 13 + 12 * heights.scale
+    for place, block in enumerate(section.blocks):
+        if isinstance(block, Heading) or (isinstance(block, Paragraph) and place == 1):
+            above += heights.of(block)
+            continue
+        if isinstance(block, DecisionMap):
+            yield above + text_height(block.caption, "caption") + LEGEND, True
+        elif isinstance(block, TextTable) and len(block.rows) > ROWS_KEPT_TOGETHER:
+            head, first, *rows = heights.table_parts(block)
+            yield from ((high, False) for high in (above + head + first, *rows))
+        else:
+            yield above + heights.of(block), False
+        above = 0.0
 
 
 def second_thought(room: Room, set_pages: SetPages, pages: Pages) -> Room | None:
@@ -94,6 +123,8 @@ def second_thought(room: Room, set_pages: SetPages, pages: Pages) -> Room | None
             return replace(room, first_page_scale=max(room.first_page_scale - 0.8, CLOSEST))
         if room.with_contrasts:
             return replace(room, with_contrasts=False)
+    if len(anchors) > USUAL_PAGES and room.keeps_sections_whole:
+        return _flow(pages, replace(room, keeps_sections_whole=False, map_height=None))[0]
     is_stranded = any(_ends_early(ids, _page_height(pages)) for ids in anchors[2:])
     if (is_stranded or len(anchors) > USUAL_PAGES) and room.scale > CLOSEST:
         return _flow(pages, replace(room, scale=max(room.scale - 0.6, CLOSEST), map_height=None))[0]

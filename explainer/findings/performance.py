@@ -1,6 +1,6 @@
 """How well the model does on a set of rows, beside always making the same guess."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import exp, lgamma, sqrt
 
@@ -13,6 +13,7 @@ from explainer.model.tree import Tree
 SHARE_WORTH_A_LOOK = 0.2
 FEWEST_TO_JUDGE = 20
 USEFUL_AREA, USEFUL_CORRELATION = 0.6, 0.3
+USEFUL_LIFT, TOP_BY_LUCK = 1.5, 0.002
 
 
 def unknown_outcomes(sample: Sample, schema: Schema) -> int:
@@ -182,7 +183,12 @@ class Performance:
         if not 0 < hits.sum() < cases.sum():
             return None
         looked_at, found = (np.cumsum([0.0, *part]) / part.sum() for part in (cases, hits))
-        return Gains(looked_at, found, _ranks_above_chance(hits, cases - hits))
+        gains = Gains(looked_at, found, _ranks_above_chance(hits, cases - hits))
+        if self.is_new and not gains.beats_chance and gains.highlight:
+            whole = np.array([cases.sum(), hits.sum()])
+            top = Detection.of(*map(int, (*np.rint(whole * gains.highlight), *whole)))
+            return replace(gains, beats_chance=_stands_out(top))
+        return gains
 
     def _ranking(self, subject: int) -> Tally | None:
         if own := self.sample.answers:
@@ -199,6 +205,11 @@ class Performance:
             return self.answers.correlation > max(USEFUL_CORRELATION, 3 / sqrt(self.cases))
         gains = None if focus is None else self.gains(focus)
         return gains is not None and gains.beats_chance
+
+
+def _stands_out(top: Detection) -> bool:
+    """A ranking may be flat for most cases, and still be right about its likeliest."""
+    return top.rate_flagged >= USEFUL_LIFT * top.actual / top.cases and top.by_luck < TOP_BY_LUCK
 
 
 def _summed(cells: Tally, into: Ints, count: int) -> Tally:

@@ -13,6 +13,8 @@ STRIKING, RAISED = 1.5, 1.2  # times the overall rate
 ENOUGH_OF_THE_OUTCOME = 0.4
 FEWEST_TO_RULE_OUT = 10
 BY_LUCK = 0.05
+NEARLY_ALL = 0.85
+KEPT_IN_TEST = 0.75  # of a segment's lead over all cases
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,16 @@ class Priority:
         return self.tested is None or self.tested.by_luck < BY_LUCK
 
     @property
-    def least_ratio(self) -> float:
-        """Their rate over that of the rest, on whichever sample gives the lower one."""
+    def is_weaker_in_test(self) -> bool:
+        shown, tested = self.shown, self.tested or self.shown
+        gap, tested_gap = (each.rate_flagged - each.rate_of_rest for each in (shown, tested))
+        return tested_gap < NEARLY_ALL * gap
+
+    @property
+    def ratios(self) -> list[float]:
+        """Their rate over that of the rest, in each sample."""
         samples = filter(None, (self.shown, self.tested))
-        return min(each.rate_flagged / max(each.rate_of_rest, 1e-12) for each in samples)
+        return [each.rate_flagged / max(each.rate_of_rest, 1e-12) for each in samples]
 
 
 def priority(findings: Findings, costs: Costs | None) -> Priority | None:
@@ -50,6 +58,19 @@ def priority(findings: Findings, costs: Costs | None) -> Priority | None:
         tested = _detection([segment.group.new for segment in first], everyone.new, focus)
     shown = _detection([findings.counted(segment.group) for segment in first], counted, focus)
     return Priority(first, shown, tested)
+
+
+def weakened(first: Priority, findings: Findings) -> list[Segment]:
+    """Those of its segments that lost much of their lead in the test."""
+    everyone, focus, found = findings.branches[0], findings.focus, []
+    for segment in first.segments:
+        past = findings.shown_level(segment.group.past, focus)
+        new = findings.shown_level(segment.group.new, focus)
+        if everyone.past and past is not None and new is not None:
+            usual = everyone.past.level(focus)
+            if new - usual < KEPT_IN_TEST * (past - usual):
+                found.append(segment)
+    return found
 
 
 def _fell_back(segment: Segment, usual: float, focus: int) -> bool:

@@ -1,19 +1,26 @@
 """Segments: a few sets of groups that cover every case between them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, partial, reduce
 from math import inf
+from operator import or_
 
 import numpy as np
 
-from explainer.findings.groups import Group
-from explainer.model.schema import Floats
+from explainer.findings.groups import SMALL_GROUP, Group
+from explainer.model.conditions import Condition
+from explainer.model.schema import Floats, Kind
 from explainer.model.tree import Tree
 
 FEWEST_SEGMENTS, MOST_SEGMENTS = 3, 6
+MOST_VERDICT_SEGMENTS = 4  # before some are left to "all others"
 # What each thing that a reader must take in costs, as a share of all the variation between groups.
-SEGMENT_COST, CONDITION_COST, EXCEPTION_COST, UNNAMED_COST = 0.022, 0.007, 0.02, 0.22
+SEGMENT_COST, CONDITION_COST, EXCEPTION_COST, UNNAMED_COST = 0.022, 0.011, 0.02, 0.22
+HIGH_EXCEPTION_COST = 0.12
+BURIED_REST_COST = 0.02  # "all others" reads best at the end
+LUCK_COST = 8  # times one row's variance: about what a tree's best cut gains by luck alone
 BELOW_AVERAGE = 0.6  # how much detail among the low groups counts, against that among the high
 KEPT_IN_SEARCH = 8
 SMALLEST_SHARE = 0.01
@@ -28,18 +35,20 @@ class Segment:
     leaves: Leaves  # of the outline
     group: Group  # all of them taken together, under the conditions that describe them
     apart_from: tuple[str, ...] = ()  # other segments that meet those conditions too
-    described: float = 1.0  # the share of its cases that meet them
-    is_rest: bool = False  # among many classes: the verdicts that have no segment of their own
+    is_rest: bool = False  # among many classes: all other cases, where their verdicts differ
 
 
-def by_level(tree: Tree, sizes: Floats, levels: Floats, fewest: int) -> list[Leaves]:
+def by_level(
+    tree: Tree, sizes: Floats, levels: Floats, fewest: int, row_variance: float
+) -> list[Leaves]:
     """The partition that accounts for most of the outcome's variation in the fewest words.
 
     `sizes` and `levels` are by node. A large branch with a fairly high level thus goes before a
     small one with an extreme level. It is a beam search, which carves out one branch at a time.
     """
     leaves, branch_of = tuple(tree.leaves.tolist()), cache(partial(common_branch, tree))
-    least = max(fewest, SMALLEST_SHARE * sizes[0])
+    described = cache(partial(description, tree))
+    least = max(fewest, SMALLEST_SHARE * sizes[0], min(SMALL_GROUP, sizes[0] / SMALL_GROUP))
     excess = sizes * (levels - levels[0])
     whole = float(excess[tree.leaves] @ (levels - levels[0])[tree.leaves]) or 1.0
 
@@ -48,14 +57,24 @@ def by_level(tree: Tree, sizes: Floats, levels: Floats, fewest: int) -> list[Lea
         size, total, node = sizes[list(part)].sum(), excess[list(part)].sum(), branch_of(part)
         if size < least:
             return -inf
-        cost = SEGMENT_COST + CONDITION_COST * len(tree.path(node))
-        if sum(node <= leaf < tree.ends[node] for leaf in leaves) > len(part):
+        conditions = described(part)
+        cost = SEGMENT_COST + CONDITION_COST * len(conditions or tree.path(node))
+        cost += LUCK_COST * row_variance / whole
+        if conditions is None and total > 0:
             # A high segment must be known by its conditions, not by what is taken out of them.
-            cost += EXCEPTION_COST + (UNNAMED_COST * (1 - size / sizes[node]) if total > 0 else 0)
+            cost += HIGH_EXCEPTION_COST + UNNAMED_COST * (1 - size / sizes[node])
+        elif conditions is None:
+            cost += EXCEPTION_COST
         return float(total**2 / size / whole * (1 if total > 0 else BELOW_AVERAGE) - cost)
 
+    @cache
+    def level(part: Leaves) -> float:
+        return float(excess[list(part)].sum() / (sizes[list(part)].sum() or 1.0))
+
     def total_worth(parts: Partition) -> float:
-        return sum(map(worth, parts))
+        lowest = min(parts, key=level)
+        is_buried = any(p != lowest and branch_of(p) == 0 and not described(p) for p in parts)
+        return sum(map(worth, parts)) - (BURIED_REST_COST if is_buried else 0.0)
 
     rounds: list[list[Partition]] = [[(leaves,)]]
     while len(rounds) < MOST_SEGMENTS:
@@ -83,14 +102,68 @@ def _carvings(
 
 
 def by_verdict(tree: Tree, sizes: Floats) -> list[Leaves]:
-    """The leaves of each verdict, the commonest first. Past the limit, the rest go together."""
+    """Sets of leaves with one verdict and one description, and last, any that are left over.
+
+    Every verdict gets a set before any gets a second. They go by verdict, the commonest first.
+    """
     verdicts = tree.predictions[tree.leaves]
-    parts = [tuple(tree.leaves[verdicts == each].tolist()) for each in np.unique(verdicts)]
-    parts.sort(key=lambda part: -sizes[list(part)].sum())
-    if len(parts) <= MOST_SEGMENTS:
-        return parts
-    rest = sorted(leaf for part in parts[MOST_SEGMENTS - 1 :] for leaf in part)
-    return [*parts[: MOST_SEGMENTS - 1], tuple(rest)]
+    totals = {each: sizes[tree.leaves[verdicts == each]].sum() for each in verdicts.tolist()}
+
+    def verdict_of(part: Leaves) -> float:
+        return float(tree.predictions[part[0]])
+
+    pieces = sorted(_pieces(tree, 0), key=lambda part: -sizes[list(part)].sum())
+    if len(pieces) > MOST_VERDICT_SEGMENTS:
+        pieces = _worth_a_line(pieces, verdict_of)
+    pieces.sort(key=lambda part: (-totals[verdict_of(part)], verdict_of(part)))
+    rest = sorted(set(tree.leaves.tolist()).difference(*pieces))
+    return [*pieces, tuple(rest)] if rest else pieces
+
+
+def _pieces(tree: Tree, node: int) -> list[Leaves]:
+    """The largest branches of one verdict, with those that answer one question taken together."""
+    leaves = tuple(leaf for leaf in tree.leaves.tolist() if node <= leaf < tree.ends[node])
+    if len(set(tree.predictions[list(leaves)].tolist())) == 1:
+        return [leaves]
+    found: list[Leaves] = []
+    for piece in (piece for child in tree.children[node] for piece in _pieces(tree, child)):
+        alike = (p for p in found if tree.predictions[p[0]] == tree.predictions[piece[0]])
+        if partner := next((p for p in alike if description(tree, (*p, *piece))), None):
+            found.remove(partner)
+            piece = (*partner, *piece)
+        found.append(tuple(sorted(piece)))
+    return found
+
+
+def _worth_a_line(pieces: list[Leaves], verdict_of: Callable[[Leaves], float]) -> list[Leaves]:
+    """Of too many, the largest first. The verdict with most is "all others", if that is enough."""
+    [(scattered, _)] = Counter(map(verdict_of, pieces)).most_common(1)
+    others = [part for part in pieces if verdict_of(part) != scattered]
+    if 0 < len(others) < MOST_SEGMENTS:
+        return others
+    firsts = {verdict_of(part): part for part in reversed(pieces)}.values()
+    return sorted(pieces, key=lambda part: part not in firsts)[: MOST_SEGMENTS - 1]
+
+
+def description(tree: Tree, leaves: Leaves) -> tuple[Condition, ...] | None:
+    """The conditions that hold just these leaves: a branch, or some ranges of one column in it."""
+    top = common_branch(tree, tuple(sorted(leaves)))
+    inside = np.isin(tree.leaves, leaves)
+
+    def is_whole(node: int) -> bool:
+        return bool(inside[(tree.leaves >= node) & (tree.leaves < tree.ends[node])].all())
+
+    if is_whole(top):
+        return tree.path(top)
+    wholes = {next(filter(is_whole, tree.lineage(leaf))) for leaf in leaves}
+    column = int(tree.asks[top])
+    between = (n for node in wholes for n in tree.lineage(node)[:-1] if n >= top)
+    if any(tree.asks[node] != column for node in between):
+        return None
+    merged = reduce(or_, (c for node in wholes for c in tree.path(node) if c.column == column))
+    if tree.schema.columns[column].kind is not Kind.CATEGORY and len(merged.edges) > 2:
+        return None  # ranges with a gap between them are no easier to read than an exception
+    return tuple(merged if c.column == column else c for c in tree.path(min(wholes)))
 
 
 def common_branch(tree: Tree, leaves: Leaves) -> int:

@@ -10,7 +10,14 @@ from explainer.findings.groups import Group
 from explainer.findings.importance import Driver, driver, driver_of_subject
 from explainer.findings.performance import Performance
 from explainer.findings.rules.shortest import Rule, shortest_rules
-from explainer.findings.segments import Leaves, Segment, by_level, by_verdict, common_branch
+from explainer.findings.segments import (
+    Leaves,
+    Segment,
+    by_level,
+    by_verdict,
+    common_branch,
+    description,
+)
 from explainer.model.conditions import Condition
 from explainer.model.equation import Equation
 from explainer.model.evidence import MOST_COLUMNS_SHOWN, Contest, Evidence, Tally
@@ -190,35 +197,37 @@ class Findings:
         shown, sizes, levels = self.outline.tree, self.node_sizes, self.node_levels
         if self.has_many_verdicts:
             parts = by_verdict(shown, sizes)
-            return tuple(map(self._verdict_segment, ascii_uppercase, parts))
-        parts = by_level(shown, sizes, levels, self.fewest_shown)
-        parts.sort(key=lambda p: -np.average(levels[list(p)], weights=sizes[list(p)] + 1e-12))
+        else:
+            parts = by_level(shown, sizes, levels, self.fewest_shown, self._row_variance)
+            parts.sort(key=lambda p: -np.average(levels[list(p)], weights=sizes[list(p)] + 1e-12))
         lettered = dict(zip(ascii_uppercase, parts, strict=False))
-        return tuple(self._level_segment(letter, lettered) for letter in lettered)
+        return tuple(self._segment(letter, lettered) for letter in lettered)
 
-    def _level_segment(self, letter: str, lettered: dict[str, Leaves]) -> Segment:
+    @property
+    def _row_variance(self) -> float:
+        """Of the outcome; 0 where no real rows are counted."""
+        everyone = self.counted(self.branches[0])
+        if everyone is None:
+            return 0.0
+        if self.focus is None:
+            return float(np.nan_to_num(everyone.deviation)) ** 2
+        return everyone.level(self.focus) * (1 - everyone.level(self.focus))
+
+    def _segment(self, letter: str, lettered: dict[str, Leaves]) -> Segment:
         shown, leaves = self.outline.tree, lettered[letter]
-        node = common_branch(shown, leaves)
+        is_rest = self.has_many_verdicts and len(set(shown.predictions[list(leaves)].tolist())) > 1
+        if not is_rest and (conditions := description(shown, leaves)) is not None:
+            return Segment(letter, leaves, self._together(leaves, conditions))
+        node = 0 if self.has_many_verdicts else common_branch(shown, leaves)
         inside = set(range(node, int(shown.ends[node])))
         others = tuple(k for k, part in lettered.items() if k != letter and inside & {*part})
-        return Segment(letter, leaves, self._together(leaves, node), others)
+        return Segment(letter, leaves, self._together(leaves, shown.path(node)), others, is_rest)
 
-    def _verdict_segment(self, letter: str, leaves: Leaves) -> Segment:
-        """Described by its largest group, unless it is a whole branch."""
-        shown, sizes = self.outline.tree, self.node_sizes
-        is_rest = len(set(shown.predictions[list(leaves)].tolist())) > 1
-        node = common_branch(shown, leaves)
-        if sum(node <= leaf < shown.ends[node] for leaf in shown.leaves) != len(leaves):
-            node = max(leaves, key=lambda leaf: sizes[leaf])
-        described = float(sizes[node] / (sizes[list(leaves)].sum() or 1.0))
-        group = self._together(leaves, 0 if is_rest else node)
-        return Segment(letter, leaves, group, described=described, is_rest=is_rest)
-
-    def _together(self, leaves: Leaves, described_by: int) -> Group:
+    def _together(self, leaves: Leaves, conditions: tuple[Condition, ...]) -> Group:
         shown = self.outline.tree
         members = np.sort(np.concatenate([self.outline.members[leaf] for leaf in leaves]))
         largest = max(leaves, key=lambda leaf: shown.weights[leaf])
-        group = self._group(members, shown.path(described_by), shown.predictions[largest])
+        group = self._group(members, conditions, shown.predictions[largest])
         if self.schema.classes:
             return group
         weights = shown.weights[list(leaves)] + 1e-12

@@ -7,6 +7,7 @@ import numpy as np
 from explainer.fit.cart.grow import grow
 from explainer.fit.pooling import pooled, pools_for, telling_columns, unpooled
 from explainer.fit.readable import MOST_GROUPS, SLIGHT, is_sized, with_least_group
+from explainer.fit.round_tree import with_round_cuts
 from explainer.fit.sampling import shuffled
 from explainer.fit.settings import Settings
 from explainer.model.schema import Floats, Rows, Schema
@@ -38,7 +39,7 @@ def grow_stand_in(
     if is_sized(settings):
         tree = grow(taught, settings, weights)
     else:
-        tree = _closest_small_tree(taught, settings, weights)
+        tree = with_round_cuts(_closest_small_tree(taught, settings, weights), rows, outputs)
     origin = _origin(tree.origin, name, decision)
     return _recounted(replace(tree, origin=origin), rows, outputs, decision)
 

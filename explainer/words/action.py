@@ -1,19 +1,35 @@
 """Page one's box on what to do, as far as the counts support it."""
 
+import re
+
 from explainer.findings.costs import Bills
-from explainer.findings.priority import Priority
+from explainer.findings.priority import ENOUGH_OF_THE_OUTCOME, KEPT_IN_TEST, Priority
 from explainer.words.blocks import Callout, Paragraph
-from explainer.words.numbers import percent
+from explainer.words.numbers import per_hundred, percent
 from explainer.words.part import Part
 from explainer.words.trust import TrustPart
 
-FEWEST_VERDICTS = 10  # to say how sure one class is
+CLEARLY_LOW = 0.6  # of the overall rate
+_PROTECTED = re.compile(
+    r"\b(sex|gender|male|female|race|ethnic\w*|colou?r of skin|skin colou?r|black|hispanic|afam"
+    r"|african|minority|religio\w*|nationality|disab\w*|pregnant)\b|성별|인종|종교|국적|장애",
+    re.IGNORECASE,
+)
 
 
 class ActionPart(Part):
     def callout(self) -> Callout:
         heading, sentences = self._advice()
-        return Callout(heading, tuple(Paragraph(text) for text in sentences if text))
+        texts = filter(None, [*sentences, self._fairness()])
+        return Callout(heading, tuple(map(Paragraph, texts)))
+
+    def _fairness(self) -> str:
+        """Only a name hints that a column is such a trait, so the sentence only asks."""
+        if self.verdict == "unreliable":
+            return ""
+        asked = {c.column for each in self.findings.segments for c in each.group.conditions}
+        traits = [c for c in sorted(asked) if _PROTECTED.search(self.wording.column(c))]
+        return self.say("action.fairness", columns=self.wording.columns(traits)) if traits else ""
 
     def _advice(self) -> tuple[str, list[str]]:
         findings = self.findings
@@ -26,18 +42,17 @@ class ActionPart(Part):
             return self.say("action.check"), [self.say("action.check_text", columns=columns)]
         if first := self.priority:
             names = self.segment_names([segment.letter for segment in first.segments])
-            sentences = [self._yield(first), self._own_ranking(), self._money(first)]
-            heading = self.say("action.focus", segments=names)
-            step = self._next_step("action.trial")
-            if self._has_a_leader(first) and step == self.say("action.trial"):
-                step = f"{self.say('action.first', letter=first.segments[0].letter)} {step}"
-            return heading, [*sentences, step]
+            sentences = [self._yield(first), self._money(first) or self._to_expect(first)]
+            sentences.append(self._last(first))
+            return self.say("action.focus", segments=names), [*sentences, self._next_step()]
         if self.verdict == "untested":
             return self.say("action.test"), [self.say("action.test_text")]
         if findings.schema.is_regression:
-            return self.say("action.plan"), [self._spread(), self._next_step("action.plan_text")]
-        if findings.has_many_verdicts and (sureness := self._sureness()):
-            return self.say("action.sort"), [sureness, self._next_step("action.sort_text")]
+            plan = self.say("action.plan_text", target=self.wording.target)
+            return self.say("action.plan"), [self._next_step(plan), self._spread()]
+        if findings.has_many_verdicts and len(findings.segments) > 1:
+            step = self._next_step(self.say("action.sort_text", target=self.wording.target))
+            return self.say("action.sort"), [step]
         sentences = [self.say("action.no_segment_text"), self._own_ranking()]
         return self.say("action.no_segment"), sentences
 
@@ -47,22 +62,56 @@ class ActionPart(Part):
         top, *others = (self.findings.shown_level(r, self.findings.focus) or 0.0 for r in records)
         return bool(others) and top > max(others)
 
-    def _next_step(self, usual: str) -> str:
+    def _next_step(self, usual: str = "") -> str:
         if self.verdict == "untested":
             return self.say("action.test_text")
         if self.caution("drift"):
             return self.say("action.refresh")
         overfit = self.caution("overfit")
-        return self.say("action.simplify" if overfit and overfit.is_serious else usual)
+        return self.say("action.simplify") if overfit and overfit.is_serious else usual
 
     def _yield(self, first: Priority) -> str:
-        found = first.tested or first.shown
-        return self.say(
+        found = first.shown
+        text = self.say(
             "action.yield",
             n=len(first.segments),
-            where=self.where(bool(first.tested) or not self.findings.past),
             size=percent(found.flagged / found.cases),
             share=percent(found.caught / found.actual),
+            hits=self.hits,
+        )
+        if found.caught < ENOUGH_OF_THE_OUTCOME * found.actual:
+            return f"{text} {self.say('action.most_are_elsewhere')}"
+        if self._has_a_leader(first):
+            return f"{text} {self.say('action.first', letter=first.segments[0].letter)}"
+        return text
+
+    def _to_expect(self, first: Priority) -> str:
+        """The test's rate, which the choice of segments has not flattered."""
+        found = first.tested
+        if (
+            found is None
+            or not self.has_two_rates(found)
+            or self.verdict in ("untested", "use_with_care")
+        ):
+            return ""
+        return self.say("action.expect", rate=per_hundred(found.rate_flagged))
+
+    def _last(self, first: Priority) -> str:
+        """The lowest segment, where it is clearly low in the past and in the test."""
+        findings, focus, low = self.findings, self.findings.focus, self.findings.segments[-1]
+        record, everyone = findings.counted(low.group), findings.branches[0]
+        if record is None or focus is None or record.cases < findings.fewest_shown:
+            return ""
+        for own, overall in ((low.group.past, everyone.past), (low.group.new, everyone.new)):
+            if own and overall and own.level(focus) > CLEARLY_LOW * overall.level(focus):
+                return ""
+        if low in first.segments or len(first.segments) == len(findings.segments) - 1:
+            return ""
+        return self.say(
+            "action.last",
+            letter=low.letter,
+            size=percent(record.cases / first.shown.cases),
+            share=percent(record.counts[focus] / first.shown.actual),
             hits=self.hits,
         )
 
@@ -87,32 +136,19 @@ class ActionPart(Part):
         return trust.saving_sentence(bills, acting) + "."
 
     def _spread(self) -> str:
-        findings, segments = self.findings, self.findings.segments
-        top, bottom = (findings.shown_level(s.group.new, None) for s in (segments[0], segments[-1]))
-        if top is None or bottom is None or top <= bottom:
-            return ""
-        return self.say(
-            "action.spread",
-            first=segments[0].letter,
-            last=segments[-1].letter,
-            high=self.wording.amount(top),
-            low=self.wording.amount(bottom),
-        )
-
-    def _sureness(self) -> str:
-        findings, best = self.findings, self.findings.performance
-        if best is None:
-            return ""
-        named = (c for c in range(len(findings.schema.classes)) if c not in findings.rare_classes)
-        found = {c: d for c in named if (d := best.detection(c)).flagged >= FEWEST_VERDICTS}
-        if len(found) < 2:
-            return ""
-        worst, *_, surest = sorted(found, key=lambda c: found[c].rate_flagged)
-        return self.say(
-            "action.sureness",
-            where=self.where(best.is_new),
-            surest=self.wording.outcome(surest),
-            high=percent(found[surest].rate_flagged),
-            worst=self.wording.outcome(worst),
-            low=percent(found[worst].rate_flagged),
-        )
+        """How wrong one overall figure is for the two ends, where the test agrees."""
+        findings, everyone = self.findings, self.findings.branches[0]
+        ends, gaps = (findings.segments[0], findings.segments[-1]), []
+        for segment, sign in zip(ends, (1, -1), strict=True):
+            pairs = (segment.group.past, everyone.past), (segment.group.new, everyone.new)
+            levels = [[findings.shown_level(each, None) for each in pair] for pair in pairs]
+            known = [
+                sign * (own - usual)
+                for own, usual in levels
+                if own is not None and usual is not None
+            ]
+            if len(known) < 2 or known[0] <= 0 or known[1] < KEPT_IN_TEST * known[0]:
+                return ""
+            gaps.append(self.wording.amount(float(f"{known[0]:.2g}")))
+        first, last = (segment.letter for segment in ends)
+        return self.say("action.spread", first=first, last=last, under=gaps[0], over=gaps[1])

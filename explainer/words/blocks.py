@@ -198,6 +198,7 @@ Block = (
 class Section:
     name: str
     blocks: tuple[Block, ...]
+    in_annex: bool = False  # workings, which a reader in a hurry can skip
 
 
 def flattened(blocks: Iterable[Block]) -> Iterator[Block]:

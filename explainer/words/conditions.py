@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import accumulate
-from math import inf
+from math import floor, inf
 
 from explainer.model.conditions import Condition
 from explainer.model.schema import Column, Grain, Kind
@@ -14,7 +14,8 @@ from explainer.words.wording import Wording
 
 LIST_ON_A_PAGE = 56  # characters of category names
 LIST_ON_A_BRANCH = 28
-UNSEEN_MARK = "*"
+SMALL_COUNT = 10
+UNSEEN_MARK, BLANK_MARK = "*", "†"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Phrasing:
     on_page: bool = False
     covers_every_case: bool = True  # or only the rows at hand, which may hold nothing unseen
     names_are_beside: bool = False  # the question's other branch lists what this one excludes
+    marks_blanks: bool = False  # a note then says what the mark means
     longest_list: int = LIST_ON_A_PAGE
     is_on_a_branch: bool = True  # of an answer: its question is beside it, and room is short
 
@@ -43,13 +45,28 @@ class Phrasing:
         return replace(self, is_on_a_branch=False).answer(condition).replace("\N{EN SPACE}", " ")
 
     def is_simple(self, condition: Condition) -> bool:
-        """One span or one category, under a name that can be followed by "is"."""
+        """One span, or a category or two: it can be taken in within a headline."""
         column = self._column(condition)
-        if (condition.blank and column.has_blanks) or self.wording.is_plural(condition.column):
-            return False
-        if column.kind is Kind.CATEGORY:
-            return len(_sides(column, condition)[0]) == 1 and not self.is_marked(condition)
-        return len(condition.edges) == 2 and (-inf in condition.edges or inf in condition.edges)
+        if column.kind is not Kind.CATEGORY:
+            return len(condition.edges) == 2
+        named, others = _sides(column, condition)
+        listed = others if _reads_as_exclusion(column, condition) else named
+        return 0 < len(listed) <= 2 and not self.is_marked(condition)
+
+    def in_a_headline(self, conditions: Iterable[Condition]) -> str:
+        first, *others = (self._headline_clause(self.readable_part(c)) for c in conditions)
+        for clause in others:
+            first = self.wording.say("clause.and", first=first, last=clause)
+        return first
+
+    def _headline_clause(self, condition: Condition) -> str:
+        wording, index = self.wording, condition.column
+        predicate = self.predicate(condition)
+        name = wording.column(index)
+        if predicate.casefold() in (wording.say("answer.yes"), wording.say("answer.no")):
+            return wording.say("clause.flag", column=name, predicate=predicate.casefold())
+        key = "clause.plural" if wording.is_plural(index) else "clause.singular"
+        return wording.say(key, column=name, predicate=predicate)
 
     def is_rare(self, condition: Condition) -> bool:
         """Whether only categories pass that a page must not name."""
@@ -87,10 +104,10 @@ class Phrasing:
 
     def readable_part(self, condition: Condition) -> Condition:
         """Without the bound below which a step such as a logarithm fails: a note covers that."""
-        floor = self._column(condition).floor
-        if floor is None:
+        lowest = self._column(condition).floor
+        if lowest is None:
             return condition
-        lower = bisect_right(condition.edges, floor)
+        lower = bisect_right(condition.edges, lowest)
         return condition._replace(edges=(-inf,) * (lower % 2) + condition.edges[lower:])
 
     def goes_without_saying(self, condition: Condition) -> bool:
@@ -121,6 +138,8 @@ class Phrasing:
         phrase = self._categories if column.kind is Kind.CATEGORY else self._ranges
         values = phrase(style, condition)
         mentions_blank = condition.blank and column.has_blanks
+        if mentions_blank and self.marks_blanks:
+            return values + BLANK_MARK
         return say(f"{style}.or_blank", values=values) if mentions_blank else values
 
     def _ranges(self, style: str, condition: Condition) -> str:
@@ -137,6 +156,8 @@ class Phrasing:
         wording, column = self.wording, self.wording.schema.columns[index]
         if (value := only_value(column, low, high)) is not None:
             return wording.say(f"{style}.one_of", values=wording.value(index, value))
+        if wording.on_page and column.grain is not Grain.ANY:
+            low, high = _as_a_count(low), _as_a_count(high)
         ends = bounds(column, low, high)
         shape = "_".join(ends)
         if column.kind is Kind.DATE:
@@ -158,7 +179,9 @@ class Phrasing:
         if _reads_as_exclusion(column, condition):
             if style == "answer" and self.names_are_beside and len(others) > 1:
                 return say("answer.others")
-            return self._none_of(style, condition, self._names(style, condition, others))
+            return self._none_of(
+                style, condition, self._names(style, condition, others), len(others)
+            )
         values = self._names(style, condition, named)
         can_be_other = self.covers_every_case and not column.is_boolean
         if column.unseen_code not in condition.codes or not (can_be_other or column.has_unseen):
@@ -169,8 +192,8 @@ class Phrasing:
             )
         return say(f"{style}.or_unseen", values=say(f"{style}.one_of", values=values))
 
-    def _none_of(self, style: str, condition: Condition, values: str) -> str:
-        key = "none_of"
+    def _none_of(self, style: str, condition: Condition, values: str, count: int = 1) -> str:
+        key = "all_but" if self.on_page and count > 1 else "none_of"  # "not A or B" reads two ways
         if self._column(condition).has_blanks:  # "not A, or blank" would read as neither
             key = "all_but" if condition.blank else "recorded_none_of"
         return self.wording.say(f"{style}.{key}", values=values)
@@ -195,6 +218,11 @@ class Phrasing:
 
     def _column(self, condition: Condition) -> Column:
         return self.wording.schema.columns[condition.column]
+
+
+def _as_a_count(edge: float) -> float:
+    """So that a small one reads "1 or more", not "over 0"."""
+    return floor(edge) + 0.5 if abs(edge) < SMALL_COUNT else edge
 
 
 def _sides(column: Column, condition: Condition) -> tuple[list[int], list[int]]:

@@ -8,7 +8,7 @@ from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
 
-MOST_UNUSED_NAMED = 12
+MOST_UNUSED_NAMED = 9
 MOST_DRIVERS_CHARTED = 6
 
 
@@ -17,8 +17,12 @@ class DriversPart(Part):
         if not self.findings.drivers:
             return []
         heading = Heading(self._heading, 2, self.say("page.drivers"))
-        profiles = ProfilesPart(self.findings, self.wording)
-        return [heading, self.chart(""), *notes(*self.notes), *profiles.blocks()]
+        profiles: list[Block] = []
+        if self.verdict != "unreliable":
+            profiles = ProfilesPart(self.findings, self.wording).blocks()
+        # Real rates show the direction better, and can differ from the model's with all else equal.
+        chart = self.chart("", with_directions=not profiles)
+        return [heading, chart, *notes(*self.notes), *profiles]
 
     @property
     def _heading(self) -> str:
@@ -30,14 +34,16 @@ class DriversPart(Part):
         key = "drivers.heading_only" if is_alone else "drivers.heading"
         return self.say(key, column=self.wording.column(first.column))
 
-    def chart(self, title: str, most: int = MOST_DRIVERS_CHARTED) -> BarChart:
+    def chart(
+        self, title: str, most: int = MOST_DRIVERS_CHARTED, with_directions: bool = True
+    ) -> BarChart:
         bars = (
             Bar(
                 capitalised(self.wording.column(driver.column)),
                 driver.share,
                 percent(driver.share),
                 "dark",
-                self._direction(driver),
+                self._direction(driver) if with_directions else "",
             )
             for driver in self.findings.drivers[:most]
         )

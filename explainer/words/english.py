@@ -29,6 +29,13 @@ def readable(name: str) -> str:
     )
 
 
+def spaced(label: str) -> str:
+    """`Sales_Executive` as words. Any other label stays as it was typed."""
+    return (
+        label.replace("_", " ") if re.fullmatch(r"[A-Z][a-z]+(_[A-Za-z][a-z]+)+", label) else label
+    )
+
+
 def is_plural(name: str) -> bool:
     head = re.split(r" (?:of|per|in|on|at|to|since|with|last|from) | \(", name)[0]
     return bool(re.search(r"\b[a-z]{3,}s$", head)) and not _NOT_PLURAL.search(head)
@@ -44,7 +51,9 @@ def capitalised(text: str) -> str:
     """Only a plain word takes a capital: `pH` and `a&lt;b` stay as they were typed."""
     first = text.partition(" ")[0].rstrip(",:?.")
     return (
-        text[0].upper() + text[1:] if first.replace("-", "").isalpha() and first.islower() else text
+        text[0].upper() + text[1:]
+        if re.sub("-|[’']s$", "", first).isalpha() and first.islower()
+        else text
     )
 
 

@@ -28,7 +28,9 @@ from explainer.words.wording import Wording
 
 MOST_TERMS_WHOLE, MAIN_TERMS = 10, 7
 MOST_TERMS_TABLED, MOST_SCORES_TABLED = 60, 7
-MOST_EFFECTS = 6
+MOST_EFFECTS = 5
+FAINT_EFFECT = 0.02  # of the largest
+FAINTEST_CHANGE = 0.0005  # of a chance: less would print as 0
 
 
 class EquationPart(Part):
@@ -188,16 +190,23 @@ class EquationPart(Part):
 
     def effects(self) -> list[Block]:
         """As changes, since a straight line can reach a level that no case could have."""
-        if not self._effects:
+        telling = [each for each in self._effects if self._is_telling(each)]
+        if not telling or self.verdict == "unreliable":
             return []
         evidence, wording = self.findings.evidence, self.wording
         subject = wording.target
         if wording.schema.classes:
             subject = self.say("second.chance", outcome=wording.outcome(self._subject))
-        title = self.say("second.effects", column=self._own.column(self._effects[0].column))
+        title = self.say("second.effects")
         key = "second.typical" if evidence.data or evidence.test else "second.example"
-        bars = tuple(map(self._effect_bar, self._effects[:MOST_EFFECTS]))
+        bars = tuple(map(self._effect_bar, telling[:MOST_EFFECTS]))
         return [BarChart(title, bars, self.say(key, subject=subject))]
+
+    def _is_telling(self, effect: Effect) -> bool:
+        size = abs(self._change(effect))
+        if self.wording.schema.classes and size < FAINTEST_CHANGE:
+            return False
+        return size > FAINT_EFFECT * abs(self._change(self._effects[0]))
 
     def _effect_bar(self, effect: Effect) -> Bar:
         wording, index, change = self._own, effect.column, self._change(effect)

@@ -23,12 +23,12 @@ class GroupsPart(Part):
 
     @property
     def heading(self) -> str:
-        levels = [level for group in self._groups if (level := self.level(group)) is not None]
-        if self.findings.has_many_verdicts or len(set(levels)) < 2:
-            return self.say("groups.heading", n=len(self._groups))
-        low, high = self.wording.level(min(levels)), self.wording.level(max(levels))
-        n = len(self._groups)
-        return self.say("groups.heading_range", n=n, measure=self.measure, low=low, high=high)
+        groups, segments = len(self._groups), len(self.findings.segments)
+        if groups > segments > 1:
+            return self.say(
+                "groups.heading_within", n=groups, segments=self.wording.spelled(segments)
+            )
+        return self.say("groups.heading", n=groups)
 
     def table(self, title: str) -> TextTable:
         heads = (
@@ -40,7 +40,7 @@ class GroupsPart(Part):
         rows = tuple(row for segment in self.findings.segments for row in self._rows(segment))
         everyone = self.findings.branches[0]
         reference = None if self.findings.has_many_verdicts else self.level(everyone)
-        is_nested = any(row.is_minor for row in rows) and not self.findings.has_many_verdicts
+        is_nested = any(row.is_minor for row in rows)
         caption = self.say("groups.caption" if is_nested else "groups.caption_mix")
         return TextTable(heads, rows, "groups", title, caption, reference)
 
@@ -75,15 +75,13 @@ class GroupsPart(Part):
         """A segment of several groups has a row of its own, with the conditions that they share."""
         findings, tone = self.findings, self.tone(segment)
         mark, shared = Cell(mark=segment.letter, tone=tone), segment.group.conditions
-        if findings.has_many_verdicts:
-            shared = ()
-        elif len(segment.leaves) > 1:
+        if len(segment.leaves) > 1:
             who = SegmentsPart(findings, self.wording).who(segment)
             yield TableRow((mark, who, Cell(), *(Cell() for _ in self._columns)))
         by_level = findings.node_sizes if findings.has_many_verdicts else findings.node_levels
-        for place, leaf in enumerate(sorted(segment.leaves, key=lambda leaf: -by_level[leaf])):
+        for leaf in sorted(segment.leaves, key=lambda leaf: -by_level[leaf]):
             group = findings.branches[leaf]
-            is_minor = len(segment.leaves) > 1 and (place > 0 or not findings.has_many_verdicts)
+            is_minor = len(segment.leaves) > 1
             own = [c for c in group.conditions if not (is_minor and c in shared)]
             who = Cell(chips=self.phrasing.chips(own), tone=tone)
             name = Cell(self.badge(group), self.say("groups.small") if group.is_small else "")
@@ -127,6 +125,9 @@ class GroupsPart(Part):
         findings = self.findings
         if findings.past and findings.on_new:
             yield self.say("groups.caption_new")
+        if self._has_unflagged_priority:
+            outcome = self.wording.outcome(findings.focus or 0)
+            yield self.say("groups.unflagged", outcome=outcome)
         if any(group.is_small for group in self._groups):
             yield self.say("note.small", n=SMALL_GROUP)
         if findings.outline.hides_small_groups:
@@ -135,6 +136,12 @@ class GroupsPart(Part):
             yield self.say("groups.folded", all=len(findings.tree.leaves))
         if tied := [self.badge(group) for group in self._groups if self._is_tied(group)]:
             yield self.say("note.tied", n=len(tied), groups=self.wording.listed(tied))
+
+    @property
+    def _has_unflagged_priority(self) -> bool:
+        first = self.priority.segments if self.priority else ()
+        groups = (self.findings.branches[leaf] for segment in first for leaf in segment.leaves)
+        return any(group.prediction != self.findings.focus for group in groups)
 
     def _is_tied(self, group: Group) -> bool:
         tree = self.findings.tree

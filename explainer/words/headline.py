@@ -1,20 +1,21 @@
 """The top of page one: the question, the finding, and the figures behind it."""
 
-from functools import reduce
-from math import ceil
-from operator import or_
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from math import floor
 
 from explainer.findings.priority import Priority
-from explainer.findings.segments import Segment
+from explainer.findings.spotlight import Spotlight, spotlights
 from explainer.words.numbers import percent, plain
 from explainer.words.part import Part
 from explainer.words.wording import one_line
 
 MOST_CLASSES_NAMED = 3
-LONGEST_CLAUSE = 64  # letters, in a headline
+LONGEST_CLAUSE = 72  # letters, in a headline
 MOST_TIMES = 10
+NEAR = 0.15  # of a multiple, for "about"
 MAIN_SHARE = 0.5
-HELD = 0.9  # of a segment's lead, in the test
 
 
 class HeadlinePart(Part):
@@ -56,6 +57,8 @@ class HeadlinePart(Part):
         return self._finding() or self._leaning()
 
     def _finding(self) -> str:
+        if found := self._spotlight:
+            return self._about(found)
         if self.priority:
             return self._concentration(self.priority)
         if self.findings.schema.is_regression:
@@ -69,6 +72,7 @@ class HeadlinePart(Part):
             target=self._subject,
             score=percent(best.score),
             columns=self.main_columns,
+            n=len(self._main),
         )
 
     def _leaning(self) -> str:
@@ -78,7 +82,12 @@ class HeadlinePart(Part):
 
     @property
     def main_columns(self) -> str:
-        return self.wording.columns(self._main)
+        return self._bare_names(self._main)
+
+    def _bare_names(self, columns: list[int]) -> str:
+        """Without a unit in brackets, which means nothing away from a value."""
+        names = (re.sub(r"(?<=\S) \([^()]*\)$", "", self.wording.column(c)) for c in columns)
+        return self.wording.listed(list(names))
 
     @property
     def _main(self) -> list[int]:
@@ -86,61 +95,65 @@ class HeadlinePart(Part):
         ranked, shares = self.findings.ranked_columns[:2], self.findings.importance
         return [c for c in ranked if shares[c] >= shares[ranked[0]] / 3]
 
+    @cached_property
+    def _spotlight(self) -> Spotlight | None:
+        """The best of those that read at a glance."""
+        findings = self.findings
+        if self.priority:
+            high = self.priority.segments
+        elif findings.schema.is_regression and self.verdict != "unreliable":
+            high = tuple(each for each in findings.segments if self.tone(each) == "accent")
+        else:
+            return None
+        return next(filter(self._reads_at_a_glance, spotlights(findings, high)), None)
+
+    def _reads_at_a_glance(self, found: Spotlight) -> bool:
+        if not all(map(self.phrasing.is_simple, found.conditions)):
+            return False
+        clause = self._clause(found)
+        # "And" and "or" in one run of text can be read two ways.
+        is_mixed = len(found.conditions) > 1 and re.search(r" or (?!more|less)", clause)
+        return len(clause) <= LONGEST_CLAUSE and not is_mixed
+
+    def _clause(self, found: Spotlight) -> str:
+        return self.phrasing.in_a_headline(found.conditions)
+
+    @property
+    def _form(self) -> str:
+        return "_happened" if self.wording.config.happened and self.findings.schema.classes else ""
+
+    def _about(self, found: Spotlight) -> str:
+        shown, clause = found.shown, self._clause(found)
+        if self.findings.schema.is_regression:
+            level, rest = map(self.wording.round_amount, (shown.level, shown.rest))
+            return self.say("headline.top", name=self.measure, rate=level, clause=clause, rest=rest)
+        if often := self._often([each.ratio for each in (shown, found.tested) if each]):
+            key = f"headline.where{self._form}"
+            return self.say(key, rate=self.measure, often=often, clause=clause)
+        rate, rest = percent(shown.level), percent(shown.rest)
+        key = f"headline.top{self._form}"
+        return self.say(key, name=self.measure, rate=rate, clause=clause, rest=rest)
+
+    def _often(self, ratios: list[float]) -> str:
+        """A multiple that is true of the past and of the test alike, if it is 2 or more."""
+        times, how = round(min(ratios)), "about"
+        if times > MOST_TIMES or any(abs(ratio - times) > NEAR * times for ratio in ratios):
+            times, how = min(floor(min(ratios)), MOST_TIMES), "at_least"
+        if times < 2:
+            return ""
+        size = "twice" if times == 2 else "times"
+        often = self.say(f"headline.{size}{self._form}", times=plain(times))
+        return self.say(f"headline.{how}", often=often)
+
     def _concentration(self, first: Priority) -> str:
-        """It is true of the past and of the test alike."""
-        ratio, form = first.least_ratio, "_happened" if self.wording.config.happened else ""
-        whole = min(ceil(ratio) - 1, MOST_TIMES)
-        size = "twice" if whole == 2 else "times" if whole > 2 else "more"
-        often = self.say(f"headline.{size}{form}", times=plain(whole))
-        if clause := self._short_clause(first.segments):
-            return self.say(f"headline.where{form}", rate=self.measure, often=often, clause=clause)
-        if top := self._top_segment(first, form):
-            return top
-        n = len(first.segments)
-        if size == "more":
-            rate, rest = percent(first.shown.rate_flagged), percent(first.shown.rate_of_rest)
-            count, name = self.wording.spelled(n), self.measure
-            return self.say("headline.reaches", n=n, count=count, name=name, rate=rate, rest=rest)
-        return self.say(
-            f"headline.kinds{form}",
-            n=n,
-            count=self.wording.spelled(n),
-            rate=self.measure,
-            often=often,
-        )
-
-    def _top_segment(self, first: Priority, form: str) -> str:
-        """Its conditions say more than "two kinds of case", where they are short and it held."""
-        findings, top = self.findings, first.segments[0]
-        rate, usual = self.level(top.group), self.level(findings.branches[0])
-        tested = findings.shown_level(top.group.new, findings.focus)
-        clause = self._short_clause((top,))
-        if not clause or rate is None or usual is None or top.described < 1:
-            return ""
-        if findings.on_new and (tested is None or tested < usual + HELD * (rate - usual)):
-            return ""
-        return self.say(
-            f"headline.top{form}",
-            name=self.measure,
-            rate=percent(rate),
-            clause=clause,
-            usual=percent(usual),
-        )
-
-    def _short_clause(self, segments: tuple[Segment, ...]) -> str:
-        """The conditions that hold just these segments, if there are some that read at a glance."""
-        if any(segment.apart_from for segment in segments):
-            return ""
-        conditions = segments[0].group.conditions
-        if len(segments) > 1:
-            asked = [condition for each in segments for condition in each.group.conditions]
-            if len({condition.column for condition in asked}) > 1:
-                return ""
-            conditions = (reduce(or_, asked),)
-        if not all(map(self.phrasing.is_simple, conditions)):
-            return ""
-        clause = self.phrasing.joined(conditions)
-        return clause if len(clause) <= LONGEST_CLAUSE else ""
+        segments = self.segment_names([each.letter for each in first.segments])
+        values = {"columns": self.main_columns, "n": len(self._main), "name": self.measure}
+        if often := self._often(first.ratios):
+            return self.say(
+                f"headline.marked{self._form}", often=often, segments=segments, **values
+            )
+        rate, rest = percent(first.shown.rate_flagged), percent(first.shown.rate_of_rest)
+        return self.say("headline.marked_most", rate=rate, rest=rest, segments=segments, **values)
 
     def _range(self) -> str:
         findings, segments = self.findings, self.findings.segments
@@ -151,46 +164,72 @@ class HeadlinePart(Part):
         tested = [findings.shown_level(group.new, None) for group in (top, bottom)]
         if tested[0] is not None and tested[1] is not None and tested[0] <= tested[1]:
             return ""
-        main = findings.ranked_columns[:1]
-        is_led = bool(main) and findings.importance[main[0]] >= MAIN_SHARE
+        if not self._main:
+            return ""
         return self.say(
-            "headline.range_by" if is_led else "headline.range",
+            "headline.range",
             measure=self.measure,
-            low=self.wording.amount(low),
-            high=self.wording.amount(high),
-            count=self.wording.spelled(len(segments)),
-            column=self.wording.columns(main),
+            low=self.wording.round_amount(low),
+            high=self.wording.round_amount(high),
+            columns=self.main_columns,
         )
 
     @property
     def lead(self) -> str:
         sentences = [self._base_rate()]
-        if first := self.priority:
-            sentences.append(
-                self.say(
-                    "opening.priority",
-                    segments=self.segment_names([each.letter for each in first.segments]),
-                    columns=self._marks(first),
-                    rate=percent(first.shown.rate_flagged),
-                    rest=percent(first.shown.rate_of_rest),
-                )
-            )
-        if (
-            first
-            and first.tested
-            and first.tested != first.shown
-            and self.has_two_rates(first.tested)
-        ):
-            rate, rest = percent(first.tested.rate_flagged), percent(first.tested.rate_of_rest)
-            sentences.append(self.say("opening.priority_tested", rate=rate, rest=rest))
+        if found := self._spotlight:
+            sentences += self._spotlight_levels(found)
+        elif first := self.priority:
+            sentences += self._priority_rates(first)
+        elif self.findings.schema.is_regression and self.verdict != "unreliable":
+            sentences += self._extremes()
         return " ".join(filter(None, sentences))
 
-    def _marks(self, first: Priority) -> str:
-        """The two weightiest columns among those that tell these segments from the others."""
-        is_named = all(segment.group.conditions for segment in first.segments)
-        segments = first.segments if is_named else self.findings.segments
-        asked = {condition.column for each in segments for condition in each.group.conditions}
-        return self.wording.columns(sorted(asked, key=lambda c: -self.findings.importance[c])[:2])
+    def _spotlight_levels(self, found: Spotlight) -> Iterator[str]:
+        level, clause = self.wording.level, self._clause(found)
+        values = {
+            "clause": clause,
+            "rate": level(found.shown.level),
+            "rest": level(found.shown.rest),
+        }
+        if found.letters:
+            names = self.segment_names(list(found.letters))
+            yield self.say("opening.where_segments", segments=names, **values)
+        else:
+            yield self.say("opening.where", **values)
+        if tested := found.tested:
+            count = self.wording.count(tested.all_cases)
+            rate, rest = level(tested.level), level(tested.rest)
+            yield self.say("opening.priority_tested", count=count, rate=rate, rest=rest)
+
+    def _priority_rates(self, first: Priority) -> Iterator[str]:
+        names = self.segment_names([each.letter for each in first.segments])
+        rate, rest = percent(first.shown.rate_flagged), percent(first.shown.rate_of_rest)
+        yield self.say("opening.priority", segments=names, rate=rate, rest=rest)
+        if (tested := first.tested) and tested != first.shown and self.has_two_rates(tested):
+            rate, rest = percent(tested.rate_flagged), percent(tested.rate_of_rest)
+            count = self.wording.count(tested.cases)
+            yield self.say("opening.priority_tested", count=count, rate=rate, rest=rest)
+
+    def _extremes(self) -> Iterator[str]:
+        findings, amount = self.findings, self.wording.amount
+        top, bottom = findings.segments[0], findings.segments[-1]
+        high, low = (findings.shown_level(findings.counted(s.group), None) for s in (top, bottom))
+        if high is None or low is None or high <= low:
+            return
+        yield self.say(
+            "opening.extremes",
+            first=top.letter,
+            last=bottom.letter,
+            high=amount(high),
+            low=amount(low),
+        )
+        high, low = (findings.shown_level(each.group.new, None) for each in (top, bottom))
+        if findings.past and findings.on_new and high is not None and low is not None:
+            count = self.wording.count(findings.on_new.of_tree.cases)
+            yield self.say(
+                "opening.priority_tested", count=count, rate=amount(high), rest=amount(low)
+            )
 
     def _base_rate(self) -> str:
         findings, wording, focus = self.findings, self.wording, self.findings.focus

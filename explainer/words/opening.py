@@ -1,9 +1,7 @@
 """The answer: a first page that works alone."""
 
 from dataclasses import replace
-from typing import Literal
 
-from explainer.findings.cautions import Verdict
 from explainer.words.action import ActionPart
 from explainer.words.blocks import Block, Callout, Heading, Paragraph, SideBySide, notes
 from explainer.words.cautions import CautionsPart
@@ -13,18 +11,11 @@ from explainer.words.headline import HeadlinePart
 from explainer.words.lines import LinesPart
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
+from explainer.words.reliance import ReliancePart
 from explainer.words.second_opinion import SecondOpinionPart
 from explainer.words.segments import SegmentsPart
-from explainer.words.trust import TrustPart
 from explainer.words.wording import one_line
 
-MOODS: dict[Verdict, Literal["good", "care", "bad"]] = {
-    "reliable": "good",
-    "ranks_only": "care",
-    "use_with_care": "care",
-    "untested": "care",
-    "unreliable": "bad",
-}
 MOST_DRIVERS = 3
 
 
@@ -35,13 +26,13 @@ class OpeningPart(Part):
         if lead := self._what_it_is() if self.findings.is_placeholder else top.lead:
             blocks.append(Paragraph(lead, "lead"))
         if self.verdict == "unreliable":  # bad news goes first
-            blocks += [*self._boxes(), *TrustPart(self.findings, self.wording).against_a_guess()]
+            blocks += self._boxes()
             blocks += self._segments(self.say("opening.for_the_record"))
         elif self.caution("leak") or self.caution("broken_feed"):
             blocks += [*self._boxes(), *self._segments()]
         else:
             blocks += self._segments()
-            blocks += self._what_matters(top) if with_contrasts else []
+            blocks += self._what_matters() if with_contrasts else []
             blocks += self._boxes()
         return blocks + self._note()
 
@@ -53,16 +44,15 @@ class OpeningPart(Part):
         if len(self.findings.outline.tree) == 1:
             return []
         segments = SegmentsPart(self.findings, self.wording)
-        words, stand_in = CautionsPart(self.findings, self.wording), self.caution("stand_in")
-        imitation = words.text(stand_in) if stand_in else ""
+        imitation = self.say("opening.stand_in") if self.caution("stand_in") else ""
         return [replace(segments.table(), title=title), *notes(*segments.notes(), imitation)]
 
-    def _what_matters(self, top: HeadlinePart) -> list[Block]:
+    def _what_matters(self) -> list[Block]:
         if not self.findings.ranked_columns:
             return []
         profiles = ProfilesPart(self.findings, self.wording)
         if contrasts := profiles.contrasts():
-            heading = Heading(self.say("opening.matters", columns=top.main_columns), 3)
+            heading = Heading(profiles.contrast_heading, 3)
             sides: list[tuple[Block, ...]] = [(chart,) for chart in contrasts]
             charts = SideBySide(tuple(sides) if len(sides) > 1 else (sides[0], ()))
             return [heading, charts, *notes(profiles.contrast_caption, self.say("drivers.cause"))]
@@ -72,18 +62,13 @@ class OpeningPart(Part):
         return [drivers.chart(self.say("page.drivers"), MOST_DRIVERS)]
 
     def _boxes(self) -> list[Block]:
-        action = ActionPart(self.findings, self.wording).callout()
-        words = CautionsPart(self.findings, self.wording)
-        sentences = TrustPart(self.findings, self.wording).summary()
         both = self.findings, self.wording
-        sentences.append(LinesPart(*both).in_force)
+        action, reliance = ActionPart(*both).callout(), ReliancePart(*both)
         rival = ChallengersPart(*both).better_one() or SecondOpinionPart(*both).better_rival()
-        sentences.append(rival)
-        paragraphs = [Paragraph(text) for text in sentences if text]
-        warnings = [words.paragraph(each) for each in self.cautions if each.is_serious]
-        key, mood = f"verdict.{self.verdict}", MOODS[self.verdict]
-        kind = "mix" if self.findings.has_many_verdicts else self.wording.task
-        heading = self.say(f"{key}_{kind}" if self.verdict == "reliable" else key)
+        paragraphs = reliance.paragraphs()
+        paragraphs += [Paragraph(text) for text in (LinesPart(*both).in_force, rival) if text]
+        warnings = list(map(CautionsPart(*both).paragraph, self.first_page_cautions))
+        heading, mood = reliance.heading, reliance.mood
         if len(warnings) <= 1:
             trust = Callout(heading, (*warnings, *paragraphs), mood)
             return [SideBySide(((action,), (trust,)))]

@@ -46,8 +46,15 @@ class Part:
     def priority(self) -> Priority | None:
         """The segments to put first, where there is reason to put any."""
         found = priority(self.findings, self.wording.config.costs)
-        is_sound = found and found.held and found.least_ratio > 1 and self.verdict != "unreliable"
+        is_sound = found and found.held and min(found.ratios) > 1 and self.verdict != "unreliable"
         return found if is_sound else None
+
+    @property
+    def first_page_cautions(self) -> list[Caution]:
+        """Beside segments that held, page one gives the counts that "weak" would only sum up."""
+        if self.verdict == "ranks_only" and self.priority and self.findings.on_new:
+            return []
+        return [each for each in self.cautions if each.is_serious]
 
     def tone(self, segment: Segment) -> Tone:
         findings = self.findings

@@ -3,14 +3,13 @@
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
+from explainer.findings.contrasts import Band, Contrast, bands_of, contrast, is_flat, is_pooled
 from explainer.model.conditions import Condition
 from explainer.model.evidence import Profile
 from explainer.model.schema import Grain, Kind
-from explainer.model.tallies import Outcomes, records
 from explainer.words.blocks import (
     Bar,
     BarChart,
@@ -26,24 +25,29 @@ from explainer.words.numbers import percent
 from explainer.words.part import Part
 
 MOST_CONTRASTS = 3
-SOLID_BAND = 20  # a smaller band is too shaky for page one
+FAINT_CONTRAST = 0.12  # of the widest
+TELLING_IMPORTANCE = 0.04
+MOST_BARS_DOWN = 12  # past this, two charts leave room on their page for the test
 MOST_IN_LEGEND = 12
-
-
-class Band(NamedTuple):
-    condition: Condition
-    record: Outcomes
 
 
 class ProfilesPart(Part):
     @cached_property
     def _profiles(self) -> list[list[Band]]:
-        return list(map(self._bands, self.findings.evidence.profiles))
+        return list(map(self._bands, self._telling))
+
+    @cached_property
+    def _telling(self) -> list[Profile]:
+        importance, profiles = self.findings.importance, self.findings.evidence.profiles
+        return [
+            each
+            for place, each in enumerate(profiles)
+            if place < 2 or importance[each.bands[0].column] >= TELLING_IMPORTANCE
+        ]
 
     def _bands(self, profile: Profile) -> list[Band]:
         """Numbers and ordered categories keep their order. Other categories go by their level."""
-        cells = records(profile.outcomes, self.findings.schema.is_regression)
-        bands = [Band(b, cell) for b, cell in zip(profile.bands, cells, strict=True) if cell]
+        bands = bands_of(profile, self.findings.schema)
         column = profile.bands[0].column
         if self.findings.schema.columns[column].kind is not Kind.CATEGORY:
             return bands
@@ -67,14 +71,9 @@ class ProfilesPart(Part):
 
         return max(range(len(self.findings.schema.classes)), key=spread)
 
-    def _is_pooled(self, band: Condition) -> bool:
-        column = self.findings.schema.columns[band.column]
-        is_category = column.kind is Kind.CATEGORY
-        return is_category and (len(band.codes) > 1 or column.unseen_code in band.codes)
-
     def _label(self, band: Condition) -> str:
         column = self.findings.schema.columns[band.column]
-        if self._is_pooled(band):
+        if is_pooled(band, self.findings.schema):
             return self.say("answer.others")
         if column.kind is Kind.CATEGORY and band.edges:
             return self.wording.value(band.column, band.codes[0])
@@ -92,26 +91,38 @@ class ProfilesPart(Part):
         )
         return Bar(label, level, self.wording.level(level), tone)
 
-    def _solid(self, bands: list[Band]) -> list[Band]:
-        return [
-            b for b in bands if b.record.cases >= SOLID_BAND and not self._is_pooled(b.condition)
-        ]
+    def _side(self, band: Band, subject: int | None) -> Bar:
+        """Its cut is worded as the segments above it word theirs."""
+        bar, column = self._bar(band, subject), band.condition.column
+        if self.findings.schema.columns[column].kind is Kind.CATEGORY:
+            return bar
+        return replace(bar, label=capitalised(self.phrasing.with_units(band.condition)))
+
+    @cached_property
+    def _contrasts(self) -> list[Contrast]:
+        pairs = zip(self._telling, self._profiles, strict=True)
+        asked = [c for segment in self.findings.segments for c in segment.group.conditions]
+        made = (contrast(p, self.findings.schema, self._subject(b), asked) for p, b in pairs)
+        found = [each for each in made if each]
+        widest = max((each.gap for each in found), default=0.0)
+        return [each for each in found if each.gap >= FAINT_CONTRAST * widest][:MOST_CONTRASTS]
+
+    @property
+    def contrast_heading(self) -> str:
+        """A column can matter to the model and show nothing by itself."""
+        shown = [each.high.condition.column for each in self._contrasts]
+        are_first = shown == self.findings.ranked_columns[: len(shown)]
+        key = "opening.matters" if are_first else "opening.differences"
+        return self.say(key, columns=self.wording.columns(shown))
 
     def contrasts(self) -> list[BarChart]:
-        """The highest band of a column against its lowest."""
         charts = []
-        for bands in map(self._solid, self._profiles[:MOST_CONTRASTS]):
-            if len(bands) < 2:
-                continue
-            subject = self._subject(bands)
-            low, *_, high = sorted(
-                (self._bar(b, subject) for b in bands), key=lambda bar: bar.value
-            )
+        for high, low, subject in self._contrasts:
             caption = ""
             if self.findings.has_many_verdicts and subject is not None:
                 caption = self.wording.rate_name(subject, is_focus=False)
-            bars = high, replace(low, tone="grey")
-            charts.append(BarChart(self._name(bands), bars, caption, labels_above=True))
+            bars = self._side(high, subject), replace(self._side(low, subject), tone="grey")
+            charts.append(BarChart(self._name([high]), bars, caption, labels_above=True))
         reach = tuple(bar.value for chart in charts for bar in chart.bars)
         return [replace(chart, reach=reach) for chart in charts]
 
@@ -122,13 +133,18 @@ class ProfilesPart(Part):
     @property
     def contrast_caption(self) -> str:
         if self.findings.has_many_verdicts:
-            return self.say("opening.contrasts_mix", n=SOLID_BAND)
-        return self.say("opening.contrasts", n=SOLID_BAND, measure=self.measure)
+            return self.say("opening.contrasts_mix")
+        return self.say("opening.contrasts", measure=self.measure)
 
     def blocks(self) -> list[Block]:
         charts = [self._chart(bands) for bands in self._profiles if len(bands) > 1]
         if not charts:
             return []
+        rows = [
+            max(len(chart.bars) for chart in charts[i : i + 2]) for i in range(0, len(charts), 2)
+        ]
+        if sum(rows) > MOST_BARS_DOWN or self.findings.has_many_verdicts:
+            charts = charts[:2]
         reach = tuple(bar.value for chart in charts for bar in chart.bars)
         charts = [replace(chart, reach=reach) for chart in charts]
         sides: list[tuple[Block, ...]] = [*((chart,) for chart in charts), ()]
@@ -156,6 +172,9 @@ class ProfilesPart(Part):
 
     def _finding(self, bands: list[Band], subject: int | None) -> str:
         column = bands[0].condition.column
+        contrasted = {each.high.condition.column for each in self._contrasts}
+        if column not in contrasted and is_flat(bands, subject):
+            return self.say("drivers.flat", column=self._name(bands))
         levels = [band.record.level(subject) for band in bands if band.condition.edges]
         is_scale = self.findings.schema.columns[column].kind is not Kind.CATEGORY
         if is_scale and len(levels) > 2 and levels[0] != levels[-1]:
@@ -163,9 +182,15 @@ class ProfilesPart(Part):
             if all((after >= before) == rises for before, after in pairwise(levels)):
                 first, last = self.wording.level(levels[0]), self.wording.level(levels[-1])
                 key = "drivers.rises" if rises else "drivers.falls"
-                return self.say(key, column=self._name(bands), first=first, last=last)
+                name = self.wording.column(column)
+                return self.say(key, column=name, first=first, last=last)
         top = max(bands, key=lambda band: band.record.level(subject))
-        return self.say("drivers.peak", column=self._name(bands), band=self._label(top.condition))
+        return self.say(
+            "drivers.peak",
+            column=self._name(bands),
+            band=self._label(top.condition),
+            level=self.wording.level(top.record.level(subject)),
+        )
 
     def _mix(self, band: Band) -> Bar:
         record, rare = band.record, self.findings.rare_classes

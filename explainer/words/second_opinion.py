@@ -2,6 +2,7 @@
 
 from itertools import accumulate
 
+from explainer.findings.cautions import FEWEST_CAUGHT
 from explainer.findings.groups import SMALL_GROUP
 from explainer.model.evidence import Contest
 from explainer.words.blocks import Block, Heading, Paragraph, SideBySide, notes
@@ -56,7 +57,8 @@ class SecondOpinionPart(Part):
         many classes a weighted model aims at another score than an unweighted one."""
         findings, best = self.findings, self.findings.performance
         if best and findings.focus is not None and self.verdict == "ranks_only":
-            return best.detection(findings.focus).flagged < SMALL_GROUP
+            found = best.detection(findings.focus)
+            return found.flagged < SMALL_GROUP or found.caught < FEWEST_CAUGHT * found.actual
         origin, subject = findings.tree.origin, findings.subject
         is_weighted = subject.weighted if subject else origin.weighted or origin.resampled
         return len(findings.schema.classes) > 2 and is_weighted
@@ -105,6 +107,8 @@ class SecondOpinionPart(Part):
         used = accumulate(len(rule.conditions) for rule in part.rules)
         shown = part.rules[: max(1, sum(count <= MOST_CONDITIONS_BESIDE for count in used))]
         hidden = len(part.rules) - len(shown)
+        if hidden and self.findings.schema.classes:
+            hidden -= 1  # "otherwise" is not counted as a rule
         key = "second.tree_name" if self.findings.rules_fit_a_page else "second.tree_name_short"
         more = notes(self.say("second.more_rules", n=hidden) if hidden else "")
         if score and self.findings.subject and not self.findings.is_equation:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from datetime import date
 
-from explainer.config import SECTIONS
 from explainer.findings.summary import Findings
 from explainer.words.appendix import AppendixPart
 from explainer.words.blocks import Block, Paragraph, Section
@@ -20,8 +19,8 @@ from explainer.words.trust import TrustPart
 from explainer.words.wording import Wording
 
 DECIDING = ("line", "by", "challengers")  # each is there only if it was asked for
-EQUATION_FIRST = ("answer", "equation", "drivers", "trust", *DECIDING, "rules", "map", "appendix")
-TRUST_FIRST = ("answer", "trust", *DECIDING, "equation", "rules", "map", "drivers", "appendix")
+MAIN = ("answer", "drivers", "trust", *DECIDING)
+WORKINGS = ("map", "rules", "equation")  # the annex, unless the sender chose the sections
 AS_FINDINGS = ("rules", "map", "drivers")  # a reader could take these for facts about the cases
 
 
@@ -29,22 +28,25 @@ def report_sections(
     findings: Findings, wording: Wording, today: date, with_contrasts: bool
 ) -> tuple[Section, ...]:
     has_failed = Part(findings, wording).verdict == "unreliable"
-    usual = TRUST_FIRST if has_failed else EQUATION_FIRST if findings.is_equation else SECTIONS
-    names = wording.config.sections or usual
+    annex = () if wording.config.sections else _annex(findings, has_failed)
+    names = wording.config.sections or (*(n for n in MAIN if n not in annex), *annex, "appendix")
+    has_map = len(findings.outline.tree) > 1
+    remarks_follow_map = has_map and "map" in annex
     both = findings, wording
+    trust = TrustPart(*both)
     makers: dict[str, Callable[[], list[Block]]] = {
         "answer": lambda: OpeningPart(*both).blocks(with_contrasts),
         "rules": RulesPart(*both).blocks,
-        "map": MapPart(*both).blocks,
+        "map": lambda: [*MapPart(*both).blocks(), *(trust.remarks() if remarks_follow_map else [])],
         "drivers": DriversPart(*both).blocks,
-        "trust": lambda: TrustPart(*both).blocks(repeats_page_one="answer" not in names),
+        "trust": lambda: trust.blocks("answer" not in names, not remarks_follow_map),
         "line": LinesPart(*both).blocks,
         "by": ByGroupPart(*both).blocks,
         "challengers": ChallengersPart(*both).blocks,
         "equation": SecondOpinionPart(*both).blocks,
         "appendix": lambda: AppendixPart(*both).blocks(today),
     }
-    empty = {"rules", "map"} if len(findings.outline.tree) == 1 else set()
+    empty = set() if has_map else {"rules", "map"}
     if findings.is_placeholder and "answer" in names:
         empty |= {"drivers", "trust"}  # page one has all that the file alone can tell
     sections = []
@@ -52,5 +54,10 @@ def report_sections(
         if name not in empty and (blocks := makers[name]()):
             if has_failed and name in AS_FINDINGS:
                 blocks.insert(1, Paragraph("", opening=wording.say("page.not_to_be_used")))
-            sections.append(Section(name, tuple(blocks)))
+            sections.append(Section(name, tuple(blocks), name in annex))
     return tuple(sections)
+
+
+def _annex(findings: Findings, has_failed: bool) -> tuple[str, ...]:
+    workings = ("equation", "map", "rules") if findings.is_equation else WORKINGS
+    return ("drivers", *workings) if has_failed else workings

@@ -1,13 +1,15 @@
 """Page one's table: every case, in a few segments."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.segments import Segment
 from explainer.words.blocks import Cell, TableColumn, TableRow, TextTable
-from explainer.words.conditions import UNSEEN_MARK
+from explainer.words.conditions import BLANK_MARK, UNSEEN_MARK
 from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import NOTHING, Part
@@ -16,23 +18,24 @@ Filler = Callable[[Segment], Cell]
 
 
 class SegmentsPart(Part):
-    def who(self, segment: Segment) -> Cell:
+    def who(self, segment: Segment, marks_blanks: bool = False) -> Cell:
         """Its conditions, and how its cases differ from all of those that meet them."""
-        chips, tone = self.phrasing.chips(segment.group.conditions), self.tone(segment)
+        phrasing = replace(self.phrasing, marks_blanks=marks_blanks)
+        chips, tone = phrasing.chips(segment.group.conditions), self.tone(segment)
         if segment.is_rest or (segment.apart_from and not chips):
-            return Cell(chips=(self.say("segments.all_others"),), tone=tone)
+            is_last = segment is self.findings.segments[-1]
+            key = "segments.all_others" if is_last else "segments.in_no_other"
+            return Cell(chips=(self.say(key),), tone=tone)
         remark = ""
         if segment.apart_from:
             remark = self.say("segments.except", others=self.wording.listed(segment.apart_from))
-        elif segment.described < 1:
-            remark = self.say("segments.mostly", share=percent(segment.described))
         return Cell(detail=remark, chips=chips or (self.say("group.all"),), tone=tone)
 
     def table(self) -> TextTable:
         findings = self.findings
         columns: list[tuple[TableColumn, Filler]] = [
             (TableColumn(self.say("segments.mark"), 4.5), self._mark),
-            (TableColumn(self.say("segments.who"), 54), self.who),
+            (TableColumn(self.say("segments.who"), 54), partial(self.who, marks_blanks=True)),
         ]
         if self._needs_verdicts:
             columns.append((TableColumn(self.verdict_head, 19), self._verdict))
@@ -45,20 +48,21 @@ class SegmentsPart(Part):
         return TextTable(heads, tuple(rows), "segments", reference=self._reference)
 
     def _level_columns(self) -> list[tuple[TableColumn, Filler]]:
-        findings, head = self.findings, capitalised(self.measure)
+        head = capitalised(self.measure)
         columns: list[tuple[TableColumn, Filler]] = []
-        width = 13 if findings.schema.is_regression else 9
         if self._is_discredited:
             return [
                 (TableColumn(self.say("segments.past", measure=head), 20, True), self._past),
                 (TableColumn(self.say("groups.new"), 16, True), self._tested),
             ]
         columns.append((TableColumn(head, 28), self._level))
+        if self.findings.schema.is_regression:
+            columns.append((TableColumn(self.say("segments.gap"), 14, True), self._gap))
         if self._has_both:
-            columns.append((TableColumn(self.say("groups.new"), width, True), self._tested))
+            columns.append((TableColumn(self.say("groups.new"), 16, True), self._tested))
         if self.priority:
-            share = self.say("segments.share", hits=self.hits)
-            columns.append((TableColumn(share, 16, True), self._share))
+            share = self.say("segments.share", n=self.priority.shown.actual)
+            columns.append((TableColumn(share, 13, True), self._share))
         return columns
 
     @property
@@ -121,11 +125,21 @@ class SegmentsPart(Part):
             self._text(level), bar=level, tone=None if level is None else self.tone(segment)
         )
 
+    def _gap(self, segment: Segment) -> Cell:
+        level, usual = self.level_of(segment), self._reference
+        if level is None or usual is None:
+            return Cell(NOTHING)
+        # Of the figures as they are printed, so that a reader's subtraction agrees.
+        gap = self.wording.rounded(level) - self.wording.rounded(usual)
+        return Cell(f"{'−' if gap < 0 else '+'}{self.wording.amount(abs(gap))}")
+
     def _past(self, segment: Segment) -> Cell:
         return Cell(self._text(self.level_of(segment)))
 
     def _tested(self, segment: Segment) -> Cell:
         new, text = segment.group.new, self._text(self.level_of(segment, in_test=True))
+        if text == NOTHING:
+            return Cell(text, self.say("groups.too_few"))
         is_few = new is not None and new.cases < SMALL_GROUP
         return Cell(text, self.say("segments.few", n=new.cases) if new and is_few else "")
 
@@ -140,6 +154,8 @@ class SegmentsPart(Part):
         findings, notes = self.findings, []
         if (reference := self._reference) is not None:
             notes.append(self.say("segments.dashed", level=self.wording.level(reference)))
+        if first := self.priority:
+            notes.append(self.say("segments.share_note", n=first.shown.actual, hits=self.hits))
         if test := findings.on_new:
             key = "segments.test_unverified" if self.caution("test_unverified") else "segments.test"
             key = key if findings.past else "segments.test_only"
@@ -148,7 +164,9 @@ class SegmentsPart(Part):
             notes.append(self.say("note.withheld"))
         if findings.outline.hides_small_groups:
             notes.append(self.say("note.merged"))
-        chips = (chip for segment in findings.segments for chip in self.who(segment).chips)
-        if any(UNSEEN_MARK in chip for chip in chips):
+        chips = "".join(chip for s in findings.segments for chip in self.who(s, True).chips)
+        if UNSEEN_MARK in chips:
             notes.append(self.say("note.unseen"))
+        if BLANK_MARK in chips:
+            notes.append(self.say("note.or_blank"))
         return notes

@@ -79,7 +79,7 @@ def _hosts(sections: Sequence[Section], wording: Wording, is_equation: bool) -> 
 def _abridged(name: str, slides: list[Slide]) -> list[Slide]:
     first, *rest = slides
     kept = [] if name in ONE_SLIDE else rest
-    if name == "trust":  # its minor cautions are for the speaker; the serious ones are on page one
+    if name in ("trust", "map"):  # minor cautions are for the speaker; serious ones are on page one
         kept = [slide for slide in rest if slide.has_exhibit]
     aside = (block for slide in rest if slide not in kept for block in slide.whole)
     return [replace(first, aside=(*first.aside, *aside)), *kept]

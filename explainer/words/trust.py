@@ -3,16 +3,19 @@
 from dataclasses import astuple
 from functools import cached_property
 
+from explainer.findings.cautions import Caution
 from explainer.findings.costs import CASES_COSTED, Bills
 from explainer.findings.performance import Detection, Gains, Performance
 from explainer.words.blocks import (
     Bar,
     BarChart,
     Block,
+    Cell,
     Heading,
     LineChart,
     SideBySide,
     TableColumn,
+    TableRow,
     TextTable,
     notes,
     text_row,
@@ -27,16 +30,26 @@ MOST_POINTS = 200
 
 
 class TrustPart(Part):
-    def blocks(self, repeats_page_one: bool) -> list[Block]:
+    def blocks(self, repeats_page_one: bool, with_remarks: bool) -> list[Block]:
         blocks: list[Block] = [Heading(self._heading, 2, self.say("page.trust"))]
         if self.findings.performance:
-            blocks += self._for_a_focus(found) if (found := self._detection) else self._scores()
+            blocks += self._for_a_focus(found) if (found := self.detection) else self._scores()
             blocks += self._money()
-        words = CautionsPart(self.findings, self.wording)
-        listed = [each for each in self.cautions if repeats_page_one or not each.is_serious]
-        if listed:
-            blocks += [Heading(self.say("page.cautions"), 3), *map(words.paragraph, listed)]
+        listed = self.first_page_cautions if repeats_page_one else []
+        blocks += self._keep_in_mind([*listed, *(self._minor if with_remarks else [])])
         return blocks if len(blocks) > 1 else []
+
+    def remarks(self) -> list[Block]:
+        """The warnings that page one has no need of."""
+        return self._keep_in_mind(self._minor)
+
+    def _keep_in_mind(self, listed: list[Caution]) -> list[Block]:
+        paragraphs = list(map(CautionsPart(self.findings, self.wording).paragraph, listed))
+        return [Heading(self.say("page.cautions"), 3), *paragraphs] if paragraphs else []
+
+    @property
+    def _minor(self) -> list[Caution]:
+        return [each for each in self.cautions if each not in self.first_page_cautions]
 
     @property
     def _best(self) -> Performance:
@@ -48,7 +61,7 @@ class TrustPart(Part):
         return self.where(self._best.is_new)
 
     @cached_property
-    def _detection(self) -> Detection | None:
+    def detection(self) -> Detection | None:
         focus, best = self.findings.focus, self.findings.performance
         found = None if focus is None or best is None else best.detection(focus)
         return found if found and found.actual else None
@@ -57,56 +70,17 @@ class TrustPart(Part):
     def _heading(self) -> str:
         if self.findings.performance is None:
             return self.say("trust.unknown")
-        if self._detection and self.verdict == "unreliable":
+        if self.detection and self.verdict == "unreliable":
             return self.say("trust.no_better", where=self._where)
-        if self._detection and self._only_ranks:
+        if self.detection and self._only_ranks:
             return self.say("trust.ranks", where=self._where)
-        if found := self._detection:
+        if found := self.detection:
             return self.say(
                 "trust.catches", where=self._where, n=found.caught, all=found.actual, hits=self.hits
             )
         score, baseline = self.scores(self._best.score, self._best.baseline_score)
         key = f"trust.heading_{self.wording.task}"
         return self.say(key, score=score, baseline=baseline, where=self._where)
-
-    def summary(self) -> list[str]:
-        """For page one."""
-        if self.findings.performance is None:
-            return []
-        if (found := self._detection) is None:
-            return [self._score_sentence()]
-        if self._only_ranks:
-            return [self.say("trust.reach", where=self._where, reach=self._gains_title)]
-        if not found.flagged:
-            return [self.say("trust.flags_none", where=self._where)]
-        counts = self.say(
-            "trust.found",
-            where=self._where,
-            flagged=self.wording.count(found.flagged),
-            caught=found.caught,
-            missed=found.missed,
-            all=found.actual,
-            hits=self.hits,
-        )
-        if not self.has_two_rates(found):
-            return [counts]
-        rate, usual = percent(found.rate_flagged), percent(found.actual / found.cases)
-        return [counts, self.say("trust.rates", rate=rate, usual=usual)]
-
-    def against_a_guess(self) -> list[Block]:
-        """One chart of how much better than a guess it is."""
-        if (found := self._detection) is None:
-            return self._scores()[:1] if self.findings.performance else []
-        if not self.has_two_rates(found):
-            return []
-        bars = (
-            Bar(self.say("trust.flagged"), found.rate_flagged, percent(found.rate_flagged), "dark"),
-            Bar(
-                self.say("trust.unflagged"), found.rate_of_rest, percent(found.rate_of_rest), "grey"
-            ),
-        )
-        title = self.say("trust.flagged_chart", name=self.measure, where=self._where)
-        return [BarChart(title, bars, reach=(1.0,))]
 
     @property
     def _only_ranks(self) -> bool:
@@ -116,7 +90,7 @@ class TrustPart(Part):
         guess, wording = self._best.sample.baseline, self.wording
         return wording.amount(guess) if wording.schema.is_regression else wording.outcome(guess)
 
-    def _score_sentence(self) -> str:
+    def score_sentence(self) -> str:
         if self._best.cases < self.findings.fewest_shown:
             return ""
         score, baseline = self.scores(self._best.score, self._best.baseline_score)
@@ -125,14 +99,10 @@ class TrustPart(Part):
 
     def _for_a_focus(self, found: Detection) -> list[Block]:
         kinds = ("caught", "missed", "false_alarms", "cleared")
-        rows = tuple(
-            text_row(self.say(f"trust.{kind}"), self.wording.number(n), percent(n / found.cases))
-            for kind, n in zip(kinds, astuple(found), strict=True)
-        )
+        rows = tuple(map(self._count_row, kinds, astuple(found)))
         heads = (
             TableColumn(capitalised(self.population(self._best)), 3),
             TableColumn(self.say("trust.count"), 1, True),
-            TableColumn(self.say("trust.share"), 1, True),
         )
         title = self.say("trust.alarms", n=found.false_alarms, flagged=found.flagged)
         if not found.flagged:
@@ -142,9 +112,15 @@ class TrustPart(Part):
         )
         is_generous = self._best.lead <= 0 < found.caught and self.verdict != "unreliable"
         counts: list[Block] = [TextTable(heads, rows, "plain", title, meaning)]
-        counts += notes(self._score_sentence(), self.say("trust.generous") if is_generous else "")
+        counts += notes(self.score_sentence(), self.say("trust.generous") if is_generous else "")
         chart = self._gains_chart()
         return [SideBySide((tuple(counts), (chart,)))] if chart else counts
+
+    def _count_row(self, kind: str, cases: int) -> TableRow:
+        meaning = self.say(f"trust.{kind}_are", hits=self.hits)
+        return TableRow(
+            (Cell(self.say(f"trust.{kind}"), meaning), Cell(self.wording.number(cases)))
+        )
 
     def _scores(self) -> list[Block]:
         wording, best = self.wording, self._best
@@ -191,7 +167,8 @@ class TrustPart(Part):
         return self.say("trust.gains", looked_at=looked_at, found=found, hits=self.hits)
 
     def _gains_chart(self) -> LineChart | None:
-        if not (self.gains and (highlight := self.gains.highlight)):
+        # The curve of a model that failed its test is luck, and would read as a result.
+        if self.verdict == "unreliable" or not (self.gains and (highlight := self.gains.highlight)):
             return None
         points = list(zip(self.gains.looked_at.tolist(), self.gains.found.tolist(), strict=True))
         return LineChart(
@@ -209,7 +186,7 @@ class TrustPart(Part):
 
     @cached_property
     def bills(self) -> Bills | None:
-        costs, found = self.wording.config.costs, self._detection
+        costs, found = self.wording.config.costs, self.detection
         return Bills.of(found, costs) if costs and found else None
 
     def saving_sentence(self, bills: Bills, doing: str) -> str:

@@ -242,7 +242,7 @@ class Wording:
         if isinstance(label, bool):
             return self.say("answer.yes" if label else "answer.no")
         text = numbers.plain(label) if isinstance(label, float) else one_line(label)
-        text = self._clipped(text, 2 / 3)
+        text = self._clipped(english.spaced(text) if self.on_page else text, 2 / 3)
         return text if text.strip() else self.say("noun.quoted", text=text)
 
     @property
@@ -287,7 +287,14 @@ class Wording:
     def amount(self, number: float, with_unit: bool = True) -> str:
         """A value of a regression's outcome."""
         unit = self._column_config(self.schema.target).unit if with_unit else None
-        return self.number(numbers.approximately(number, spread=self.spread), unit)
+        return self.number(self.rounded(number), unit)
+
+    def rounded(self, number: float) -> float:
+        return numbers.approximately(number, spread=self.spread)
+
+    def round_amount(self, number: float) -> str:
+        """The same for a headline, to three digits where that hides no difference that matters."""
+        return self.amount(float(f"{number:.3g}") if self.spread > abs(number) / 10 else number)
 
     def brief(self, number: float) -> str:
         """The same where room is short, as on a chart."""

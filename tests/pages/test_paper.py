@@ -54,12 +54,11 @@ def test_every_kind_of_report_fits_its_pages(name, built):
     report = built(name)
     assert max(len(report.pdf()), len(report.html().encode())) < 500_000
     pages = check_pages(report.pdf())
-    if name != "single_leaf":
-        assert (
-            pages[1].replace(" ", "").startswith(("Rulesandgroups", "판정규칙"))
-        )  # so the answer took one page
+    if name != "single_leaf":  # the answer takes one page
+        second = report._pages.sections()[1].blocks[0]
+        assert pages[1].replace(" ", "").startswith(second.eyebrow.replace(" ", ""))
     assert min(len(page) for page in pages[:-1]) > 200  # none is left all but empty
-    before_appendix = re.split("Appendix|부록\n", "\n".join(pages))[0]
+    before_appendix = re.split("Appendix|\n부록\n", "\n".join(pages))[0]
     assert not re.findall(JARGON, before_appendix, re.IGNORECASE)
     check_diagram(report._pages.diagram.for_a_page())
 
@@ -84,7 +83,7 @@ def test_the_longest_title_and_note_still_leave_one_first_page():
     config = {"title": "A long title " * 15, "note": "A long note. " * 76, "paper": "letter"}
     report = explainer.explain(rows, target=rows.columns[-1], config=config, max_depth=4)
     pages = check_pages(report.pdf())
-    assert pages[0].count("note") >= 76 and pages[1].startswith("Rules and groups")
+    assert pages[0].count("note") >= 76 and pages[1].startswith("What matters most")
     assert pypdf.PdfReader(io.BytesIO(report.pdf())).pages[0].mediabox.width == 612
 
 

@@ -290,7 +290,8 @@ def test_a_model_that_is_no_tree_says_only_what_its_file_gives(model):
 def test_a_linear_model_leads_with_its_own_equation():
     rows = customers()
     report = explainer.explain(fitted(LogisticRegression(), rows, "outcome"), data=rows)
-    assert [section.name for section in report._pages.sections()][:2] == ["answer", "equation"]
+    names = [section.name for section in report._pages.sections()]
+    assert names.index("equation") < min(names.index("map"), names.index("rules"))
 
 
 def test_a_doubt_and_the_preparation_reach_the_pages_and_the_json():
@@ -308,7 +309,10 @@ def test_a_doubt_and_the_preparation_reach_the_pages_and_the_json():
         evidence = replace(model.evidence, doubts=(Doubt(kind, ("age",)),), preparation=record)
         analysis = replace(report._analysis, model=replace(model, evidence=evidence))
         other = explainer.Report(analysis, Config(), None, None, ())
-        found, first_page = other.to_dict(), words(other).partition("Rules and groups")[0]
+        found, first_page = (
+            other.to_dict(),
+            words(other).partition("How much the model relies on")[0],
+        )
         assert (found["verdict"], found["warnings"][0]["kind"]) == (verdict, kind)
         assert other.warnings[0] in first_page and found["preparation"]["test_rows"] == 150
         assert ("that the model never saw." in first_page) == (kind != "test_unverified")

@@ -54,12 +54,16 @@ def test_a_median_tree_fitted_to_noise_does_not_beat_guessing():
         assert found["accuracy"]["test"]["baseline"] == pytest.approx(guessing)
 
 
-def test_a_folded_regression_states_the_range_of_its_segments():
+def test_a_folded_regression_leads_with_a_real_average():
     X, _ = pair(customers(600))
     y = X.age * 10.0 + X.calls * 30
     report = explainer.explain(DecisionTreeRegressor(max_depth=8).fit(X, y))
     high, *_, low = (segment["average"] for segment in report.to_dict()["segments"])
-    assert f": from {low:,.0f} to {high:,.0f}" in words(report)
+    level, age, rest = re.search(
+        r"is (\d+) where age is above ([\d.]+), against (\d+)", words(report)
+    ).groups()
+    is_older = X.age > float(age)
+    assert (int(level), int(rest)) == (round(y[is_older].mean()), round(y[~is_older].mean()))
     assert y.min() < low < y.mean() < high < y.max()
 
 

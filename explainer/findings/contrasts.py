@@ -1,0 +1,103 @@
+"""A column's outcome as two figures: one side of it against the other."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import permutations
+from math import inf, sqrt
+from typing import NamedTuple
+
+from explainer.model.conditions import Condition
+from explainer.model.evidence import Profile
+from explainer.model.schema import Kind, Schema
+from explainer.model.tallies import Outcomes, record, records
+
+SOLID_BAND = 20  # a smaller one is too shaky for page one
+BEYOND_LUCK = 2.5  # standard errors: the pair is the best of several
+
+
+class Band(NamedTuple):
+    condition: Condition
+    record: Outcomes
+
+
+class Contrast(NamedTuple):
+    high: Band
+    low: Band
+    subject: int | None
+
+    @property
+    def gap(self) -> float:
+        return self.high.record.level(self.subject) - self.low.record.level(self.subject)
+
+    @property
+    def clearness(self) -> float:
+        """The gap in standard errors."""
+        first, second = self.high.record, self.low.record
+        if self.subject is None:
+            variance = first.deviation**2 / first.cases + second.deviation**2 / second.cases
+        else:
+            hits = first.counts[self.subject] + second.counts[self.subject]
+            rate = hits / (first.cases + second.cases)
+            variance = rate * (1 - rate) * (1 / first.cases + 1 / second.cases)
+        if not variance:
+            return inf if self.gap else 0.0
+        return self.gap / sqrt(variance)
+
+
+def bands_of(profile: Profile, schema: Schema) -> list[Band]:
+    """Those with enough rows to show."""
+    cells = records(profile.outcomes, schema.is_regression)
+    return [Band(band, cell) for band, cell in zip(profile.bands, cells, strict=True) if cell]
+
+
+def is_pooled(band: Condition, schema: Schema) -> bool:
+    column = schema.columns[band.column]
+    is_category = column.kind is Kind.CATEGORY
+    return is_category and (len(band.codes) > 1 or column.unseen_code in band.codes)
+
+
+def contrast(
+    profile: Profile, schema: Schema, subject: int | None, asked: Collection[Condition]
+) -> Contrast | None:
+    """The two sides of a number's clearest cut, or a column's highest band and its lowest.
+
+    A cut that the reader has just met, among the `asked` conditions, goes before any other.
+    """
+    pairs = list(_sides_of_each_cut(profile, schema)) or [bands_of(profile, schema)]
+    found = []
+    for bands in pairs:
+        solid = [
+            band
+            for band in bands
+            if band.record.cases >= SOLID_BAND and not is_pooled(band.condition, schema)
+        ]
+        solid.sort(key=lambda band: band.record.level(subject))
+        if len(solid) > 1:
+            found.append(Contrast(solid[-1], solid[0], subject))
+    clear = [each for each in found if each.clearness > BEYOND_LUCK]
+    met = {e for c in asked if c.column == profile.bands[0].column for e in c.edges} - {-inf, inf}
+    familiar = [each for each in clear if met.intersection(each.high.condition.edges)]
+    return max(familiar or clear, key=lambda each: each.clearness, default=None)
+
+
+def is_flat(bands: Sequence[Band], subject: int | None) -> bool:
+    """No band differs clearly from any other, though each has the rows to show it."""
+    if any(band.record.cases < SOLID_BAND for band in bands):
+        return False
+    return all(Contrast(a, b, subject).clearness <= BEYOND_LUCK for a, b in permutations(bands, 2))
+
+
+def _sides_of_each_cut(profile: Profile, schema: Schema) -> Iterator[list[Band]]:
+    column = profile.bands[0].column
+    count = sum(bool(band.edges) for band in profile.bands)  # any band of blanks comes last
+    # A band that was too small to keep would be missing from its side's figure.
+    if schema.columns[column].kind is Kind.CATEGORY or not profile.outcomes.cases[:count].all():
+        return
+    for place in range(1, count):
+        cut = profile.bands[place].edges[0]
+        below = record(profile.outcomes, slice(place), schema.is_regression)
+        above = record(profile.outcomes, slice(place, count), schema.is_regression)
+        assert below and above
+        yield [
+            Band(Condition(column, (-inf, cut), False), below),
+            Band(Condition(column, (cut, inf), False), above),
+        ]

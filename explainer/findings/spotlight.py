@@ -1,0 +1,134 @@
+"""The cases for a headline to name: a few conditions that hold much of the outcome, and held."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import isnan, sqrt
+
+from explainer.findings.groups import SMALL_GROUP, Group
+from explainer.findings.segments import Segment, common_branch, description
+from explainer.findings.summary import Findings
+from explainer.model.conditions import Condition
+from explainer.model.tallies import Z_95, Outcomes
+
+MOST_CONDITIONS = 2
+LEADING_SHARE = 0.2  # of the outcome: cases with less of it are only an extreme
+LEADING_SIZE = 0.1  # of the cases, for a number
+KEPT_IN_TEST = 0.6  # of the gap
+SEGMENT_BONUS, ALL_BONUS, NEARLY_AS_GOOD = 1.2, 1.4, 0.5
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Some cases against the rest, in one sample."""
+
+    cases: int
+    all_cases: int
+    level: float
+    rest: float
+    spread: float  # of one row's outcome
+
+    @property
+    def size(self) -> float:
+        return self.level - self.rest
+
+    @property
+    def clearness(self) -> float:
+        """In standard errors."""
+        error = self.spread * sqrt(1 / self.cases + 1 / (self.all_cases - self.cases))
+        return self.size / error if error else 0.0
+
+    @property
+    def ratio(self) -> float:
+        return self.level / max(self.rest, 1e-12)
+
+
+@dataclass(frozen=True)
+class Spotlight:
+    conditions: tuple[Condition, ...]
+    letters: tuple[str, ...]  # the segments that these cases make up, if they are whole ones
+    shown: Gap
+    tested: Gap | None
+
+
+def spotlights(findings: Findings, high: Sequence[Segment]) -> list[Spotlight]:
+    """The best first. Whole segments count for more, since page one's table has them."""
+    found = [
+        spotlight
+        for conditions, letters, groups in _candidates(findings, high)
+        if 0 < len(conditions) <= MOST_CONDITIONS
+        and (spotlight := _spotlight(findings, conditions, letters, groups))
+        and (len(letters) == len(high) or _is_large(spotlight.shown, findings.focus))
+    ]
+
+    def worth(each: Spotlight) -> float:
+        bonus = ALL_BONUS if len(each.letters) == len(high) else SEGMENT_BONUS
+        return each.shown.clearness * (bonus if each.letters else 1.0)
+
+    best = max(map(worth, found), default=0.0)
+    return sorted((each for each in found if worth(each) >= NEARLY_AS_GOOD * best), key=worth)[::-1]
+
+
+Candidate = tuple[tuple[Condition, ...], tuple[str, ...], Sequence[Group]]
+
+
+def _candidates(findings: Findings, high: Sequence[Segment]) -> Iterator[Candidate]:
+    """For a number they hold the top segment: a middle one would be read as the highest."""
+    tree, is_number = findings.outline.tree, findings.schema.is_regression
+    for start in range(1 if is_number else len(high)):
+        for end in range(start + 1, len(high) + 1):
+            run = high[start:end]
+            if conditions := description(tree, tuple(leaf for s in run for leaf in s.leaves)):
+                yield conditions, tuple(s.letter for s in run), [s.group for s in run]
+    nodes = list(range(len(tree)))
+    if is_number:
+        nodes = tree.lineage(common_branch(tree, findings.segments[0].leaves))
+    for node in nodes:
+        yield findings.branches[node].conditions, (), [findings.branches[node]]
+
+
+def _spotlight(
+    findings: Findings,
+    conditions: tuple[Condition, ...],
+    letters: tuple[str, ...],
+    groups: Sequence[Group],
+) -> Spotlight | None:
+    everyone = findings.branches[0]
+    shown = _gap(findings, list(map(findings.counted, groups)), findings.counted(everyone))
+    if shown is None or shown.size <= 0:
+        return None
+    if not (findings.past and findings.on_new and findings.on_new.is_conclusive):
+        return Spotlight(conditions, letters, shown, None)
+    tested = _gap(findings, [group.new for group in groups], everyone.new)
+    if tested is None or tested.clearness < Z_95 or tested.size < KEPT_IN_TEST * shown.size:
+        return None
+    return Spotlight(conditions, letters, shown, tested)
+
+
+def _is_large(gap: Gap, focus: int | None) -> bool:
+    if gap.cases < min(SMALL_GROUP, LEADING_SHARE * gap.all_cases):
+        return False
+    if focus is None:
+        return gap.cases >= LEADING_SIZE * gap.all_cases
+    hits, others = gap.level * gap.cases, gap.rest * (gap.all_cases - gap.cases)
+    return hits >= LEADING_SHARE * (hits + others)
+
+
+def _gap(
+    findings: Findings, records: Sequence[Outcomes | None], overall: Outcomes | None
+) -> Gap | None:
+    """None where either side has too few rows for a page to give its figure."""
+    focus, parts = findings.focus, [record for record in records if record]
+    cases = sum(part.cases for part in parts)
+    if overall is None or min(cases, overall.cases - cases) < findings.fewest_shown:
+        return None
+    total, usual = sum(part.cases * part.level(focus) for part in parts), overall.level(focus)
+    rest = (overall.cases * usual - total) / (overall.cases - cases)
+    spread = overall.deviation if focus is None else sqrt(usual * (1 - usual))
+    if focus is not None:  # from the counts, so that none of the rest is exactly 0%
+        hits = overall.counts[focus] - sum(part.counts[focus] for part in parts)
+        rest = hits / (overall.cases - cases)
+    return (
+        None
+        if isnan(total + rest + spread)
+        else Gap(cases, overall.cases, total / cases, rest, spread)
+    )

@@ -1,0 +1,77 @@
+"""Moving a grown tree's cuts to numbers that people would say, where that costs next to nothing."""
+
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+
+from explainer.model.conditions import Condition
+from explainer.model.edge_reading import spelled
+from explainer.model.schema import Floats, Ints, Kind, Rows
+from explainer.model.tallies import FEWEST_TO_AVERAGE
+from explainer.model.tree import Tree
+
+ROWS_OF_ERROR = 2.0  # a cut may cost as much as this many rows' error, which luck alone would...
+SHARES_OF_ERROR = {2: 0.003, 3: 0.015}  # ...or this share of all the error, by its digits
+MOST_MOVED = 0.05  # of the rows in any group
+
+
+def with_round_cuts(tree: Tree, rows: Rows, outputs: Floats) -> Tree:
+    """`outputs` are what the tree was grown to give. Its counts are left for the caller to redo."""
+    leaves = tree.route(rows.values)
+    if len(tree) == 1 or leaves.min() < 0:
+        return tree
+    means = _means(leaves, outputs, len(tree))
+    error = float(np.square(outputs - means[leaves]).sum())
+    sizes = np.bincount(leaves, minlength=len(tree))
+    least = np.maximum(sizes * (1 - MOST_MOVED), np.minimum(sizes, FEWEST_TO_AVERAGE))
+    for column, edge in _cuts(tree):
+        values = rows.values[column]
+        for rounder, share in _rounder(edge).items():
+            if any(
+                min(edge, rounder) <= e <= max(edge, rounder) for e in _others(tree, column, edge)
+            ):
+                continue
+            trial = _moved(tree, column, edge, rounder)
+            between = np.flatnonzero((values <= edge) != (values <= rounder))
+            before, after = leaves[between], trial.route([each[between] for each in rows.values])
+            cost = np.square(outputs[between] - means[after]).sum()
+            cost -= np.square(outputs[between] - means[before]).sum()
+            resized = sizes + np.bincount(after, minlength=len(tree))
+            resized -= np.bincount(before, minlength=len(tree))
+            if cost <= error * max(ROWS_OF_ERROR / len(rows), share) and (resized >= least).all():
+                tree, sizes, leaves[between] = trial, resized, after
+                break
+    return tree
+
+
+def _means(leaves: Ints, outputs: Floats, nodes: int) -> Floats:
+    sums = np.array([np.bincount(leaves, part, nodes) for part in outputs.T]).T
+    return np.asarray(sums / np.maximum(np.bincount(leaves, minlength=nodes), 1)[:, None])
+
+
+def _cuts(tree: Tree) -> list[tuple[int, float]]:
+    conditions = (c for c in tree.conditions if c is not None)
+    of_numbers = (c for c in conditions if tree.schema.columns[c.column].kind is Kind.NUMBER)
+    return list(dict.fromkeys((c.column, e) for c in of_numbers for e in c.edges if abs(e) < inf))
+
+
+def _others(tree: Tree, column: int, edge: float) -> list[float]:
+    """The column's other cuts, which this one must not reach."""
+    return [other for asked, other in _cuts(tree) if asked == column and other != edge]
+
+
+def _rounder(edge: float) -> dict[float, float]:
+    """The roundest first, each with what it may cost; none for a cut that is short already."""
+    number = spelled(edge)[0]
+    shorter = {float(f"{number:.{digits}g}"): share for digits, share in SHARES_OF_ERROR.items()}
+    return {} if number in shorter else shorter
+
+
+def _moved(tree: Tree, column: int, edge: float, to: float) -> Tree:
+    def moved(condition: Condition | None) -> Condition | None:
+        if condition is None or condition.column != column:
+            return condition
+        return condition._replace(edges=tuple(to if e == edge else e for e in condition.edges))
+
+    return replace(tree, conditions=list(map(moved, tree.conditions)))
