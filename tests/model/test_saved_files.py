@@ -34,7 +34,7 @@ def test_a_saved_tree_gives_what_it_gave(path):
     for sample, scores in expected["accuracy"].items():
         assert {key: found["accuracy"][sample][key] for key in scores} == pytest.approx(scores)
     assert found["importance"] == pytest.approx(expected["importance"])
-    assert "Second opinion" in report.html() and "column by column" in report.html()
+    assert "Second opinion" in report.html() and "factor by factor" in report.html()
     if path.suffix == ".pkl":
         rows = pd.read_csv(path.with_suffix(".csv"))
         assert list(pickle.loads(path.read_bytes()).predict(rows)) == pytest.approx(
