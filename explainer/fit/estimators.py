@@ -15,7 +15,7 @@ from explainer.fit.settings import Settings
 from explainer.fit.weights import ClassWeight, class_weights, sample_weights
 from explainer.match.columns import match_rows
 from explainer.model.evidence import Model
-from explainer.model.schema import Floats, Ints, Rows
+from explainer.model.schema import Floats, Ints, Kind, Rows, Schema
 from explainer.model.tree import NO_ANSWER, Tree
 from explainer.read.tables.cells import Table
 from explainer.read.tables.inference import Task, infer_rows
@@ -90,7 +90,8 @@ class TreeEstimator:
             Rows with the columns that it learned from.
         """
         tree, table = self._tree, read_table(X)
-        leaves = tree.route(match_rows(table, tree.schema, None).values)
+        values = match_rows(table, tree.schema, None).values
+        leaves = tree.route(X.T if _is_encoded(X, tree.schema) else values)
         if len(refused := np.flatnonzero(leaves == NO_ANSWER)):
             raise ExplainerError(
                 f"The tree has no answer for {table.place(int(refused[0]))} of {table.name}. "
@@ -266,7 +267,7 @@ class TreeClassifier(TreeEstimator):
         X
             Rows with the columns that it learned from.
         """
-        return self.classes_[self._tree.predictions[self.apply(X)].astype(np.intp)]
+        return self.classes_[self._tree.predictions.astype(np.intp)].take(self.apply(X))
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's chance of each of `classes_`.
@@ -276,7 +277,7 @@ class TreeClassifier(TreeEstimator):
         X
             Rows with the columns that it learned from.
         """
-        return self._tree.shares[self.apply(X)]
+        return self._tree.shares.take(self.apply(X), axis=0)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of right verdicts.
@@ -374,6 +375,14 @@ def estimator_of(model: Model) -> TreeClassifier | TreeRegressor:
 def _defaults(kind: type) -> dict[str, Any]:
     parameters = signature(kind).parameters.values()
     return {p.name: p.default for p in parameters if p.kind is not p.VAR_KEYWORD}
+
+
+def _is_encoded(X: Any, schema: Schema) -> bool:
+    """Whether X is an array that already holds just the numbers that the tree asks about."""
+    if type(X) is not np.ndarray or X.dtype != np.float64 or not X.flags.c_contiguous:
+        return False
+    are_numbers = all(column.kind is Kind.NUMBER for column in schema.columns)
+    return are_numbers and X.shape[1:] == (len(schema.columns),)
 
 
 def _paired(X: Any, y: Any) -> Table:

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from explainer.model.schema import Floats, Ints
+from explainer.model.schema import Bools, Floats, Ints
 
-CACHED_CELLS = 2**17  # rows times columns, routed at a time
+CACHED_CELLS = 2**19  # rows times columns, routed at a time
+STEPS_AT_ONCE = 2  # before looking for rows that have ended
+FEW_LEFT = 0.75  # the share of rows still on their way at which it pays to drop the others
 LOW, HIGH, BLANK = range(3)
 
 
@@ -57,30 +60,48 @@ class Router:
             ask(fork.node, fork, 0, len(fork.edges))
         return Router(np.array(asks, np.intp), np.array(thresholds), np.array(targets, np.intp))
 
-    def ends_of(self, columns: Sequence[NDArray[Any]], start: int = 0) -> Ints:
+    def ends_of(self, columns: Sequence[NDArray[Any]] | Floats, start: int = 0) -> Ints:
         """The node at which each row ends."""
         count, step = len(columns[0]), max(CACHED_CELLS // len(columns), 4_096)
         ends = np.empty(count, dtype=np.intp)
         for first in range(0, count, step):
-            block = np.array([column[first : first + step] for column in columns])
+            if isinstance(columns, np.ndarray):
+                block = columns[:, first : first + step]
+            else:
+                block = np.array([column[first : first + step] for column in columns])
             ends[first : first + step] = self.ends_in_block(block, start)
         return ends
 
     def ends_in_block(self, block: NDArray[Any], start: int = 0) -> Ints:
         """The same for a (columns, rows) array that fits the cache."""
-        count, cells, targets = block.shape[1], block.ravel(), self.targets.ravel()
-        has_blanks = bool(np.isnan(cells).any())
+        count, targets = block.shape[1], self.targets.ravel()
+        if block.flags.f_contiguous:  # stored row by row, and turning it would be slow
+            cells, to_next_column, to_next_row = block.T.ravel(), 1, len(block)
+        else:
+            cells, to_next_column, to_next_row = block.ravel(), count, 1
+        has_blanks = bool(np.isnan(cells.max(initial=0)))
         rows, at = np.arange(count), np.full(count, start, dtype=np.intp)
-        ends = at.copy()
+        ends, firsts = at.copy(), rows * to_next_row
         while len(rows):
-            values = cells.take(self.asks.take(at, mode="wrap") * count + rows, mode="wrap")
-            exits = at * 3
-            exits += values > self.thresholds.take(at, mode="wrap")
-            if has_blanks:
-                exits += np.isnan(values) * BLANK
-            at, before = targets.take(exits, mode="wrap"), at
-            is_moving = at != before
-            if np.count_nonzero(is_moving) * 2 <= len(rows):  # not sooner: dropping rows is slow
+            for _ in range(STEPS_AT_ONCE):
+                places = self.asks.take(at, mode="wrap")  # the fastest mode
+                places *= to_next_column
+                places += firsts
+                values = cells.take(places, mode="wrap")
+                is_high = values > self.thresholds.take(at, mode="wrap")
+                at *= 3
+                at += is_high
+                if has_blanks:
+                    at += np.isnan(values) * BLANK
+                at = targets.take(at, mode="wrap")
+            goes_on = self._leads_on.take(at, mode="wrap")
+            if np.count_nonzero(goes_on) <= FEW_LEFT * len(rows):
                 ends[rows] = at
-                rows, at = rows[is_moving], at[is_moving]
+                left = goes_on.nonzero()[0]
+                rows, at = rows.take(left), at.take(left)
+                firsts = rows * to_next_row
         return ends
+
+    @cached_property
+    def _leads_on(self) -> Bools:
+        return np.asarray(self.targets[:, LOW] != np.arange(len(self.targets)))

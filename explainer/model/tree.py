@@ -1,7 +1,7 @@
 """The one tree. Imported, grown and stand-in trees all become it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
 from typing import Literal
@@ -126,11 +126,15 @@ class Tree:
         column = self.answer(node).column
         return next(condition for condition in self.path(node) if condition.column == column)
 
-    def route(self, values: Sequence[Floats]) -> Ints:
+    def route(self, values: Sequence[Floats] | Floats) -> Ints:
         """The leaf of each row, or NO_ANSWER where a question on its way has none."""
         if len(self) == 1:
             return np.zeros(len(values[0]), dtype=np.intp)
-        ends = self._router.ends_of([values[column] for column in sorted(self.asked)])
+        asked, router = sorted(self.asked), self._router
+        if isinstance(values, np.ndarray):  # (columns, rows), which is read where it lies
+            ends = replace(router, asks=np.array(asked)[router.asks]).ends_of(values)
+        else:
+            ends = router.ends_of([values[column] for column in asked])
         ends[ends == len(self)] = NO_ANSWER
         return ends
 
