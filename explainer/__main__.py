@@ -21,6 +21,8 @@ def run() -> None:
             signal.signal(number, _stop)
     # A short process makes many objects and little garbage: collecting is a sixth of its time.
     gc.set_threshold(200_000, 50)
+    # Once it has freed a block this large, glibc reuses memory for arrays instead of asking anew.
+    bytes(31 * 2**20)
     # Our matrices are small, and idle BLAS threads spin on the cores that reading needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

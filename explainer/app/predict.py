@@ -135,8 +135,17 @@ class _Annotator:
 
     def survey(self, tables: Iterable[Table]) -> None:
         """Settles the cuts and their wording on all the rows, so that a group has one reason."""
-        findings, parts = self.findings, map(self._rows_for_tree, tables)
+        findings, parts = self.findings, map(self._asked_rows, tables)
         self.printed = _printed(findings, telling_rows(findings.exact, findings.tree, parts))
+
+    def _asked_rows(self, table: Table) -> Rows:
+        """Where names tell the columns apart, those that the tree never asks about are not read."""
+        schema, asked = self.findings.schema, self.findings.tree.asked
+        found = find_columns(table, schema.names)
+        if asked and table.named and all(found[index] for index in asked):
+            names = tuple(str(found[index]) for index in asked)
+            table = replace(table, names=names, columns=tuple(table.cells[n] for n in names))
+        return match_rows(table, schema, None, asked)
 
     def chances(self, table: Table) -> Floats:
         """Each row's chance of the focus outcome, or its number; NaN where it has no answer."""

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property, partial
-from itertools import islice, tee
+from itertools import accumulate, islice, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,6 +72,7 @@ class Delimited:
         self._head = [row for row in rows[self.layout.start :] if len(row) == self.layout.width]
         if self._head and is_second_header(self._head[0], self._head[1:]):
             raise second_header_error(path.name, self._line(0), self._head[0])
+        self._quotes_above = "".join(lines[: self._skipped]).count('"')
         self._quotes_are_sound = False
         self._block = max(BLOCK_BYTES, 16 * max(map(len, lines)))
 
@@ -147,7 +148,9 @@ class Delimited:
 
     @cached_property
     def _has_quotes(self) -> bool:
-        return any(b'"' in block for block in _blocks(self.path))
+        """Below the header, which many programs quote whatever it holds."""
+        counts = (block.count(b'"') for block in _blocks(self.path) if b'"' in block)
+        return any(count > self._quotes_above for count in accumulate(counts))
 
     def _table(self, text: Any, first: int) -> Table:
         return Table(
@@ -302,7 +305,7 @@ def _skip_if_no_data(separator: str, row: Any) -> str:
 
 
 def _unwrapped(strings: Any) -> Any:
-    if not any(b'="' in piece for piece in text_pieces(strings)):
+    if not any(b'"' in piece for piece in text_pieces(strings)):
         return strings
     codes = pc.replace_substring_regex(strings, _KEPT_AS_TEXT.pattern, r"\1")
     return pc.if_else(pc.equal(codes, scalars("")[0]), pa.nulls(1, pa.string())[0], codes)

@@ -15,6 +15,7 @@ from explainer.read.tables.spelling import fold, means_blank, tidy
 HEAD_ROWS = 200
 Row = Sequence[str]
 _YEAR = re.compile(r"(19|20)\d\d")
+_DASHES = re.compile(r"[-–—=\s]+")
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|합 ?계|총 ?계|총합계?|合計):?")
 
 
@@ -70,11 +71,13 @@ def find_layout(rows: Sequence[Row]) -> TableLayout:
 
 
 def _last_header_row(rows: Sequence[Row], filled: Sequence[int], top: int) -> int:
-    """Qualtrics puts each question's text and then its ID under the names."""
-    for at, index in enumerate(filled[top + 1 : top + 3], top + 1):
-        if any(cell.startswith('{"ImportId"') for cell in rows[index]):
-            return at
-    return top
+    """Under the names, Qualtrics puts each question's text and its ID, and others put dashes."""
+    below = [rows[index] for index in filled[top + 1 : top + 3]]
+    for offset, row in enumerate(below, 1):
+        if any(cell.startswith('{"ImportId"') for cell in row):
+            return top + offset
+    is_ruled = len(below) > 1 and len(below[0]) > 1 and _DASHES.fullmatch("".join(below[0]))
+    return top + 1 if is_ruled else top
 
 
 def is_second_header(row: Row, below: Sequence[Row]) -> bool:

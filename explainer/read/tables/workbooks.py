@@ -49,7 +49,7 @@ def read_workbook(path: Path, sheet: str | int | None) -> Table:
         raise empty_error(f'sheet "{chosen.name}" of {path.name}')
     numbers, rows = [number for number, _ in numbered], [row for _, row in numbered]
     layout = find_layout([_as_text(row) for row in rows[:HEAD_ROWS]])
-    top = numbers[layout.start - 1] if layout.start else 0
+    top = numbers[layout.start - 1] if layout.start else 0  # a title may hold any formula
     if place := next((place for place in empty_formulas if place.row > top), None):
         names = dict(enumerate(layout.names, (chosen.start or (0, 0))[1]))
         raise _formula_error(path, place, names.get(place.column))
