@@ -210,8 +210,9 @@ def _costs(entries: Mapping[str, Any]) -> Costs:
 def _table(value: object, name: str, shape: type | None = None) -> Mapping[str, Any]:
     if not isinstance(value, Mapping):
         raise ExplainerError(f'"{name}" must be a table: put its entries under [{name}].')
-    for key in value if shape else ():
-        _check_choice("key", str(key), tuple(shape.__annotations__))
+    if shape is not None:
+        for key in value:
+            _check_choice("key", str(key), tuple(shape.__annotations__))
     return value
 
 

@@ -34,7 +34,10 @@ def _digits(mark: str) -> re.Pattern[str]:
 def read_digits(digits: str, mark: str) -> str | None:
     """As Python writes them, if they can be read with this decimal mark."""
     found = _digits(mark).fullmatch(digits)
-    return found and found[1].translate(_NO_GROUPING) + (f".{found[2]}" if found[2] else "")
+    if found is None:
+        return None
+    whole, fraction = found[1].translate(_NO_GROUPING), found[2]
+    return f"{whole}.{fraction}" if fraction else whole
 
 
 def bare_parts(text: str) -> tuple[str, str, str, str] | None:

@@ -1,7 +1,7 @@
 """Writes columns as an Excel workbook."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -57,9 +57,11 @@ def _close_scratch_files(book: Any) -> None:
 
 def _fill(book: Any, header: list[str], slices: Iterator[list[ListColumn]]) -> int:
     sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-    style: Callable[[str | None], Any] = cache(
-        lambda code: code and book.add_format({"num_format": code})
-    )
+
+    @cache
+    def style(code: str | None) -> Any:
+        return None if code is None else book.add_format({"num_format": code})
+
     for position, name in enumerate(header):
         sheet.set_column(position, position, min(40, max(12, len(name) + 4)))
         _write(sheet, 0, position, name, bold)

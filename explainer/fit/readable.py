@@ -134,8 +134,9 @@ def _best_plan(rows: Rows, settings: Settings) -> SizeTrial:
 
     usual, *others = [settings.min_leaf] if settings.fixes_min_leaf else _least_groups(rows, 1)
     best = plan(usual)
-    for least in others if sample is rows else ():  # a sample can't judge small groups
-        best = _winner(best, plan(least), DOUBT)
+    if sample is rows:  # a sample can't judge small groups
+        for least in others:
+            best = _winner(best, plan(least), DOUBT)
     for column in telling_columns(rows)[:TRIAL_WIDE_COLUMNS]:
         best = _winner(best, plan(best.least, (*best.trusted, column)), doubt=1.0)
     return best

@@ -67,7 +67,8 @@ def most_useful(design: Floats, targets: Floats, sizes: Sequence[int], room: int
                 new /= np.linalg.norm(new)
                 along = design @ new
                 unexplained -= along**2
-                overlap -= np.outer(along, explained := new @ targets)
+                explained = new @ targets
+                overlap -= np.outer(along, explained)
                 left -= explained @ explained
                 basis = np.vstack([basis, new])
     return sorted(chosen)
@@ -89,7 +90,7 @@ class _Likelihood(NamedTuple):
         """The penalised loss per row, and its gradient."""
         gradient = weights * _penalised(self.design)
         loss = float((gradient**2).sum()) / 2
-        scored = np.arange(len(weights))[:, None] + (len(weights) == 1)
+        scored = 1 if len(weights) == 1 else np.arange(len(weights))[:, None]
         for start in range(0, len(self.classes), CHUNK_ROWS):
             design, classes, counts = (part[..., start : start + CHUNK_ROWS] for part in self)
             scores, actual = weights @ design, classes == scored

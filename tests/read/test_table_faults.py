@@ -123,25 +123,31 @@ def test_a_far_cell_is_named_before_the_sheet_is_loaded(cell):
         read_table(with_far_cell(cell))
 
 
-def open_document(last_cell):
-    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'.format
-    gap = '<table:table-cell table:number-columns-repeated="1023"/>'
-    rows = (
-        f"<table:table-row>{cell(1.5)}{cell(2)}</table:table-row>"
-        f'<table:table-row table:number-rows-repeated="49998">{gap}</table:table-row>'
-        f"<table:table-row>{gap}{cell(3) if last_cell else ''}</table:table-row>"
-    )
-    with zipfile.ZipFile("t.ods", "w") as archive:
+def open_document(*rows):
+    with zipfile.ZipFile("saved.dat", "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
-    return "t.ods"
+        cells = "".join(f"<table:table-row{row}</table:table-row>" for row in rows)
+        archive.writestr("content.xml", f'<table:table table:name="A">{cells}</table:table>')
+    return "saved.dat"
+
+
+def cell(number, more=""):
+    return f'<table:table-cell office:value-type="float" office:value="{number}" {more}/>'
 
 
 def test_a_far_cell_in_opendocument():
-    assert contents(open_document(False)) == {"column 1": [1.5], "column 2": [2]}
+    gap = '<table:table-cell table:number-columns-repeated="1023"/>'
+    rows = f">{cell(1.5)}{cell(2)}", f' table:number-rows-repeated="49998">{gap}'
+    assert contents(open_document(*rows)) == {"column 1": [1.5], "column 2": [2]}
     with pytest.raises(ExplainerError, match="as far as AMJ50000,"):
-        read_table(open_document(True))
+        read_table(open_document(*rows, f">{gap}{cell(3)}"))
+
+
+def test_a_cell_merged_down_in_opendocument():
+    merged = cell(7, 'table:number-columns-spanned="1" table:number-rows-spanned="2"')
+    rows = f">{cell(1.5)}{merged}", f">{cell(2)}<table:covered-table-cell/>", f">{cell(3)}"
+    assert contents(open_document(*rows))["column 2"] == [7, 7, None]
 
 
 @pytest.mark.parametrize("cell", ["XFD3", "C90000"])

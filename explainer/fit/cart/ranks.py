@@ -33,7 +33,7 @@ def rank(rows: Rows, ordered: list[int], mapper: Mapper) -> Ranks:
         return int(np.count_nonzero(np.isnan(rows.values[index])))
 
     blanks = dict(zip(ordered, mapper(count_blanks, ordered), strict=True))
-    columns = np.array([i for i in ordered for _ in range(1 + (blanks[i] > 0))], dtype=np.intp)
+    columns = np.array(sorted(ordered + [index for index in ordered if blanks[index]]), np.intp)
     bits = len(rows).bit_length()
     shift = max(bits // 2 - 3, 0)  # about eight times the square root of the rows, in bins
     bin_ends = np.arange(1, 2 ** (bits - shift) + 1, dtype=np.int32) << shift

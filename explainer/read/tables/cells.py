@@ -126,6 +126,10 @@ def between(cells: Cells, start: int, end: int) -> Cells:
     return cells.take(np.arange(start, min(end, len(cells))))
 
 
+def is_known_finite(cells: Cells) -> bool:
+    return isinstance(cells, TypedCells) and cells.finite
+
+
 def as_written(cells: Cells) -> Cells:
     """The same cells, to be read as they would be from a file that someone typed."""
     texts = [v for v in cells.labels if isinstance(v, str)] if isinstance(cells, CodedCells) else []

@@ -85,8 +85,10 @@ def read_date_or_period(text: str, spelling: Spelling) -> float | None:
 
 def _parts(text: str, forms: list[re.Pattern[str]]) -> dict[str, str] | None:
     folded = fold(text)
-    found = next(filter(None, (form.fullmatch(folded) for form in forms)), None)
-    return found and found.groupdict()
+    for form in forms:
+        if found := form.fullmatch(folded):
+            return found.groupdict()
+    return None
 
 
 def _month(text: str) -> int:
@@ -108,6 +110,8 @@ def _day_and_month(text: str, parts: dict[str, str], spelling: Spelling) -> tupl
 def _time_of_day(parts: dict[str, str]) -> float:
     hour = int(parts["hour"] or 0)
     if half := parts["before"] or parts["after"]:
-        hour = hour % 12 + 12 * (half in ("pm", "오후"))
+        hour %= 12
+        if half in ("pm", "오후"):
+            hour += 12
     second = float((parts["second"] or "0").replace(",", "."))
     return hour * 3600 + int(parts["minute"] or 0) * 60 + second

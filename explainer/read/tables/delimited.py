@@ -88,7 +88,8 @@ class Delimited:
         """The rows in order, each part with about how much of the file is done after it."""
         first, held, size = 0, 0, self.path.stat().st_size
         for text in self._parts():
-            yield self._table(text, first), min(1.0, (held := held + _typed_size(text)) / size)
+            held += _typed_size(text)
+            yield self._table(text, first), min(1.0, held / size)
             first, last = first + len(text), text
         if not first:
             raise empty_error(self.path.name)

@@ -100,7 +100,8 @@ def _header_row(rows: Sequence[Row]) -> int:
     """The first row that spans the table, or the row beside it that reads more like names."""
     extent = _commonest([_extent(row) for row in rows])
     used = len({position for row in rows for position in _filled(row) if position < extent})
-    broad = [len(_filled(row)) * 2 >= used + (used < 3) for row in rows]
+    least = used if used < 3 else used / 2
+    broad = [len(_filled(row)) >= max(least, 1) for row in rows]
     top = next((i for i, row in enumerate(rows) if broad[i] and _extent(row) >= extent), 0)
     if top and broad[top - 1] and not _numbers(rows[top - 1]) and _figures(rows[top]):
         return top - 1

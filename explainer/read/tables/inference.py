@@ -14,7 +14,14 @@ from explainer.limits import MAX_CLASSES
 from explainer.model.cell_values import is_blank
 from explainer.model.evidence import LeftOut
 from explainer.model.schema import Column, Floats, Kind, Label, Rows, Schema
-from explainer.read.tables.cells import Cells, Table, TextCells, TypedCells, between
+from explainer.read.tables.cells import (
+    Cells,
+    Table,
+    TextCells,
+    TypedCells,
+    between,
+    is_known_finite,
+)
 from explainer.read.tables.column_names import find_column, find_columns
 from explainer.read.tables.kinds import Inferred, as_categories, infer_cells, infer_meaning
 from explainer.read.tables.percentages import magnitude_of_cells
@@ -62,9 +69,7 @@ def infer_column(
 ) -> tuple[Column, Floats]:
     with table.reading(name) as cells:
         kind, categories, values = infer(cells)
-    has_blanks = not (isinstance(cells, TypedCells) and cells.finite) and bool(
-        np.isnan(values).any()
-    )
+    has_blanks = not is_known_finite(cells) and bool(np.isnan(values).any())
     magnitude = magnitude_of_cells(cells, values) if kind is Kind.NUMBER else None
     return Column(name, kind, categories, has_blanks=has_blanks, magnitude=magnitude), values
 
@@ -127,11 +132,10 @@ def _chosen(table: Table, inputs: Sequence[str] | None) -> Sequence[str]:
 
 def _nothing_to_learn(table: Table, left_out: dict[str, LeftOut]) -> ExplainerError:
     words = {"identifier": "an identifier", "free_text": "free text", "constant": "constant"}
-    reasons = [f'"{name}" is {words[why]}' for name, why in list(left_out.items())[:5]]
-    return ExplainerError(
-        f"There is no column to learn from in {table.name}"
-        f"{': ' if reasons else ''}{', '.join(reasons)}. Add columns that describe each case."
-    )
+    message = f"There is no column to learn from in {table.name}"
+    if reasons := [f'"{name}" is {words[why]}' for name, why in left_out.items()]:
+        message += f": {', '.join(reasons[:5])}"
+    return ExplainerError(f"{message}. Add columns that describe each case.")
 
 
 def _outcome(table: Table, name: str, task: Task | None) -> tuple[tuple[Label, ...], Floats]:
@@ -167,11 +171,9 @@ def _are_classes(values: Floats) -> bool:
 
 
 def _numbered_classes(cells: Cells, values: Floats) -> tuple[tuple[Label, ...], Floats]:
-    if cells.spelling is None:  # live labels keep their type, so that `predict` returns it
-        coded = cells.coded
-        labels = [None if is_blank(label) else label for label in coded.labels]
-    else:
-        coded = TypedCells(values).coded
-        is_whole = all(is_blank(label) or label.is_integer() for label in coded.labels)
-        labels = [None if is_blank(v) else int(v) if is_whole else v for v in coded.labels]
+    is_live = cells.spelling is None  # live labels keep their type, so that `predict` returns it
+    coded = cells.coded if is_live else TypedCells(values).coded
+    labels = [None if is_blank(label) else label for label in coded.labels]
+    if not is_live and all(label is None or label.is_integer() for label in labels):
+        labels = [None if label is None else int(label) for label in labels]
     return as_categories(coded, labels)

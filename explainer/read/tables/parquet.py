@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,15 +46,13 @@ def parquet_parts(path: Path) -> Iterator[tuple[Table, float]]:
         names, first = _names(file, path), 0
         for batch in file.iter_batches(max(PART_CELLS // len(names), 1_000), use_threads=False):
             columns = tuple(_cells(pa.chunked_array([batch[name]])) for name in names)
-            yield (
-                _from_row(Table(names, columns, path.name), first),
-                (first + len(batch)) / file.metadata.num_rows,
-            )
+            table = Table(names, columns, path.name, place=partial(_row_number, first))
             first += len(batch)
+            yield table, first / file.metadata.num_rows
 
 
-def _from_row(table: Table, first: int) -> Table:
-    return replace(table, place=lambda row: Table.place(first + row))
+def _row_number(first: int, row: int) -> str:
+    return Table.place(first + row)
 
 
 @contextmanager

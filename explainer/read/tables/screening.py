@@ -42,7 +42,9 @@ def reason_to_leave_out(column: Column, values: Floats) -> LeftOut | None:
 
 
 def is_mostly_unique(distinct: int, cases: int) -> bool:
-    return distinct == cases > 4 if cases < 20 else distinct > 0.6 * cases
+    if cases < 20:
+        return distinct == cases and cases > 4
+    return distinct > 0.6 * cases
 
 
 def names_an_identifier(name: str) -> bool:
@@ -81,7 +83,9 @@ def _text_reason(column: Column, counts: Ints, rows: int) -> LeftOut | None:
         return "identifier"
     all_rare = rows > SMALL_TABLE and counts.max() < FEWEST_ROWS_IN_A_CATEGORY
     if is_mostly_unique(distinct, cases) or all_rare or (words >= 8 and distinct > 50):
-        return "constant" if distinct == 1 else "free_text" if words >= 4 else "identifier"
+        if distinct == 1:
+            return "constant"
+        return "free_text" if words >= 4 else "identifier"
     return None
 
 
@@ -105,7 +109,9 @@ def _is_serial(name: str, known: Floats) -> bool:
     distinct = np.count_nonzero(np.diff(np.sort(known))) + 1
     if may_recur and _recur_little(int(distinct), len(known)):
         return True
-    return bool(distinct >= len(known) * (0.95 if is_named else 1) and (is_named or could_count))
+    if is_named:
+        return bool(distinct >= 0.95 * len(known))
+    return bool(could_count and distinct == len(known))
 
 
 def _may_recur(name: str) -> bool:

@@ -8,13 +8,18 @@ from explainer.limits import MAX_EMPTY_CELLS, MAX_EMPTY_PER_FILLED
 
 _EXCEL_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^<>]*+(?<!/)>')
 _OPEN_TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)([ />][^<>]*)")
+_SPANS = re.compile(rb'number-(rows|columns)-spanned="(\d{1,12})"')
 _REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
+
+
+Merge = tuple[tuple[int, int], tuple[int, int]]  # its first and last row and column, from 0
 
 
 class Extent:
     def __init__(self) -> None:
         self.filled = 0
         self.lowest = self.rightmost = (0, 0)  # a row and a column, each from 1
+        self.merges: list[Merge] = []  # only in OpenDocument, whose reader does not give them
 
     def reach(self, row: int, column: int) -> None:
         if row > self.lowest[0]:
@@ -28,6 +33,13 @@ class Extent:
         for letters, row in dict(cells).items():  # the last of each column
             self.reach(int(row), column_number(letters))
 
+    def add_open_cell(self, row: int, column: int, attributes: bytes) -> None:
+        self.filled += 1
+        self.reach(row, column)
+        if spans := dict(_SPANS.findall(attributes)):
+            high, wide = int(spans.get(b"rows", 1)), int(spans.get(b"columns", 1))
+            self.merges.append(((row - 1, column - 1), (row + high - 2, column + wide - 2)))
+
     def check(self, where: str) -> None:
         area = self.lowest[0] * self.rightmost[1]
         if area > MAX_EMPTY_CELLS + MAX_EMPTY_PER_FILLED * self.filled:
@@ -40,20 +52,19 @@ class Extent:
 
 def open_document_extents(blocks: Iterable[bytes]) -> list[Extent]:
     """Of each sheet. This format gives a cell no address, and says how often it is repeated."""
-    sheets, row, column = [Extent()], 0, 0
+    sheets, sheet, row, column = [], Extent(), 0, 0
     for tag, attributes in (found for block in blocks for found in _OPEN_TAG.findall(block)):
         repeats = _REPEATS.search(attributes)
         count = int(repeats[1]) if repeats else 1
         if tag == b"table":
-            sheets.append(Extent())
-            row = 0
+            sheet, row = Extent(), 0
+            sheets.append(sheet)
         elif tag == b"table-row":
             row, column = row + count, 0
         else:
             column += count
             if b"value-type" in attributes:
-                sheets[-1].filled += 1
-                sheets[-1].reach(row, column)
+                sheet.add_open_cell(row, column, attributes)
     return sheets
 
 

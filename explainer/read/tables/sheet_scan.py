@@ -30,16 +30,19 @@ class Place(NamedTuple):
     column: int  # from 0
 
 
-def check_workbook(path: Path) -> None:
-    """Before it is opened, which in OpenDocument loads every sheet."""
+def scan_workbook(path: Path) -> list[Extent] | None:
+    """Checks its size. OpenDocument loads every sheet on opening, so those are scanned here."""
     _check_size(path, path.stat().st_size)
     if not is_zipfile(path):
-        return
+        return None
     with _archive(path) as archive:
         _check_size(path, sum(part.file_size for part in archive.infolist()))
-        if "content.xml" in archive.namelist():
-            for extent in open_document_extents(_blocks(archive, "content.xml")):
-                extent.check(path.name)
+        if "content.xml" not in archive.namelist():
+            return None
+        extents = open_document_extents(_blocks(archive, "content.xml"))
+    for extent in extents:
+        extent.check(path.name)
+    return extents
 
 
 def _check_size(path: Path, size: int) -> None:

@@ -14,7 +14,14 @@ import numpy as np
 from explainer.model.cell_values import NUMBER_TYPES, is_blank
 from explainer.model.label_spellings import BLANK_UNLESS_KNOWN
 from explainer.model.schema import Floats, Label
-from explainer.read.tables.cells import Cells, CodedCells, TextCells, TypedCells, quoted
+from explainer.read.tables.cells import (
+    Cells,
+    CodedCells,
+    TextCells,
+    TypedCells,
+    is_known_finite,
+    quoted,
+)
 from explainer.read.tables.dates import read_date_or_period, seconds_of
 from explainer.read.tables.spelling import (
     TRUTHS,
@@ -70,10 +77,9 @@ def ready_dates(cells: Cells) -> Floats | None:
 
 
 def checked_finite(cells: Cells, numbers: Floats) -> Floats:
-    if (
-        not (isinstance(cells, TypedCells) and cells.finite)
-        and (endless := np.isinf(numbers)).any()
-    ):
+    if is_known_finite(cells):
+        return numbers
+    if (endless := np.isinf(numbers)).any():
         label = cells.coded.labels[cells.coded.codes[endless.argmax()]]
         raise Unreadable(label, "is infinite. Replace it with a number or leave it blank")
     return numbers
@@ -109,7 +115,9 @@ def date_reader(
     def read(label: Any) -> float | None:
         if isinstance(label, str):
             return nan if means_blank(label) else parse(label, spelling)
-        return nan if is_blank(label) else seconds_of(label) if isinstance(label, date) else None
+        if is_blank(label):
+            return nan
+        return seconds_of(label) if isinstance(label, date) else None
 
     return read
 
@@ -117,7 +125,8 @@ def date_reader(
 def _all_read(coded: CodedCells, read: Callable[[Any], float | None], wanted: str) -> Floats:
     values = []
     for label, count in zip(coded.labels, coded.counts.tolist(), strict=True):
-        if (value := read(label) if count else nan) is None:
+        value = read(label) if count else nan
+        if value is None:
             raise not_a(wanted, label)
         values.append(value)
     return coded.spread(values)

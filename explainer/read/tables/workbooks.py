@@ -25,94 +25,100 @@ from explainer.read.tables.header import (
     second_header_error,
     total_error,
 )
-from explainer.read.tables.sheet_scan import Place, check_workbook, scan_sheet, unopened_error
+from explainer.read.tables.sheet_extent import Extent, Merge
+from explainer.read.tables.sheet_scan import Place, scan_sheet, scan_workbook, unopened_error
 from explainer.read.tables.spelling import Spelling, fold
 
 
 class _Sheet(NamedTuple):
     cells: CalamineSheet
-    empty_formulas: list[Place]
+    merges: Sequence[Merge]
+    empty_formulas: Sequence[Place] = ()
+
+
+class _Workbook:
+    def __init__(self, path: Path) -> None:
+        self.path, self.scanned = path, scan_workbook(path)
+        with path.open("rb") as file:
+            self.book = CalamineWorkbook.from_filelike(file)
+
+    def named(self, sheet: str | int) -> _Sheet:
+        """By its name, or else by its number from 1."""
+        names = self.book.sheet_names
+        known = {str(number): name for number, name in enumerate(names, 1)}
+        known |= {fold(name): name for name in names}
+        if fold(str(sheet)) not in known:
+            advice = suggestion(str(sheet), names)
+            raise ExplainerError(f'{self.path.name} has no sheet "{sheet}". {advice}')
+        return self._load(known[fold(str(sheet))])
+
+    def only_table(self) -> _Sheet:
+        """The first visible sheet that is more than a cover or a page of notes."""
+        sheets = [
+            self._load(about.name)
+            for about in self.book.sheets_metadata
+            if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+        ]
+        if not sheets:
+            raise empty_error(self.path.name)
+        largest = max(sheets, key=lambda s: (s.cells.width > 1, s.cells.height * s.cells.width))
+        first = next((s for s in sheets if s.cells.width > 1 and s.cells.height > 1), largest)
+        if first is not largest:
+            raise ExplainerError(
+                f'{self.path.name} has tables on more than one sheet, such as "{first.cells.name}" '
+                f'and "{largest.cells.name}". Choose one with --sheet.'
+            )
+        return first
+
+    def _load(self, name: str) -> _Sheet:
+        if self.scanned is not None:
+            merges = dict(zip(self.book.sheet_names, self.scanned, strict=False))
+            cells = self.book.get_sheet_by_name(name, load_merged_cells=False)
+            return _Sheet(cells, merges.get(name, Extent()).merges)
+        empty_formulas = scan_sheet(self.path, name)
+        cells = self.book.get_sheet_by_name(name, load_merged_cells=True)
+        return _Sheet(cells, cells.merged_cell_ranges, empty_formulas)
 
 
 def read_workbook(path: Path, sheet: str | int | None) -> Table:
-    check_workbook(path)
     try:
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        chosen, empty_formulas = (
-            _only_table(book, path) if sheet is None else _named(book, path, sheet)
-        )
-        numbered = [(number, row) for number, row in _unmerged(chosen, path) if _is_filled(row)]
+        book = _Workbook(path)
+        chosen = book.only_table() if sheet is None else book.named(sheet)
+        numbered = [(number, row) for number, row in _unmerged(chosen) if _is_filled(row)]
     except CalamineError as error:
         raise unopened_error(path, error) from None
     if not numbered:
-        raise empty_error(f'sheet "{chosen.name}" of {path.name}')
+        raise empty_error(f'sheet "{chosen.cells.name}" of {path.name}')
     numbers, rows = [number for number, _ in numbered], [row for _, row in numbered]
     layout = find_layout([_as_text(row) for row in rows[:HEAD_ROWS]])
-    top = numbers[layout.start - 1] if layout.start else 0  # a title may hold any formula
-    if place := next((place for place in empty_formulas if place.row > top), None):
-        names = dict(enumerate(layout.names, (chosen.start or (0, 0))[1]))
-        raise _formula_error(path, place, names.get(place.column))
+    _check_formulas(chosen, layout, numbers[layout.start - 1] if layout.start else 0, path.name)
     return _table(layout, rows[layout.start :], numbers[layout.start :], path.name)
 
 
-def _formula_error(path: Path, place: Place, name: str | None) -> ExplainerError:
-    column = quoted(name) if name else place.column + 1
-    return ExplainerError(
-        f"In {path.name}, row {place.row}, column {column} holds a formula whose value was never "
-        "worked out. Open the workbook in Excel or LibreOffice, recalculate it, and save it."
+def _check_formulas(sheet: _Sheet, layout: TableLayout, header_row: int, source: str) -> None:
+    """Those under the header. A title may hold any."""
+    place = next((place for place in sheet.empty_formulas if place.row > header_row), None)
+    if place is None:
+        return
+    _, margin = sheet.cells.start or (0, 0)
+    name = dict(enumerate(layout.names, margin)).get(place.column)
+    raise ExplainerError(
+        f"In {source}, row {place.row}, column {quoted(name) if name else place.column + 1} holds "
+        "a formula whose value was never worked out. Open the workbook in Excel or LibreOffice, "
+        "recalculate it, and save it."
     )
 
 
-def _tells_merges(path: Path) -> bool:
-    return path.suffix.lower() != ".ods"
-
-
-def _load(book: CalamineWorkbook, path: Path, name: str) -> _Sheet:
-    empty_formulas = scan_sheet(path, name)
-    return _Sheet(
-        book.get_sheet_by_name(name, load_merged_cells=_tells_merges(path)), empty_formulas
-    )
-
-
-def _unmerged(sheet: CalamineSheet, path: Path) -> Iterator[tuple[int, list[Any]]]:
+def _unmerged(sheet: _Sheet) -> Iterator[tuple[int, list[Any]]]:
     """The numbered rows. A cell that is merged down several rows is the value of each."""
-    rows = sheet.to_python()
-    top, margin = sheet.start or (0, 0)
-    for (first, left), (last, right) in sheet.merged_cell_ranges if _tells_merges(path) else ():
-        if left == right and first >= top and 0 <= (column := left - margin) < sheet.width:
+    rows = sheet.cells.to_python()
+    top, margin = sheet.cells.start or (0, 0)
+    for (first, left), (last, right) in sheet.merges:
+        column = left - margin
+        if left == right and first >= top and 0 <= column < sheet.cells.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column] = rows[first - top][column]
     return enumerate(rows, top + 1)
-
-
-def _named(book: CalamineWorkbook, path: Path, sheet: str | int) -> _Sheet:
-    """By its name, or else by its number from 1."""
-    names = book.sheet_names
-    known = {str(number): name for number, name in enumerate(names, 1)}
-    known |= {fold(name): name for name in names}
-    if fold(str(sheet)) not in known:
-        raise ExplainerError(f'{path.name} has no sheet "{sheet}". {suggestion(str(sheet), names)}')
-    return _load(book, path, known[fold(str(sheet))])
-
-
-def _only_table(book: CalamineWorkbook, path: Path) -> _Sheet:
-    """The first visible sheet that is more than a cover or a page of notes."""
-    sheets = [
-        _load(book, path, about.name)
-        for about in book.sheets_metadata
-        if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
-    ]
-    if not sheets:
-        raise empty_error(path.name)
-    largest = max(sheets, key=lambda s: (s.cells.width > 1, s.cells.height * s.cells.width))
-    first = next((s for s in sheets if s.cells.width > 1 and s.cells.height > 1), largest)
-    if first is not largest:
-        raise ExplainerError(
-            f'{path.name} has tables on more than one sheet, such as "{first.cells.name}" and '
-            f'"{largest.cells.name}". Choose one with --sheet.'
-        )
-    return first
 
 
 def _table(layout: TableLayout, rows: list[list[Any]], numbers: list[int], source: str) -> Table:
