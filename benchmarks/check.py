@@ -1,6 +1,6 @@
 """`explain check`: false alarms on honest splits, planted faults, and speed beside Evidently.
 
-python benchmarks/check.py honest|faults [SPLITS]
+python benchmarks/check.py [honest|faults [SPLITS]]
 python benchmarks/check.py speed PYTHON_WITH_EVIDENTLY
 """
 
@@ -123,4 +123,8 @@ def speed(python):
 
 
 if __name__ == "__main__":
-    {"honest": honest, "faults": faults, "speed": speed}[sys.argv[1]](*sys.argv[2:])
+    if len(sys.argv) > 1:
+        {"honest": honest, "faults": faults, "speed": speed}[sys.argv[1]](*sys.argv[2:])
+    else:
+        honest()
+        faults()

@@ -33,7 +33,7 @@ def flights(count):
 
 JOBS = {  # the rows, the depth, and how many times faster we mean to be
     "1,000,000 × 20 generated": (partial(generated, 1_000_000), 5, 10),
-    "300,000 flights": (partial(flights, 300_000), 5, 5),
+    "300,000 flights": (partial(flights, 300_000), 5, 8),
     "5,000 × 20 generated": (partial(generated, 5_000), 5, 1),
     "5,000 flights": (partial(flights, 5_000), 5, 1),
     "100,000 × 20 generated": (partial(generated, 100_000), None, 1),

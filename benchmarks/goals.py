@@ -13,8 +13,8 @@ def goals(leaves):
     html, rules = command("report model.pkl -o ours.html"), command("rules model.pkl")
     unpruned = f"PDF with rows, {leaves} leaves"
     return [
-        Goal("HTML from a model file", html, "`export_graphviz`", peers.graphviz("pdf"), 0.4),
-        Goal("PDF with rows, depth 3", small, "dtreeviz", peers.dtreeviz("model.pkl"), 0.5),
+        Goal("HTML from a model file", html, "`export_graphviz`", peers.graphviz("pdf"), 0.25),
+        Goal("PDF with rows, depth 3", small, "dtreeviz", peers.dtreeviz("model.pkl"), 0.35),
         Goal(unpruned, large, "dtreeviz", peers.dtreeviz("unpruned.pkl"), 0.05),
         Goal(unpruned, large, "Ours at depth 3", small, 1.5),
         Goal("`explain rules`", rules, "`export_text`", peers.export_text, 0.33),

@@ -9,15 +9,17 @@ from pathlib import Path
 
 TITLES = {
     "goals": "Whole processes against their goals",
-    "scoring": "A CSV of a million rows",
+    "scoring": "Millions of rows",
     "commands": "Every command and Python call",
     "growth": "Ten times the usual size",
     "fitting": "Fitting a tree",
+    "predicting": "Predicting with our own tree",
     "load_large_tree": "Large model files",
     "office": "Slides and Word against the PDF",
     "recovery": "Recovering a preparation",
     "contributions": "Shapley values",
     "ensembles": "Reports on boosting and a forest",
+    "check": "False alarms and planted faults in the check",
     "accuracy": "Accuracy of our own tree",
     "brevity": "Brevity of the rules",
     "fuzz_models": "Damaged model files",

@@ -1,4 +1,4 @@
-"""Whole processes on a large generated CSV, beside pandas and scikit-learn.
+"""Whole processes on large generated tables, beside pandas and scikit-learn.
 
 python benchmarks/scoring.py [ROWS] [COLUMNS]
 """
@@ -6,8 +6,8 @@ python benchmarks/scoring.py [ROWS] [COLUMNS]
 import sys
 
 import peers
-from inputs import folder_with, generated
-from measuring import Goal, command, print_goals
+from inputs import fitted, folder_with, generated, save_model, scratch_folder
+from measuring import Goal, command, print_goals, print_table
 
 
 def main(rows=1_000_000, columns=20):
@@ -15,11 +15,23 @@ def main(rows=1_000_000, columns=20):
     report = command("report table.csv --target outcome -o ours.pdf")
     predict = command("predict model.pkl table.csv -o ours.csv")
     goals = [
-        Goal("CSV to PDF, with our own tree", report, "`pandas.read_csv`", peers.read_csv, 4),
+        Goal("CSV to PDF, with our own tree", report, "`pandas.read_csv`", peers.read_csv, 3),
         Goal("`explain predict`", predict, "pandas and scikit-learn", peers.scoring("csv"), 1.5),
     ]
     with folder_with(generated(rows, columns), max_depth=4):
         print_goals(goals, budget=8)
+    print_table(("`explain predict` on Parquet", "Ours"), parquet_costs(rows, columns // 2))
+
+
+def parquet_costs(rows, columns):
+    """Memory must not grow with the rows, even where they are all in one row group."""
+    for count in (rows, 5 * rows):
+        table = generated(count, columns, categories=20)
+        with scratch_folder():
+            save_model(fitted(table, max_depth=4), "model.pkl")
+            table.to_parquet("table.parquet", row_group_size=count)
+            cost = command("predict model.pkl table.parquet -o ours.csv")()
+        yield f"{count:,} rows of {columns} numbers and two texts", cost
 
 
 if __name__ == "__main__":

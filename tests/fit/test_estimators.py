@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from learning import real
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_iris
 from sklearn.metrics import accuracy_score, r2_score
@@ -35,36 +36,40 @@ DIABETES = load_diabetes(return_X_y=True)
 
 
 @pytest.fixture(scope="module")
-def wines(wine):
-    x, y = wine.drop(columns="class"), wine["class"]
-    return train_test_split(x, y, test_size=0.2, random_state=42)
+def defaults():
+    rows = real("ISLR/Default")
+    return train_test_split(rows[["balance", "income"]], rows.default, random_state=42)
 
 
-def test_the_wine_figures_at_depth_three(wines):
-    x, x_test, y, y_test = wines
-    model = TreeClassifier(max_depth=3).fit(x, y)
-    tree, first = model.model_.tree, model.model_.tree.children[0]
-    assert (tree.shares[0] * 5197).round().tolist() == [1258, 3939]
-    assert tree.answer(1)[:2] == (1, (-np.inf, 4.3))  # the next value is 4.35
-    assert tree.sizes[first].tolist() == [2922, 2275]
-    assert tree.impurities[[0, *first]].round(3).tolist() == [0.367, 0.481, 0.069]
-    assert round(tree.gains[0] / 5197, 4) == 0.0664
-    assert (model.get_n_leaves(), model.get_depth()) == (8, 3)
-    assert model.feature_importances_.round(6).tolist() == [0.123456, 0.868629, 0.007914]
-    assert round(model.score(x, y), 6) == 0.845488
-    assert round(model.score(x_test, y_test), 6) == 0.841538
-    called_red = y_test[model.predict(x_test) == 0]
-    assert called_red.value_counts().to_dict() == {0: 213, 1: 78}
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+def test_every_figure_at_depth_three(defaults, criterion):
+    x, x_test, y, y_test = defaults
+    ours = TreeClassifier(max_depth=3, criterion=criterion).fit(x, y)
+    theirs = DecisionTreeClassifier(max_depth=3, criterion=criterion).fit(x, y)
+    tree, their_tree = ours.model_.tree, theirs.tree_
+    assert tree.sizes.tolist() == their_tree.n_node_samples.tolist()
+    assert tree.impurities == pytest.approx(their_tree.impurity)
+    assert (ours.get_n_leaves(), ours.get_depth()) == (theirs.get_n_leaves(), 3)
+    assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_)
+    assert ours.predict_proba(x) == pytest.approx(theirs.predict_proba(x))
+    assert ours.score(x_test, y_test) == theirs.score(x_test, y_test)
 
 
-def test_the_wine_figures_with_no_limit_and_by_entropy(wines):
-    x, x_test, y, y_test = wines
-    model = TreeClassifier().fit(x, y)
-    assert round(model.score(x, y), 6) == 0.996921
-    assert model.get_n_leaves() == pytest.approx(799, abs=8)  # ties may fall either way
-    assert model.score(x_test, y_test) == pytest.approx(0.8592, abs=0.01)
-    by_entropy = TreeClassifier(criterion="entropy", max_depth=1).fit(x, y)
-    assert round(by_entropy.model_.tree.impurities[0], 3) == 0.798
+def test_the_figures_with_no_limit(defaults):
+    x, x_test, y, y_test = defaults
+    ours, theirs = TreeClassifier().fit(x, y), DecisionTreeClassifier(random_state=0).fit(x, y)
+    assert ours.score(x, y) == theirs.score(x, y)
+    # Ties may fall either way.
+    assert ours.get_n_leaves() == pytest.approx(theirs.get_n_leaves(), rel=0.01)
+    assert ours.score(x_test, y_test) == pytest.approx(theirs.score(x_test, y_test), abs=0.01)
+
+
+def test_an_array_is_routed_alike_however_it_lies_in_memory(defaults):
+    x, _, y, _ = defaults
+    x = np.column_stack([np.zeros(len(x)), x.mask(x < 300)])
+    ours = TreeClassifier().fit(x, y)
+    for rows in (np.ascontiguousarray(x), np.asfortranarray(x), x.tolist()):
+        assert ours.predict(rows).tolist() == y.tolist()
 
 
 def test_the_weather_figures():

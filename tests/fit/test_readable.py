@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from learning import asked, noise, real, rows_of
-from sklearn.model_selection import train_test_split
+from sklearn.tree import DecisionTreeClassifier
 
 from explainer.errors import ExplainerError
 from explainer.fit import readable
@@ -45,10 +45,11 @@ def test_the_weather_table_is_told_whole():
     assert not tree.impurities[tree.leaves].any()
 
 
-def test_a_given_depth_gives_the_reference_wine_tree(wine):
-    learn, _ = train_test_split(wine, test_size=0.2, random_state=42)
-    tree = grow_readable(rows_of(learn, "class"), Settings(max_depth=3))
-    assert tree.importance == pytest.approx([0.123456, 0.868629, 0.007914], abs=1e-6)
+def test_a_given_depth_gives_the_textbook_tree():
+    rows = real("ISLR/Default").drop(columns="student")
+    theirs = DecisionTreeClassifier(max_depth=3).fit(rows[["balance", "income"]], rows.default)
+    tree = grow_readable(rows_of(rows, "default"), Settings(max_depth=3))
+    assert tree.importance == pytest.approx(theirs.feature_importances_)
 
 
 def test_given_limits_are_obeyed():
