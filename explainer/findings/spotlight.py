@@ -14,7 +14,7 @@ MOST_CONDITIONS = 2
 LEADING_SHARE = 0.2  # of the outcome: cases with less of it are only an extreme
 LEADING_SIZE = 0.1  # of the cases, for a number
 KEPT_IN_TEST = 0.6  # of the gap
-SEGMENT_BONUS, ALL_BONUS, NEARLY_AS_GOOD = 1.2, 1.4, 0.5
+SEGMENT_BONUS, ALL_BONUS, NEARLY_AS_GOOD = 1.3, 1.6, 0.5
 
 
 @dataclass(frozen=True)
@@ -72,17 +72,13 @@ Candidate = tuple[tuple[Condition, ...], tuple[str, ...], Sequence[Group]]
 
 
 def _candidates(findings: Findings, high: Sequence[Segment]) -> Iterator[Candidate]:
-    """For a number they hold the top segment: a middle one would be read as the highest."""
-    tree, is_number = findings.outline.tree, findings.schema.is_regression
-    for start in range(1 if is_number else len(high)):
-        for end in range(start + 1, len(high) + 1):
-            run = high[start:end]
-            if conditions := description(tree, tuple(leaf for s in run for leaf in s.leaves)):
-                yield conditions, tuple(s.letter for s in run), [s.group for s in run]
-    nodes = list(range(len(tree)))
-    if is_number:
-        nodes = tree.lineage(common_branch(tree, findings.segments[0].leaves))
-    for node in nodes:
+    """Each holds the first of the high segments, so that page one tells one story."""
+    tree = findings.outline.tree
+    for end in range(1, len(high) + 1):
+        run = high[:end]
+        if conditions := description(tree, tuple(leaf for s in run for leaf in s.leaves)):
+            yield conditions, tuple(s.letter for s in run), [s.group for s in run]
+    for node in tree.lineage(common_branch(tree, high[0].leaves)) if high else ():
         yield findings.branches[node].conditions, (), [findings.branches[node]]
 
 

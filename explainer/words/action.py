@@ -5,7 +5,7 @@ import re
 from explainer.findings.costs import Bills
 from explainer.findings.priority import ENOUGH_OF_THE_OUTCOME, KEPT_IN_TEST, Priority
 from explainer.words.blocks import Callout, Paragraph
-from explainer.words.numbers import per_hundred, percent
+from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.trust import TrustPart
 
@@ -43,7 +43,7 @@ class ActionPart(Part):
         if first := self.priority:
             names = self.segment_names([segment.letter for segment in first.segments])
             sentences = [self._yield(first), self._money(first) or self._to_expect(first)]
-            sentences.append(self._last(first))
+            sentences.append(self._passed_over(first) or self._last(first))
             return self.say("action.focus", segments=names), [*sentences, self._next_step()]
         if self.verdict == "untested":
             return self.say("action.test"), [self.say("action.test_text")]
@@ -94,7 +94,16 @@ class ActionPart(Part):
             or self.verdict in ("untested", "use_with_care")
         ):
             return ""
-        return self.say("action.expect", rate=per_hundred(found.rate_flagged))
+        names = self.segment_names([segment.letter for segment in first.segments])
+        return self.say("action.expect", rate=percent(found.rate_flagged), segments=names)
+
+    def _passed_over(self, first: Priority) -> str:
+        last = first.segments[-1].letter
+        higher = [s.letter for s in self.findings.segments if s.letter < last]
+        left_out = sorted(set(higher) - {segment.letter for segment in first.segments})
+        if not left_out:
+            return ""
+        return self.say("action.passed_over", segments=self.segment_names(left_out))
 
     def _last(self, first: Priority) -> str:
         """The lowest segment, where it is clearly low in the past and in the test."""

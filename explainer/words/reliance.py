@@ -8,7 +8,6 @@ from typing import Literal
 from explainer.findings.cautions import Verdict
 from explainer.findings.performance import Detection
 from explainer.findings.priority import Priority, weakened
-from explainer.model.tallies import Outcomes
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
 from explainer.words.part import Part
@@ -22,7 +21,8 @@ MOODS: dict[Verdict, Mood] = {
     "untested": "care",
     "unreliable": "bad",
 }
-FEW, HALF, MOST = 1 / 3, 0.5, 0.75
+FEW, MOST = 1 / 3, 0.75
+FAR_OFF = 0.25  # of the gap between the highest segment and the lowest
 OFTEN_RIGHT = 0.7
 TELLING_CLASS = 0.05  # of the test
 
@@ -38,21 +38,38 @@ class ReliancePart(Part):
         found = self._trust.detection
         if self.verdict != "reliable" or found is None:
             return False
-        return min(found.caught / found.actual, found.rate_flagged) < FEW
+        return _standing(found) in ("misses", "false_alarms")
 
     @cached_property
-    def _swapped(self) -> list[str]:
-        """The first two segments of a number that changed places in the test."""
-        findings = self.findings
-        if not (findings.schema.is_regression and self._is_judged and findings.past):
-            return []
-        levels = {s.letter: findings.shown_level(s.group.new, None) for s in findings.segments}
-        known = {letter: level for letter, level in levels.items() if level is not None}
-        return next(([a, b] for a, b in pairwise(known) if known[a] < known[b]), [])
+    def _averages(self) -> dict[str, tuple[float, float]]:
+        """Of each segment of a number that has both: in the past, and in the test."""
+        findings, found = self.findings, {}
+        for segment in (
+            findings.segments if findings.schema.is_regression and self._is_judged else ()
+        ):
+            past, new = (
+                findings.shown_level(r, None) for r in (segment.group.past, segment.group.new)
+            )
+            if past is not None and new is not None:
+                found[segment.letter] = past, new
+        return found if len(found) > 1 else {}
+
+    @cached_property
+    def _slip(self) -> str:
+        """How the segments of a number failed to repeat in the test, if they did."""
+        averages, amount = self._averages, self.wording.amount
+        for higher, lower in pairwise(averages):
+            if averages[higher][1] < averages[lower][1]:
+                return self.say("reliance.swapped", segments=self.segment_names([higher, lower]))
+        pasts = [past for past, _ in averages.values()]
+        for letter, (past, new) in averages.items():
+            if abs(new - past) > FAR_OFF * (max(pasts) - min(pasts)):
+                return self.say("reliance.moved", letter=letter, new=amount(new), past=amount(past))
+        return ""
 
     @property
     def mood(self) -> Mood:
-        is_qualified = self._fails_on_single_cases or self._swapped or self._is_often_wrong
+        is_qualified = self._fails_on_single_cases or self._slip or self._is_often_wrong
         return "care" if is_qualified else MOODS[self.verdict]
 
     @property
@@ -61,7 +78,7 @@ class ReliancePart(Part):
             return self.say("verdict.ranks_only")
         if self.verdict != "reliable":
             return self.say(f"verdict.{self.verdict}")
-        if self._swapped or self._is_often_wrong:
+        if self._slip or self._is_often_wrong:
             return self.say("verdict.broadly")
         kind = "mix" if self.findings.has_many_verdicts else self.wording.task
         return self.say(f"verdict.reliable_{kind}")
@@ -81,11 +98,12 @@ class ReliancePart(Part):
             return
         if first := self.priority:
             yield self._priority_in_test(first)
-        elif self._swapped:
-            text = self.say("reliance.swapped", segments=self.segment_names(self._swapped))
-            yield Paragraph(text, opening=self.say("reliance.partly_held"))
-        elif self.findings.schema.is_regression and (share := self._share_explained()):
-            text = self.say("reliance.same_order", share=percent(share), target=self.wording.target)
+        elif self._slip:
+            yield Paragraph(self._slip, opening=self.say("reliance.partly_held"))
+        elif len(self._averages) == len(self.findings.segments):
+            rounded = self.wording.rounded
+            gap = max(abs(rounded(new) - rounded(past)) for past, new in self._averages.values())
+            text = self.say("reliance.same_order", gap=self.wording.amount(gap))
             yield Paragraph(text, opening=self.say("reliance.held"))
 
     def _priority_in_test(self, first: Priority) -> Paragraph:
@@ -96,24 +114,15 @@ class ReliancePart(Part):
         text = self.say("reliance.weaker_text", segments=names, n=len(weaker))
         return Paragraph(text, opening=self.say(key))
 
-    def _share_explained(self) -> float:
-        """The R² of the segments' past averages in the test; 0 if one has no figure there."""
-        findings, left = self.findings, 0.0
-        for group in (segment.group for segment in findings.segments):
-            if not (group.past and group.new and findings.shown_level(group.new, None) is not None):
-                return 0.0
-            left += _squares(group.new, group.past.mean)
-        everyone = findings.branches[0].new
-        whole = _squares(everyone, everyone.mean) if everyone else 0.0
-        return 1 - left / whole if whole > left else 0.0
-
     def _single_cases(self) -> Iterator[Paragraph]:
         if self.findings.performance is None:
             return
         trust, opening = self._trust, ""
         if trust.detection is None or self.verdict == "unreliable":
             if self._is_judged and self.findings.schema.is_regression:
-                opening = self.say("reliance.varies")
+                opening = self.say(
+                    "reliance.varies" if self.verdict == "reliable" else "reliance.misses"
+                )
             yield Paragraph(trust.score_sentence(), opening=opening)
             return
         if self._is_judged:
@@ -175,13 +184,9 @@ class ReliancePart(Part):
 
 
 def _standing(found: Detection) -> str:
-    if found.caught < HALF * found.actual:
+    if found.caught < FEW * found.actual:
         return "misses"
-    if found.rate_flagged < HALF:
+    if found.rate_flagged < FEW:
         return "false_alarms"
     is_sure = min(found.rate_flagged, found.caught / found.actual) >= MOST
     return "mostly_right" if is_sure else "a_guide"
-
-
-def _squares(cell: Outcomes, about: float) -> float:
-    return (cell.cases - 1) * cell.deviation**2 + cell.cases * (cell.mean - about) ** 2

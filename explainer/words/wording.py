@@ -294,7 +294,8 @@ class Wording:
 
     def round_amount(self, number: float) -> str:
         """The same for a headline, to three digits where that hides no difference that matters."""
-        return self.amount(float(f"{number:.3g}") if self.spread > abs(number) / 10 else number)
+        is_long = abs(number) >= 10_000 and self.spread > abs(number) / 10
+        return self.amount(float(f"{number:.3g}") if is_long else number)
 
     def brief(self, number: float) -> str:
         """The same where room is short, as on a chart."""
