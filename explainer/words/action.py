@@ -37,6 +37,8 @@ class ActionPart(Part):
             return self.say("fault.mend"), [self.say("check.do_mend")]
         if self.verdict == "unreliable":
             return self.say("action.stop"), [self.say("action.stop_text")]
+        if self.caution("no_better_than_guessing"):
+            return self.say("action.wait"), [self.say("action.wait_text")]
         if leak := self.caution("leak"):
             columns = self.wording.columns(leak.items)
             return self.say("action.check"), [self.say("action.check_text", columns=columns)]
@@ -86,13 +88,15 @@ class ActionPart(Part):
         return text
 
     def _to_expect(self, first: Priority) -> str:
-        """The test's rate, which the choice of segments has not flattered."""
+        """The test's rate, where the past one is the more flattering."""
         found = first.tested
         if (
             found is None
             or not self.has_two_rates(found)
             or self.verdict in ("untested", "use_with_care")
         ):
+            return ""
+        if found.rate_flagged > first.shown.rate_flagged:
             return ""
         names = self.segment_names([segment.letter for segment in first.segments])
         return self.say("action.expect", rate=percent(found.rate_flagged), segments=names)

@@ -52,6 +52,8 @@ class HeadlinePart(Part):
             return self.say("headline.no_questions")
         if self.verdict == "unreliable":
             return self.say("headline.unreliable", subject=self._subject)
+        if self.caution("no_better_than_guessing"):
+            return self.say("headline.unproven", subject=self._subject)
         if leak := self.caution("leak"):
             return self.say("headline.leak", columns=self.wording.columns(leak.items, 2))
         return self._finding() or self._leaning()

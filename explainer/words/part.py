@@ -46,7 +46,12 @@ class Part:
     def priority(self) -> Priority | None:
         """The segments to put first, where there is reason to put any."""
         found = priority(self.findings, self.wording.config.costs)
-        is_sound = found and found.held and min(found.ratios) > 1 and self.verdict != "unreliable"
+        is_sound = (
+            found
+            and found.held
+            and min(found.ratios) > 1
+            and not self.caution("no_better_than_guessing")
+        )
         return found if is_sound else None
 
     @property

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import printed
 import pytest
 from commands import words
 from public_data import fitted, split, table
@@ -54,6 +55,17 @@ def meeting(rows, name, answer):
     return np.logical_and.reduce(tests)
 
 
+def named_by(clause, rows):
+    parts = re.findall(r"(age|calls|spend) (?:is|are) (.*?)(?= and (?:age|calls|spend)|$)", clause)
+    return np.logical_and.reduce([meeting(rows, *part) for part in parts])
+
+
+def lettered(text, report, rows):
+    found = report.to_dict()
+    groups = [n for s in found["segments"] if s["name"] in text for n in s["groups"]]
+    return np.isin(printed.group_positions(found, rows) + 1, groups)
+
+
 def reported(seed, kind):
     train, test = generated(seed, 3000, kind), generated(seed + 50, 1500, kind)
     maker = DecisionTreeRegressor if kind == "number" else DecisionTreeClassifier
@@ -102,16 +114,14 @@ def test_the_printed_conditions_hold_just_the_segment(seed, kind):
 def test_the_opening_lines_and_the_contrasts_equal_a_recount(seed, kind):
     report, train, test = reported(seed, kind)
     headline, lead, *blocks = first_page(report)
-    clause = re.search(r"Where (.*?)(?: \(segment.*\))?, it was", lead.text)[1]
-    assert clause in headline.text
-    figures = iter(
-        re.findall(r"(?:it was|elsewhere,|gave|and) ([\d.]*\d)", lead.text.partition(clause)[2])
+    named = re.search(
+        r"(?:Where (.*?)(?: \(segment.*\))?,|In (segments? .*?)) it was(.*)", lead.text
     )
+    clause, segments, rest = named.groups()
+    assert (clause or segments) in headline.text
+    figures = iter(re.findall(r"(?:^|elsewhere,|against|gave|and) ([\d.]*\d)", rest))
     for rows in (train, test):
-        parts = re.findall(
-            r"(age|calls|spend) (?:is|are) (.*?)(?= and (?:age|calls|spend)|$)", clause
-        )
-        inside = np.logical_and.reduce([meeting(rows, *part) for part in parts])
+        inside = named_by(clause, rows) if clause else lettered(segments, report, rows)
         assert float(next(figures)) == printed_level(rows[inside])
         assert float(next(figures)) == printed_level(rows[~inside])
     charts = [block for block in blocks if isinstance(block, BarChart)]
