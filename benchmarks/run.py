@@ -20,6 +20,7 @@ TITLES = {
     "contributions": "Shapley values",
     "ensembles": "Reports on boosting and a forest",
     "check": "False alarms and planted faults in the check",
+    "large_tables": "A hundred million rows, counted where they are",
     "accuracy": "Accuracy of our own tree",
     "brevity": "Brevity of the rules",
     "fuzz_models": "Damaged model files",

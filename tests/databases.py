@@ -33,7 +33,12 @@ TYPES = {
 KINDS = {"f": "number", "i": "whole", "b": "boolean", "M": "time"}
 
 
+PASSWORD = "s3cr/et@x#한"
+
+
 class Database:
+    url = None  # what --db is given, where the tables are not in a file
+
     def __init__(self, dialect, connection, mark="?", quote='"', **types):
         self.dialect, self.connection, self.mark, self.quote = dialect, connection, mark, quote
         self.types = TYPES | types
@@ -48,16 +53,16 @@ class Database:
     def quoted(self, name):
         return self.quote + name.replace(self.quote, self.quote * 2) + self.quote
 
-    def load(self, kinds, records):
-        """Makes the table `cases`. `kinds` has a key of `types` for each column's name."""
+    def load(self, kinds, records, table="cases"):
+        """Makes the table. `kinds` has a key of `types` for each column's name."""
         columns = ", ".join(f"{self.quoted(n)} {self.types[kind]}" for n, kind in kinds.items())
-        self.run("DROP TABLE IF EXISTS cases")
-        self.run(f"CREATE TABLE cases (place INTEGER, {columns})")
+        self.run(f"DROP TABLE IF EXISTS {table}")
+        self.run(f"CREATE TABLE {table} (place INTEGER, {columns})")
         row, records = f"({', '.join([self.mark] * (len(kinds) + 1))})", list(enumerate(records))
         for start in range(0, len(records), 500):
             part = records[start : start + 500]
             cells = [self._stored(cell) for place, record in part for cell in (place, *record)]
-            self.run(f"INSERT INTO cases VALUES {', '.join([row] * len(part))}", cells)
+            self.run(f"INSERT INTO {table} VALUES {', '.join([row] * len(part))}", cells)
 
     def _stored(self, cell):
         if self.dialect != "mysql":
@@ -66,15 +71,32 @@ class Database:
             return cell.removesuffix("+09:00")  # the session's zone, which MariaDB cannot read
         return None if cell != cell else cell  # it has no NaN
 
-    def load_frame(self, frame, **kinds):
+    def load_frame(self, frame, table="cases", **kinds):
         kinds = {name: KINDS.get(frame[name].dtype.kind, "text") for name in frame} | kinds
-        self.load(kinds, frame.astype(object).where(pd.notna(frame), None).to_numpy().tolist())
+        self.load(
+            kinds, frame.astype(object).where(pd.notna(frame), None).to_numpy().tolist(), table
+        )
+
+    def db(self):
+        """What to give --db. An embedded engine's tables are copied to a file."""
+        if self.url:
+            return self.url
+        path = Path(tempfile.mkdtemp(dir="."), f"copy.{self.dialect}").absolute()
+        if self.dialect == "sqlite":
+            self.connection.commit()
+            self.run("VACUUM INTO ?", [str(path)])
+        else:
+            self.run(f"ATTACH '{path}' AS copied; COPY FROM DATABASE memory TO copied")
+            self.run("DETACH copied")
+        return str(path)
 
     def answers(self, expression):
         return [answer for _, answer in sorted(self.run(f"SELECT place, {expression} FROM cases"))]
 
 
 class Spark(Database):
+    url = "spark://local"  # which means the session that is running
+
     def __init__(self, session):
         types = {"number": "DOUBLE", "single": "FLOAT", "text": "STRING", "zoned": "TIMESTAMP"}
         types |= {"time": "TIMESTAMP_NTZ", "blind": "STRING COLLATE UTF8_LCASE"}
@@ -83,7 +105,7 @@ class Spark(Database):
     def run(self, sql):
         return [tuple(row) for row in self.connection.sql(sql).collect()]
 
-    def load(self, kinds, records):
+    def load(self, kinds, records, table="cases"):
         """By way of Arrow and text, which needs no Python worker."""
         import pyarrow as pa
         from pyspark.sql.functions import col
@@ -96,7 +118,7 @@ class Spark(Database):
         types = {"place": "INT"} | {name: self.types[kind] for name, kind in kinds.items()}
         columns = [col(f"c{i}").cast(types[name]).alias(name) for i, name in enumerate(types)]
         # The checkpoint makes it a stored table, where the optimiser would work out the answers.
-        frame.select(*columns).coalesce(1).localCheckpoint().createOrReplaceTempView("cases")
+        frame.select(*columns).coalesce(1).localCheckpoint().createOrReplaceTempView(table)
 
 
 @contextmanager
@@ -119,6 +141,8 @@ def postgres():
     with _folder() as folder:
         port = _free_port()
         _finish(["initdb", "-D", "data", "-U", "tester", "-E", "UTF8", "--locale=C", "-N"], folder)
+        rules = "host all tester 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
+        Path(folder, "data", "pg_hba.conf").write_text(rules)
         command = ["postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
         address = f"host=127.0.0.1 port={port} user=tester dbname=postgres"
         with _serving(command, folder, lambda: psycopg.connect(address, autocommit=True)) as link:
@@ -127,7 +151,11 @@ def postgres():
                 "CREATE COLLATION blind "
                 "(provider = icu, locale = 'und-u-ks-level1', deterministic = false)"
             )
-            yield Database("postgres", link, "%s", blind="TEXT COLLATE blind")
+            link.execute(f"CREATE ROLE analyst SUPERUSER LOGIN PASSWORD '{PASSWORD}'")
+            link.execute("ALTER ROLE analyst SET TimeZone = 'Asia/Seoul'")
+            database = Database("postgres", link, "%s", blind="TEXT COLLATE blind")
+            database.url = f"postgresql://analyst:{PASSWORD}@127.0.0.1:{port}/postgres"
+            yield database
 
 
 @contextmanager
@@ -148,6 +176,10 @@ def mysql():
             database = Database("mysql", link, "%s", "`", **types)
             for statement in ("CREATE DATABASE tests", "USE tests", "SET time_zone = '+09:00'"):
                 database.run(statement)
+            database.run("SET GLOBAL time_zone = '+09:00'")
+            database.run(f"CREATE USER analyst IDENTIFIED BY '{PASSWORD}'")
+            database.run("GRANT ALL ON *.* TO analyst")
+            database.url = f"mysql://analyst:{PASSWORD}@127.0.0.1:{port}/tests"
             yield database
 
 

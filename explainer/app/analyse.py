@@ -14,7 +14,8 @@ from explainer.measure.identifiers import named_as_identifiers
 from explainer.measure.printed_cuts import as_printed
 from explainer.measure.printed_equation import effects, rounded
 from explainer.measure.unmet_values import with_erratic_routes_stated
-from explainer.model.evidence import Model
+from explainer.model.evidence import Evidence, Model, Sampling
+from explainer.model.tree import Tree
 from explainer.read.models.opaque import Opaque
 from explainer.read.models.read_model import open_model
 from explainer.read.models.readings import OpenedModel
@@ -78,5 +79,21 @@ def _alone(opened: OpenedModel, inputs: Inputs) -> Analysis:
         evidence = replace(evidence, effects=effects(equation, None))
     if not (evidence.data or evidence.test):
         evidence = replace(evidence, identifiers=named_as_identifiers(tree))
+    evidence = replace(evidence, samplings=_saved_samplings(tree, evidence))
     printed = with_erratic_routes_stated(as_printed(tree, []))
     return Analysis(Model(tree, model.equation, evidence), printed, equation)
+
+
+def _saved_samplings(tree: Tree, evidence: Evidence) -> tuple[Sampling, ...]:
+    """A saved tree does not say that it grew from a sample, but its counts show it.
+
+    It was counted on more rows than it learned from, and met its equation on just those.
+    """
+    data, test = evidence.data, evidence.test
+    if not (data and data.equation) or not data.equation.cases == tree.sizes[0] < data.cases:
+        return ()
+    rows = data.rows + (test.rows if test and evidence.held_out else 0)
+    found = [Sampling("data", data.source, rows, None, grew_the_tree=True)]
+    if test and test.equation and test.equation.cases < test.cases:
+        found.append(Sampling("test", test.source, test.rows, None))
+    return tuple(found)

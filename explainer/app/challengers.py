@@ -9,11 +9,11 @@ import numpy as np
 
 from explainer.app.inputs import Inputs, is_path, is_table
 from explainer.app.rival import check_outcomes
+from explainer.app.sampled_match import matched_or_sampled
 from explainer.errors import ExplainerError, UsageError, as_typed
 from explainer.match.as_given import schema_of
 from explainer.match.asking import as_given, ask, own_schema
 from explainer.match.given_tables import GivenTables
-from explainer.match.matching import matched
 from explainer.match.roles import Samples
 from explainer.match.stated import Known
 from explainer.match.supplied import Supplied
@@ -94,7 +94,7 @@ def _entrant(
     )
     if inputs.data is None and inputs.test is not None and len(samples) == 1:
         tables = replace(tables, data=None, test=first.table)
-    match = matched(opened, tables, replace(inputs.config, preparation={}), known)
+    match = matched_or_sampled(opened, tables, replace(inputs.config, preparation={}), known)
     model = match.model
     check_outcomes(schema_of(model), judged.rows.schema)
     if isinstance(model, Model):

@@ -12,17 +12,28 @@ from explainer.app.document_files import checked_theme, document_files
 from explainer.app.formats import REPORTS
 from explainer.documents.json_check import check_data
 from explainer.documents.json_report import as_json
+from explainer.documents.json_sampling import sampling_data
 from explainer.documents.pages import Pages
 from explainer.errors import as_typed
 from explainer.findings.checkup import Checkup, CheckVerdict
+from explainer.model.evidence import Sampling
+from explainer.words.blocks import Section
 from explainer.words.check_pages import CheckPart
+from explainer.words.sampling import SamplingPart
 
 
 class Check:
     """Made by `Report.check`. Printing it gives the verdict and the changes."""
 
-    def __init__(self, checkup: Checkup, pages: Pages, inputs: tuple[Path, ...]) -> None:
+    def __init__(
+        self,
+        checkup: Checkup,
+        pages: Pages,
+        inputs: tuple[Path, ...],
+        samplings: tuple[Sampling, ...] = (),
+    ) -> None:
         self._words = CheckPart(pages.findings, pages.discreet, checkup)
+        self._sampling = SamplingPart(pages.findings, pages.discreet, samplings, is_check=True)
         self._pages, self._inputs = copy(pages), inputs
         self._pages.title = self._words.title
 
@@ -33,13 +44,13 @@ class Check:
 
     def to_dict(self) -> dict[str, Any]:
         """What the `.json` file holds."""
-        return check_data(self._words)
+        return check_data(self._words) | sampling_data(self._sampling)
 
     def html(self) -> str:
         """The check as one self-contained page."""
         from explainer.documents.html import html_of
 
-        return html_of(self._words.sections(), self._pages)
+        return html_of(self._sections(), self._pages)
 
     def save(
         self,
@@ -78,15 +89,18 @@ class Check:
                 from explainer.documents.mail import draft
 
                 name, subject = as_typed(f"{path.stem}.pdf"), subject or self._words.headline
-                mail = draft(self._words.sections(), self._pages, self._pdf, name, subject, to, ())
+                mail = draft(self._sections(), self._pages, self._pdf, name, subject, to, ())
                 return {path: mail.as_bytes()}
-        return document_files(path, self._words.sections(), self._pages, theme)
+        return document_files(path, self._sections(), self._pages, theme)
+
+    def _sections(self) -> tuple[Section, ...]:
+        return self._sampling.added_to(self._words.sections())
 
     @cached_property
     def _pdf(self) -> bytes:
         from explainer.documents.pdf import pdf_of
 
-        return pdf_of(self._words.sections(), self._pages)
+        return pdf_of(self._sections(), self._pages)
 
     def __str__(self) -> str:
         changes = (f"- {change.text}" for change in self._words.changes)

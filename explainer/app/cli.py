@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,6 +12,7 @@ import click
 from explainer.app import formats
 from explainer.app.grouped_help import GroupedHelp
 from explainer.errors import ExplainerError, UsageError, as_typed
+from explainer.passwords import without_typed_passwords
 
 if TYPE_CHECKING:
     from explainer.app.report import Report
@@ -20,6 +22,18 @@ FILE = click.Path(path_type=Path, readable=False)
 OWN_PROCESS = "own process"
 DOES_NOT_HOLD = 3
 COUNT = click.IntRange(min=1)
+
+
+class _TableOrFile(click.Path):
+    """With --db, a name or a query, which a `Path` would alter."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if ctx is not None and isinstance(ctx.params.get("db"), str):
+            return as_typed(value)
+        return super().convert(value, param, ctx)
+
+
+TABLE = _TableOrFile(path_type=Path, readable=False)
 
 
 def _text(*names: str, **settings: Any) -> Callable[[Command], Command]:
@@ -47,9 +61,15 @@ def _options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 rows_options = _options(
-    click.option("--test", type=FILE, metavar="FILE", help="Rows that the model never saw."),
+    click.option("--test", type=TABLE, metavar="FILE", help="Rows that the model never saw."),
     _text("--target", metavar="COLUMN", help="The outcome column."),
     _text("--sheet", metavar="NAME", help="The sheet to read from a workbook."),
+    click.option(
+        "--db", metavar="URL", is_eager=True, help="A database. Tables are then names or queries."
+    ),
+    click.option(
+        "--sample", type=COUNT, metavar="N", help="Most rows to fetch from it.  [default: 100000]"
+    ),
 )
 growing_options = _options(
     click.option("--max-depth", type=COUNT, metavar="N", help="Most questions in a row."),
@@ -74,8 +94,8 @@ wording_options = _options(
     click.option("--lang", type=click.Choice(["en", "ko"]), help="The report's language."),
 )
 all_options = _options(
-    click.argument("source", type=FILE),
-    click.option("--data", type=FILE, metavar="FILE", help="The table that it learned from."),
+    click.argument("source", type=TABLE),
+    click.option("--data", type=TABLE, metavar="FILE", help="The table that it learned from."),
     rows_options,
     click.option(
         "--threshold", type=float, metavar="P", help="Flag a case from this chance, such as 0.3."
@@ -126,12 +146,17 @@ class _Explain(click.Group):
         for stream, errors in ((sys.stdout, "replace"), (sys.stderr, "backslashreplace")):
             if hasattr(stream, "reconfigure"):  # rules and names may be in any script
                 stream.reconfigure(encoding="utf-8", errors=errors)
+        shown = partial(without_typed_passwords, arguments=list(context.args))
         try:
             return super().invoke(context)
         except UsageError as error:
-            raise _WrongCall(as_typed(str(error))) from None
+            raise _WrongCall(as_typed(shown(str(error)))) from None
         except ExplainerError as error:
-            raise click.ClickException(as_typed(str(error))) from None
+            raise click.ClickException(as_typed(shown(str(error)))) from None
+        except click.UsageError as error:  # it repeats a URL that was typed in the wrong place
+            if (message := shown(error.format_message())) == error.format_message():
+                raise
+            raise click.UsageError(message, error.ctx) from None
         except MemoryError:
             raise click.ClickException("There is not enough memory for these inputs.") from None
 
@@ -167,12 +192,12 @@ def report(
 
 @main.command()
 @all_options
-@click.option("--now", type=FILE, metavar="TABLE", required=True, help="The latest rows.")
+@click.option("--now", type=TABLE, metavar="TABLE", required=True, help="The latest rows.")
 @_output(formats.REPORTS, default=["check.pdf"], show_default=True)
 @click.option("--strict", is_flag=True, help=f"Exit with {DOES_NOT_HOLD} unless the model holds.")
 @sending_options
 def check(
-    now: Path,
+    now: Path | str,
     outputs: Sequence[Path],
     strict: bool,
     to: Sequence[str],
@@ -238,18 +263,21 @@ def diagram(outputs: Sequence[Path], **inputs: Any) -> None:
 
 
 @main.command()
-@click.argument("source", metavar="TABLE", type=FILE)
+@click.argument("source", metavar="TABLE", type=TABLE)
 @_options(rows_options, growing_options, wording_options)
 @_output(formats.MODELS, required=True)
 def fit(outputs: Sequence[Path], **inputs: Any) -> None:
     """Grow a tree from a table, and save it with its evidence."""
-    from explainer.app.inputs import is_table
+    from explainer.app.databases import TableAccess
 
     _check(outputs, formats.MODELS, inputs)
-    if not is_table(inputs["source"], inputs["target"] or ""):
-        raise UsageError(
-            f"{inputs['source'].name} is not a table. Give a CSV, Excel or Parquet file."
-        )
+    if (
+        not TableAccess()
+        .with_choices(inputs["db"], None)
+        .is_table(inputs["source"], inputs["target"] or "")
+    ):
+        name = Path(inputs["source"]).name
+        raise UsageError(f"{name} is not a table. Give a CSV, Excel or Parquet file.")
     with _progress() as advance:
         result = _explain(inputs, advance)
         result.save_model(*outputs)

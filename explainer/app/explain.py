@@ -8,6 +8,7 @@ from typing import Any
 from explainer.app import config_checks
 from explainer.app.analyse import analyse
 from explainer.app.chosen_line import checked_threshold, focus_with_no_rows, settled_config
+from explainer.app.databases import OpenTables, TableAccess
 from explainer.app.inputs import Inputs, is_path
 from explainer.app.report import PathName, Report
 from explainer.fit.settings import Settings
@@ -22,6 +23,8 @@ def explain(
     test: Any = None,
     target: str | None = None,
     sheet: str | int | None = None,
+    db: PathName | None = None,
+    sample: int | None = None,
     compare: Any = None,
     threshold: float | None = None,
     by: str | Sequence[str] = (),
@@ -45,7 +48,9 @@ def explain(
     """Explain a model, or grow a small tree from a table and explain that.
 
     A table is the path of a CSV, Excel or Parquet file, a pandas or polars frame, or an `(X, y)`
-    pair. The keywords are the flags of `explain report`.
+    pair. A folder of Parquet, a DuckDB relation, a Spark DataFrame or a table in `db` is counted
+    where it is, and never read whole if it is larger than `sample`.
+    The keywords are the flags of `explain report`.
 
     Parameters
     ----------
@@ -60,6 +65,10 @@ def explain(
         The outcome column. Optional where just one column is not an input of the model.
     sheet
         The sheet to read from a workbook, by name or by number from 1.
+    db
+        A database's URL, or the path of a DuckDB or SQLite file. A table is then a name or a query.
+    sample
+        The most rows to read from a table that is counted where it is. By default 100,000.
     compare
         A challenger of any kind, or its path; or a list of them. The first that is logistic or
         linear is also the report's equation. By default an equation is fitted; False fits none.
@@ -80,7 +89,7 @@ def explain(
     config
         Your own words, units, costs and look: the path of a TOML file, or a dict of its keys.
     title
-        The report's title, in place of the config's.
+        The report's title, in access of the config's.
     lang
         "en" or "ko".
     template
@@ -96,7 +105,7 @@ def explain(
     criterion
         "gini" or "entropy" to predict a class, or "squared_error" to predict a number.
     multiway
-        Whether each category gets its own branch, rather than a place in one of two sets.
+        Whether each category gets its own branch, rather than a access in one of two sets.
     ignore
         Columns not to learn from.
     progress
@@ -115,6 +124,8 @@ def explain(
     >>> [rule["prediction"] for rule in report.rules]
     ['bad', 'good']
     """
+    access = TableAccess().with_choices(db, sample)
+    del db  # some tracebacks show a function's variables, and this one may hold a password
     chosen = config_checks.combined(
         config, class_names, title=title, lang=lang, target=target, focus=focus
     )
@@ -139,7 +150,9 @@ def explain(
         config=chosen,
         progress=progress or Inputs.progress,
     )
-    analysis = analyse(inputs)
+    with OpenTables(access) as tables:
+        source, data, test = tables.read_source(source), tables.read(data), tables.read(test)
+        analysis = analyse(replace(inputs, source=source, data=data, test=test))
     schema = analysis.printed.schema
     chosen, position = settled_config(chosen, schema, analysis.model.evidence or Evidence())
     if threshold is not None:
@@ -150,4 +163,6 @@ def explain(
     own_files = [Path(each).absolute() for each in (config, chosen.logo) if is_path(each)]
     templates = None if template is None else Path(template).absolute()
     own_files += templates.glob("*") if templates else ()
-    return Report(analysis, chosen, position, templates, (*inputs.paths, *own_files))
+    return Report(
+        analysis, chosen, position, templates, (*access.files(*inputs.given), *own_files), access
+    )

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from explainer.match.supplied import Supplied
+from explainer.measure.evidence_from_rows import Trial
 from explainer.measure.feed_faults import Spelled, faults_from_counts, feed_faults
 from explainer.measure.periods import baseline_of, summary_of
-from explainer.measure.scored_rows import ScoredRows
 from explainer.model.baseline import Baseline
 from explainer.model.column_changes import FeedFault
 from explainer.model.evidence import Evidence
@@ -80,9 +80,10 @@ def with_faults(evidence: Evidence, faults: Sequence[FeedFault], schema: Schema)
 def baseline_from(
     tree: Tree,
     samples: Sequence[Supplied],
-    scored: Sequence[ScoredRows],
+    trials: Sequence[Trial],
     has_test: bool,
     used: Sequence[int],
 ) -> Baseline:
     spellings = [frozenset(texts) for texts in texts_in(samples[0].table, tree.schema)]
-    return baseline_of(tree, scored, scored[-1] if has_test else None, spellings, set(used))
+    rows, scored = [each.table for each in trials], [each.all_scored for each in trials]
+    return baseline_of(tree, rows, scored, scored[-1] if has_test else None, spellings, set(used))

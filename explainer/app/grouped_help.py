@@ -7,6 +7,7 @@ GROUPS = {
     "Deciding": ("threshold", "by", "compare"),
     "Words and look": ("config", "title", "lang", "focus", "class_names", "theme", "template"),
     "Email": ("to", "subject"),
+    "Databases": ("db", "sample"),
     "Reading the inputs": ("sheet", "preprocess", "feature_names", "trust"),
     "Growing a tree": ("max_depth", "max_leaves", "min_leaf", "criterion", "multiway", "ignore"),
 }

@@ -11,6 +11,7 @@ from explainer.fit.settings import Settings
 from explainer.read.models.read_model import as_steps, is_model_file
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet"}
+MODEL_SUFFIXES = {".pkl", ".pickle", ".joblib", ".skops", ".json"}
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,13 @@ class Inputs:
     progress: Callable[[float], None] = lambda share: None
 
     @property
+    def given(self) -> tuple[Any, ...]:
+        """Every model and table."""
+        return self.source, self.data, self.test, *self.challengers, *as_steps(self.preprocess)
+
+    @property
     def paths(self) -> tuple[Path, ...]:
-        given = self.source, self.data, self.test, *self.challengers, *as_steps(self.preprocess)
-        return tuple(Path(each).absolute() for each in given if is_path(each))
+        return tuple(Path(each).absolute() for each in self.given if is_path(each))
 
 
 def is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
@@ -46,10 +51,11 @@ def is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
 def is_table(source: Any, target: str | None) -> bool:
     if not is_path(source):
         is_pair = isinstance(source, tuple) and len(source) == 2 and hasattr(source[0], "shape")
-        return is_pair or hasattr(source, "shape")
+        was_read = type(source).__module__.startswith("explainer.read.tables.")
+        return is_pair or was_read or hasattr(source, "shape")
     # A file that is neither is taken for what the call implies, so that its error fits.
     path = Path(source)
     if path.suffix.lower() in TABLE_SUFFIXES:
         return not (path.is_file() and is_model_file(path))
-    is_model_name = path.suffix.lower() in {".pkl", ".pickle", ".joblib", ".skops", ".json"}
+    is_model_name = path.suffix.lower() in MODEL_SUFFIXES
     return target is not None and not is_model_name and not is_model_file(path)

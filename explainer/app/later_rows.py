@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from explainer.app.analysis import Analysis
+from explainer.app.databases import is_sampled
 from explainer.app.feeds import counted_tree, texts_in
 from explainer.errors import ExplainerError
 from explainer.findings.checkup import Checkup, stored_baseline
@@ -29,6 +30,9 @@ from explainer.read.tables.cells import Table
 from explainer.read.tables.column_names import find_columns
 from explainer.read.tables.read_table import read_table
 
+if TYPE_CHECKING:
+    from explainer.read.tables.databases.remote_table import SampledTable
+
 ROWS_ALTERED = 5_000
 MOST_COLUMNS_ALTERED = 20
 FEWEST_CUTS = 10  # to show the range of a column
@@ -39,7 +43,7 @@ def checkup_of(
 ) -> Checkup:
     table, schema = read_table(source, sheet=sheet), findings.exact.schema
     absent = _absent(table, schema)
-    rows = _rows(table, schema, absent)
+    rows, target = _rows(table, schema, absent)
     baseline, texts = analysis.baseline or stored_baseline(findings), texts_in(table, schema)
     if baseline.columns:
         faults = feed_faults(baseline.columns, rows, texts)
@@ -53,6 +57,8 @@ def checkup_of(
     altered = {*moves, *(fault.column for fault in faults)}
     ranked = sorted(altered, key=lambda index: -findings.importance[index])[:MOST_COLUMNS_ALTERED]
     influences = _influences(baseline, scored, asker, ranked) if asker else {}
+    if is_sampled(table) and analysis.original is None:
+        scored = _all_scored(table, findings.exact, rows, target)
     now = period_of(findings.exact, [scored])
     return Checkup(findings, baseline, now, table.source, tuple(faults), moves, influences)
 
@@ -64,16 +70,27 @@ def _absent(table: Table, schema: Schema) -> list[int]:
     return absent if table.named and 2 * len(absent) <= len(names) else []
 
 
-def _rows(table: Table, schema: Schema, absent: list[int]) -> Rows:
-    """With their outcomes, where the table has them yet."""
+def _rows(table: Table, schema: Schema, absent: list[int]) -> tuple[Rows, str | None]:
+    """With their outcomes and that column's name, where the table has them yet."""
     needed = set(range(len(schema.columns))).difference(absent) if absent else None
     stated = table.target or (schema.target and find_columns(table, [schema.target])[0])
     if stated:
-        return match_rows(table, schema, stated, needed)
+        return match_rows(table, schema, stated, needed), stated
     if schema.classes and schema.target is None:  # labels show which column it is; numbers do not
         with suppress(NoOutcome):
-            return match_rows(table, schema, find_target(table, schema, None), needed)
-    return match_rows(table, schema, None, needed)
+            found = find_target(table, schema, None)
+            return match_rows(table, schema, found, needed), found
+    return match_rows(table, schema, None, needed), None
+
+
+def _all_scored(table: "SampledTable", tree: Tree, rows: Rows, target: str | None) -> ScoredRows:
+    from explainer.measure.sql_source import SqlSource
+    from explainer.measure.sql_tally import Outcome
+
+    outcome = Outcome.of(target, tree.schema) if target else None
+    return ScoredRows.of_lots(
+        tree, SqlSource(table, tree, rows, outcome, with_columns=False).tally()
+    )
 
 
 def _by_the_file_alone(

@@ -7,6 +7,7 @@ import numpy as np
 
 from explainer.app.analysis import Analysis
 from explainer.app.chosen_line import needed_focus, settled_config, tree_with_line
+from explainer.app.counted_rows import whole_of
 from explainer.app.feeds import baseline_from, faults_of_test, with_faults
 from explainer.app.inputs import Inputs
 from explainer.errors import ExplainerError
@@ -38,7 +39,8 @@ def measured(
     """`known` is what the model has proved about the table, which its challengers may need."""
     model = tree_with_line(model, data, test, inputs)
     supplied = list(filter(None, (data, test)))
-    printed = as_printed(model.tree, [each.rows for each in supplied])
+    extremes = [whole.extremes for whole in map(whole_of, supplied) if whole]
+    printed = as_printed(model.tree, [*(each.rows for each in supplied), *extremes])
     tree = replace(model.tree, schema=printed.schema)
     exact = model.equation
     was_saved = exact is not None and exact.fitted_here  # and so is rounded already
@@ -52,13 +54,13 @@ def measured(
     )
     printed = with_erratic_routes_stated(printed)
     evidence = measure(printed, past, new, model.evidence or Evidence())
-    scored = [trial.scored for trial in (past, new) if trial]
+    trials = [trial for trial in (past, new) if trial]
     evidence = _with_decisions(
-        tree, evidence, supplied, scored[-1], test is not None, inputs, known
+        tree, evidence, supplied, trials[-1].scored, test is not None, inputs, known
     )
     faults = faults_of_test(printed, data, test, evidence) if test else []
     evidence = with_faults(evidence, faults, tree.schema)
-    sound, used = scored[:-1] if faults else scored, evidence.ranked_columns(printed)
+    sound, used = trials[:-1] if faults else trials, evidence.ranked_columns(printed)
     baseline = (
         baseline_from(printed, supplied, sound, bool(test and not faults), used) if sound else None
     )
@@ -94,7 +96,7 @@ def _with_decisions(
     focus = Findings(tree, tree, None, evidence, chosen).focus
     if inputs.by:
         flagged = needed_focus(focus, tree.schema, "--by")
-        groups = breakdowns(inputs.by, samples[-1], scored, flagged, is_test)
+        groups = breakdowns(inputs.by, tree, samples[-1], scored, flagged, is_test)
         evidence = replace(evidence, breakdowns=groups)
     if inputs.challengers:
         found = comparison(samples, scored, focus, is_test, inputs, known)
@@ -121,7 +123,9 @@ def _trial(
         if not is_even and len(equation.schema.classes) == 2:
             chances = equation.chances(equation.scores(rows.values))[:, 1]
     own = supplied.by_original, supplied.original_chances
-    trial = Trial(tree, supplied.rows, supplied.source, by_equation, *own, chances)
+    trial = Trial(
+        tree, supplied.rows, supplied.source, by_equation, *own, chances, whole_of(supplied)
+    )
     if not trial.usable.any():
         raise ExplainerError(
             f"No row of {supplied.name} can be used: each has a blank outcome, or a blank or "

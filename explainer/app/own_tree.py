@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from explainer.app.analysis import Analysis
+from explainer.app.databases import is_sampled
 from explainer.app.inputs import Inputs
 from explainer.app.measuring import measured, with_outcomes
 from explainer.app.rival import rival_with_rows
@@ -36,7 +37,9 @@ def from_table(inputs: Inputs) -> Analysis:
     check_learnable(rows, table.name)
     inputs.progress(0.3)
     whole = Supplied.of(table, target, rows)
-    if inputs.compare is None and not (inputs.challengers or inputs.by):  # these read cells again
+    has_samples = is_sampled(table) or is_sampled(inputs.test)
+    if inputs.compare is None and not (inputs.challengers or inputs.by or has_samples):
+        # Only those read its cells again.
         whole = replace(whole, table=None)
     del table, rows
     release_memory()
@@ -49,11 +52,15 @@ def from_table(inputs: Inputs) -> Analysis:
         held_out=test is not None and inputs.test is None,
         left_out=left_out | dict.fromkeys(ignored, "ignored"),
     )
+    if has_samples:
+        from explainer.app.sampled_own_tree import counted_samples
+
+        data, test, evidence = counted_samples(tree, data, test, evidence)
+    elif test is not None and inputs.test is not None and overlaps(data.rows, test.rows):
+        test, evidence = None, replace(evidence, test_was_seen=True)
     if test is not None and inputs.test is not None:
-        if overlaps(data.rows, test.rows):
-            test, evidence = None, replace(evidence, test_was_seen=True)
-        else:
-            evidence = replace(evidence, doubts=tuple(doubts_about(test, tree, (), is_test=True)))
+        doubts = (*evidence.doubts, *doubts_about(test, tree, (), is_test=True))
+        evidence = replace(evidence, doubts=doubts)
     rival = rival_with_rows(
         None, tree.schema, inputs, GivenTables(data.table, None, inputs.target), None
     )

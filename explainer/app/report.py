@@ -12,6 +12,7 @@ import numpy as np
 
 from explainer.app import advice, writing
 from explainer.app.analysis import Analysis
+from explainer.app.databases import OpenTables, TableAccess
 from explainer.app.document_files import checked_theme, document_files
 from explainer.app.formats import DIAGRAMS, MODELS, REPORTS, RULE_FORMATS
 from explainer.app.inputs import is_path
@@ -23,6 +24,7 @@ from explainer.findings.summary import Findings
 from explainer.model.evidence import Evidence
 from explainer.words.cautions import CautionsPart
 from explainer.words.own_sentences import own_sentences
+from explainer.words.sampling import sampling_notes
 from explainer.words.wording import Wording, catalogue
 
 if TYPE_CHECKING:
@@ -70,9 +72,11 @@ class Report:
         focus: int | None,
         templates: Path | None,
         inputs: tuple[Path, ...],
+        access: TableAccess | None = None,
     ) -> None:
         model, tree = analysis.model, analysis.printed
         self._analysis, self._templates, self._inputs = analysis, templates, inputs
+        self._access = access or TableAccess()
         self._findings = Findings(
             model.tree,
             tree,
@@ -113,7 +117,7 @@ class Report:
     @property
     def notes(self) -> list[str]:
         """For the analyst: the columns and rows that were left out."""
-        return list(advice.on_inputs(self._findings))
+        return [*advice.on_inputs(self._findings), *sampling_notes(self._findings)]
 
     @property
     def advice(self) -> list[str]:
@@ -293,21 +297,38 @@ class Report:
             *scorer, table, Path(path), inputs, ListOptions(top, value, sheet, progress)
         )
 
-    def check(self, now: Any, *, sheet: str | int | None = None) -> "Check":
+    def check(
+        self,
+        now: Any,
+        *,
+        sheet: str | int | None = None,
+        db: PathName | None = None,
+        sample: int | None = None,
+    ) -> "Check":
         """Whether the model still holds on later rows.
 
         Parameters
         ----------
         now
-            The later table: a path, a frame or an array. It needs no outcomes.
+            The later table: anything that `data` can be. It needs no outcomes.
         sheet
             The sheet to read, where `now` is a workbook.
+        db
+            The database in which `now` is a table or a query. By default the report's.
+        sample
+            The most rows to read from a table that is counted where it is. By default the report's.
         """
         from explainer.app.check import Check
+        from explainer.app.counted_rows import samplings
         from explainer.app.later_rows import checkup_of
 
-        inputs = (*self._inputs, *([Path(now).absolute()] if is_path(now) else []))
-        return Check(checkup_of(self._analysis, self._findings, now, sheet), self._pages, inputs)
+        access = self._access.with_choices(db, sample)
+        del db  # some tracebacks show a function's variables, and this one may hold a password
+        with OpenTables(access) as tables:
+            later = tables.read(now)
+            checkup = checkup_of(self._analysis, self._findings, later, sheet)
+        drawn = self._findings.evidence.samplings + samplings("now", later)
+        return Check(checkup, self._pages, (*self._inputs, *access.files(now)), drawn)
 
     def __str__(self) -> str:
         if self._findings.is_placeholder:
@@ -324,9 +345,9 @@ class Report:
 
     @cached_property
     def _pages(self) -> "Pages":
-        from explainer.documents.pages import Pages
+        from explainer.documents.sampled_pages import SampledPages
 
-        return Pages(self._findings, self._wording, self._templates)
+        return SampledPages(self._findings, self._wording, self._templates)
 
     @cached_property
     def _pdf(self) -> bytes:
@@ -335,10 +356,8 @@ class Report:
         return report_pdf(self._pages, self._briefer_pages)
 
     def _briefer_pages(self) -> "Pages":
-        from explainer.documents.pages import Pages
-
         findings = replace(self._findings, most_groups_shown=FEWEST_GROUPS)
-        return Pages(findings, self._wording, self._templates, SHORTEST_NAME)
+        return type(self._pages)(findings, self._wording, self._templates, SHORTEST_NAME)
 
     def _report_files(
         self, path: Path, to: str | Sequence[str], subject: str | None, theme: Path | None

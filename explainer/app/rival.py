@@ -36,7 +36,7 @@ def rival_with_rows(
     known: "Known | None",
 ) -> Equation | None:
     """It may have been prepared otherwise than the tree, so it has a proof of its own."""
-    from explainer.match.matching import matched
+    from explainer.app.sampled_match import matched_or_sampled
 
     opened = _opened(main, schema, inputs)
     if opened is None:
@@ -44,7 +44,8 @@ def rival_with_rows(
     if tables.target is None and not any(table.target for table in tables.all):
         tables = replace(tables, target=schema.target)
     try:
-        model = matched(opened, tables, replace(inputs.config, preparation={}), known).model
+        config = replace(inputs.config, preparation={})
+        model = matched_or_sampled(opened, tables, config, known).model
     except ExplainerError as error:
         if inputs.compare is None:
             return None  # one that only came in the same file gives way to one fitted here

@@ -5,14 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from explainer.app.analysis import Analysis
+from explainer.app.databases import is_sampled
 from explainer.app.inputs import Inputs
 from explainer.app.measuring import measured
 from explainer.app.neighbours import suggestion_of_steps
 from explainer.app.rival import rival_with_rows, with_equation
+from explainer.app.sampled_match import matched_or_sampled
+from explainer.config import Config
 from explainer.errors import ExplainerError, Unsettled
 from explainer.match.as_given import schema_of
 from explainer.match.given_tables import GivenTables
-from explainer.match.matching import matched
+from explainer.match.matching import Matched
 from explainer.match.narrow_types import check_types
 from explainer.model.evidence import Model, Tally
 from explainer.model.tallies import classified
@@ -29,7 +32,7 @@ def with_rows(opened: OpenedModel, inputs: Inputs) -> Analysis:
     tables = GivenTables(data, test, inputs.target)
     inputs.progress(0.2)
     try:
-        match = matched(opened, tables, inputs.config)
+        match = _matched(opened, tables, inputs.config)
     except Unsettled as question:
         raise ExplainerError(f"{question} {suggestion_of_steps(inputs)}".strip()) from None
     inputs.progress(0.4)
@@ -49,6 +52,16 @@ def with_rows(opened: OpenedModel, inputs: Inputs) -> Analysis:
     if samples.training_counts is None:
         return found
     return replace(found, model=_tested_by_counts(found.model, samples.training_counts))
+
+
+def _matched(opened: OpenedModel, tables: GivenTables, config: Config) -> Matched:
+    match = matched_or_sampled(opened, tables, config)
+    if not any(map(is_sampled, tables.all)):
+        return match
+    from explainer.app.sampled_roles import with_roles
+
+    by_position = not opened.readings[0].schema.named
+    return replace(match, samples=with_roles(match, tables, config, by_position))
 
 
 def _tested_by_counts(model: Model, counted: CountedTree) -> Model:

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from explainer.documents.json_decisions import DecisionData
+from explainer.documents.json_sampling import sampling_data
 from explainer.findings.groups import Group
 from explainer.findings.performance import Performance
 from explainer.model.conditions import Condition
@@ -17,6 +18,7 @@ from explainer.words.conditions import Phrasing
 from explainer.words.numbers import iso_moment
 from explainer.words.part import Part
 from explainer.words.preparation import step_sentence
+from explainer.words.sampling import SamplingPart
 from explainer.words.segments import SegmentsPart
 from explainer.words.sentences import group_sentence, rule_sentence
 
@@ -40,6 +42,7 @@ class ReportData(Part):
             "threshold": (findings.subject or findings.tree.origin).threshold,
             "preparation": self._preparation(),
             **DecisionData(findings, self.wording).whole(),
+            **sampling_data(SamplingPart.of_report(findings, self.wording)),
         }
 
     def _segments(self) -> list[Json]:

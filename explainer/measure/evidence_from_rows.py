@@ -11,6 +11,7 @@ from explainer.measure.own_answers import classes_answered, flagging_as_many, nu
 from explainer.measure.profiles import profiles
 from explainer.measure.rare_values import rare_categories
 from explainer.measure.scored_rows import ScoredRows
+from explainer.measure.sources import ArraySource, Lots, RowSource
 from explainer.measure.stability import first_question_kept
 from explainer.model.evidence import MOST_COLUMNS_SHOWN, Answers, Contest, Evidence, Sample
 from explainer.model.outline import outline
@@ -18,8 +19,10 @@ from explainer.model.schema import Bools, Floats, Ints, Rows
 from explainer.model.tallies import (
     FEWEST_TO_AVERAGE,
     classified,
+    group_positions,
     margin_of_mean,
     tally,
+    weighted,
     without_small_totals,
 )
 from explainer.model.tree import NO_ANSWER, Tree
@@ -41,19 +44,23 @@ class Trial:
     # The equation's chance of the second of two classes, where it draws its line elsewhere than
     # the model does, so that their verdicts can't be compared as they stand.
     equation_chances: Floats | None = None
+    whole: RowSource | None = None  # where `table` is only a sample
+
+    @cached_property
+    def at_hand(self) -> ArraySource:
+        return ArraySource(self.table, self.reached)
+
+    @property
+    def all_rows(self) -> RowSource:
+        return self.whole or self.at_hand
 
     @cached_property
     def reached(self) -> Ints:
         return self.tree.route(self.table.values)
 
-    @cached_property
-    def known(self) -> Bools:
-        assert self.table.outcome is not None
-        return ~np.isnan(self.table.outcome)
-
-    @cached_property
+    @property
     def usable(self) -> Bools:
-        return np.asarray(self.known & (self.reached != NO_ANSWER))
+        return self.at_hand.tally().is_usable
 
     @cached_property
     def rows(self) -> Rows:
@@ -64,25 +71,25 @@ class Trial:
         assert self.rows.outcome is not None
         return self.rows.outcome
 
-    @cached_property
-    def groups(self) -> Ints:
-        """Each usable row's leaf, as a position in `leaves`."""
-        return np.searchsorted(self.tree.leaves, np.arange(len(self.tree)))[self.leaves]
-
-    @cached_property
+    @property
     def leaves(self) -> Ints:
-        return self.reached[self.usable]
+        return self.at_hand.tally().usable.leaves
 
     @cached_property
     def predicted(self) -> Floats:
         return self.tree.predictions[self.leaves]
 
-    @property
+    @cached_property
     def scored(self) -> ScoredRows:
         if self.by_original is None:
             return ScoredRows.by_tree(self.tree, self.table, self.reached)
         own = self.by_original, self.original_chances
         return ScoredRows.by_answers(self.table, self.reached, *own)
+
+    @property
+    def all_scored(self) -> ScoredRows:
+        """To count all the rows by. It may lack their columns."""
+        return ScoredRows.of_lots(self.tree, self.whole.tally()) if self.whole else self.scored
 
     def losses(self, predicted: Floats, truth: Floats) -> Floats:
         if self.tree.schema.is_regression:
@@ -95,8 +102,9 @@ def measure(printed: Tree, data: Trial | None, test: Trial | None, earlier: Evid
     evidence = earlier
     if data is not None and earlier.data is None:
         evidence = _with_data(earlier, printed, data)
-    if given := [trial.table for trial in (data, test) if trial]:
-        evidence = replace(evidence, rare=rare_categories(printed, given))
+    if given := [trial for trial in (data, test) if trial]:
+        sources = [trial.all_rows for trial in given], [trial.at_hand for trial in given]
+        evidence = replace(evidence, rare=rare_categories(printed, *sources))
     if test is None:
         return evidence
     sample = _sample(test, _known_guess(test.tree, evidence))
@@ -128,34 +136,42 @@ def _with_pictures(evidence: Evidence, printed: Tree, trial: Trial) -> Evidence:
     ranked = evidence.ranked_columns(printed) or printed.ranked_columns
     return replace(
         evidence,
-        profiles=profiles(printed, trial.rows, ranked),
+        profiles=profiles(printed, trial.rows, trial.all_rows, ranked),
         identifiers=identifiers(trial.tree, trial.rows, ranked if evidence.subject else ()),
         leaks=leaks(trial.tree, trial.rows, ranked),
     )
 
 
 def _sample(trial: Trial, guess: float | None) -> Sample:
-    tree = trial.tree
-    groups = tally(trial.groups, trial.outcome, len(tree.leaves), len(tree.schema.classes))
-    if tree.schema.is_regression:
-        # No one number has a smaller absolute error than the median.
-        baseline = float(np.median(trial.outcome)) if guess is None else guess
-        errors, guesses = np.abs(trial.predicted - trial.outcome), np.abs(baseline - trial.outcome)
-        by_group = np.bincount(trial.groups, errors, len(tree.leaves)).astype(np.float64)
-        margin = margin_of_mean(guesses - errors)
-        sample = Sample(None, groups, by_group, float(guesses.sum()), margin, baseline)
-    else:
-        sample = classified(tree, groups)
+    if trial.tree.schema.classes:
+        guess = None
+    elif guess is None:
+        guess = trial.all_rows.median
+    lots = trial.all_rows.tally(guess)
+    sample = _counted(trial.tree, lots.usable, guess or 0.0)
     return replace(
         sample,
         source=trial.source,
-        no_outcome=int((~trial.known).sum()),
-        no_answer=int((trial.known & ~trial.usable).sum()),
+        no_outcome=lots.cases(np.isnan(lots.outcome)),
+        no_answer=lots.cases(~np.isnan(lots.outcome) & ~lots.is_usable),
         equation=_contest(trial, trial.predicted, _usable(trial, trial.by_equation)),
         original=_contest(trial, trial.predicted, _usable(trial, trial.by_original)),
         answers=_own_answers(trial, sample.baseline),
         fair_contest=_fair_contest(trial),
     )
+
+
+def _counted(tree: Tree, lots: Lots, guess: float) -> Sample:
+    cells, outcome, weights = group_positions(tree, lots.leaves), lots.outcome, lots.weights
+    groups = tally(cells, outcome, len(tree.leaves), len(tree.schema.classes), weights)
+    if tree.schema.classes:
+        return classified(tree, groups)
+    predicted = tree.predictions[lots.leaves]
+    errors, guesses = np.abs(predicted - outcome), np.abs(guess - outcome)
+    by_group = np.bincount(cells, weighted(errors, weights), len(tree.leaves)).clip(min=0.0)
+    slopes = 2.0 * ((outcome > guess) != (outcome > predicted))
+    margin = margin_of_mean(guesses - errors, weights, slopes)
+    return Sample(None, groups, by_group, float(weighted(guesses, weights).sum()), margin, guess)
 
 
 def _usable(trial: Trial, answers: Floats | None) -> Floats | None:
@@ -196,10 +212,10 @@ def _contest(trial: Trial, ours: Floats, theirs: Floats | None) -> Contest | Non
 
 
 def _quartiles(printed: Tree, trial: Trial) -> dict[int, tuple[float, float]]:
-    shown = outline(printed)
+    shown, groups = outline(printed), group_positions(printed, trial.leaves)
     quartiles = {}
     for node in shown.tree.leaves.tolist():
-        values = trial.outcome[np.isin(trial.groups, shown.members[node], kind="table")]
+        values = trial.outcome[np.isin(groups, shown.members[node], kind="table")]
         if len(values) >= 2 * FEWEST_TO_AVERAGE:
             # Four digits are plenty, and keep a row's own value out of a saved tree.
             low, high = (float(f"{q:.4g}") for q in np.quantile(values, [0.25, 0.75]))

@@ -6,11 +6,12 @@ from math import floor, inf
 
 import numpy as np
 
+from explainer.measure.sources import Lots, RowSource
 from explainer.model.conditions import Condition
 from explainer.model.equation import SECONDS_PER_DAY
 from explainer.model.evidence import Profile, Tally
 from explainer.model.round_cuts import roundest
-from explainer.model.schema import Column, Floats, Grain, Ints, Kind, Rows
+from explainer.model.schema import Column, Floats, Grain, Ints, Kind, Rows, Schema
 from explainer.model.small_groups import solid_questions
 from explainer.model.tallies import FEWEST_TO_AVERAGE, tally
 from explainer.model.tree import Tree
@@ -30,58 +31,62 @@ def main_cuts(tree: Tree, column: int) -> list[float]:
     return sorted(edges - {-inf, inf})[:MOST_CUTS_MARKED]
 
 
-def profiles(tree: Tree, rows: Rows, ranked: Sequence[int]) -> tuple[Profile, ...]:
+def profiles(
+    tree: Tree, rows: Rows, source: RowSource, ranked: Sequence[int]
+) -> tuple[Profile, ...]:
+    """`rows` place the bands, and the source counts them."""
     found = []
-    for column in ranked[:MOST_PROFILES]:
-        is_short_list = 0 < tree.schema.columns[column].unseen_code <= MOST_CATEGORIES_WHOLE
-        bands = _bands(
-            tree, rows, column, MOST_CATEGORIES_WHOLE if is_short_list else PROFILE_BANDS
-        )
-        outcomes = _discreet_tally(_cells(bands, rows), rows, len(bands))
+    for index in ranked[:MOST_PROFILES]:
+        edges = band_edges(tree, rows, index)
+        lots = source.tally_by(index, edges).usable
+        bands = _bands(tree.schema, index, edges, lots)
+        outcomes = _discreet_tally(bands, lots, len(tree.schema.classes))
         if np.count_nonzero(outcomes.cases) > 1:
             found.append(Profile(bands, outcomes))
     return tuple(found)
 
 
-def _discreet_tally(cells: Ints, rows: Rows, count: int) -> Tally:
+def band_edges(tree: Tree, rows: Rows, index: int) -> list[float]:
+    column, values = tree.schema.columns[index], rows.values[index]
+    if column.kind is Kind.CATEGORY:
+        return []
+    return even_edges(column, values[~np.isnan(values)], main_cuts(tree, index), PROFILE_BANDS)
+
+
+def _discreet_tally(bands: tuple[Condition, ...], lots: Lots, classes: int) -> Tally:
     """A cell with only a few rows is left empty."""
-    assert rows.outcome is not None
-    outcomes = tally(cells + 1, rows.outcome, count + 1, len(rows.schema.classes))
+    cells = _cells(bands, lots.values) + 1
+    outcomes = tally(cells, lots.outcome, len(bands) + 1, classes, lots.weights)
     enough = outcomes.cases[1:] >= FEWEST_TO_AVERAGE
     return Tally(outcomes.cases[1:] * enough, outcomes.totals[1:] * enough[:, None])
 
 
-def _cells(bands: tuple[Condition, ...], rows: Rows) -> Ints:
-    """Each row's band; -1 for a blank where blanks are too few to have one."""
-    values = rows.values[bands[0].column]
+def _cells(bands: tuple[Condition, ...], values: Floats) -> Ints:
+    """Each value's band; -1 for a blank where blanks are too few to have one."""
     numbers = np.zeros(len(values), dtype=np.uint8)
     for number, band in enumerate(bands, start=1):
         numbers += np.uint8(number) * band.passes(values)
     return numbers.astype(np.intp) - 1
 
 
-def _bands(tree: Tree, rows: Rows, index: int, most: int) -> tuple[Condition, ...]:
-    column, values = tree.schema.columns[index], rows.values[index]
-    blank = np.isnan(values)
-    recorded = values[~blank]
+def _bands(schema: Schema, index: int, edges: list[float], lots: Lots) -> tuple[Condition, ...]:
+    column, blank = schema.columns[index], np.isnan(lots.values)
     if column.kind is Kind.CATEGORY:
-        bands = _category_bands(index, column, rows, most)
+        bands = _category_bands(index, column, lots.take(~blank), len(schema.classes))
     else:
-        edges = even_edges(column, recorded, main_cuts(tree, index), most)
         bands = [Condition(index, span, False) for span in pairwise([-inf, *edges, inf])]
     return (
         (*bands, Condition(index, (), True))
-        if blank.sum() >= FEWEST_TO_AVERAGE or not bands
+        if lots.cases(blank) >= FEWEST_TO_AVERAGE or not bands
         else tuple(bands)
     )
 
 
-def _category_bands(index: int, column: Column, rows: Rows, most: int) -> list[Condition]:
+def _category_bands(index: int, column: Column, lots: Lots, classes: int) -> list[Condition]:
     """The commonest categories and the two at the extremes, then all others together."""
-    assert rows.outcome is not None
-    known = ~np.isnan(rows.values[index])
-    codes = rows.values[index][known].astype(np.intp)
-    cells = tally(codes, rows.outcome[known], column.unseen_code + 1, len(rows.schema.classes))
+    most = MOST_CATEGORIES_WHOLE if column.unseen_code <= MOST_CATEGORIES_WHOLE else PROFILE_BANDS
+    codes = lots.values.astype(np.intp)
+    cells = tally(codes, lots.outcome, column.unseen_code + 1, classes, lots.weights)
     counts = cells.cases[:-1]
     named = [
         c for c in np.argsort(-counts, kind="stable").tolist() if counts[c] >= FEWEST_TO_AVERAGE
@@ -91,7 +96,7 @@ def _category_bands(index: int, column: Column, rows: Rows, most: int) -> list[C
         solid.sort(key=lambda code: cells.totals[code, 0] / counts[code])
         named = list(dict.fromkeys([solid[0], solid[-1], *named]))[: most - 1]
     bands = [Condition.of_codes(index, [code], False) for code in sorted(named)]
-    if counts[named].sum() < len(codes):
+    if counts[named].sum() < cells.cases.sum():
         bands.append(Condition.of_codes(index, set(range(len(counts) + 1)) - set(named), False))
     return bands
 

@@ -4,22 +4,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explainer.model.schema import Kind, Label, Rows
+from explainer.measure.sources import RowSource
+from explainer.model.schema import Kind, Label
 from explainer.model.small_groups import fewest_shown
+from explainer.model.tallies import counted
 from explainer.model.tree import Tree
 
 
-def rare_categories(tree: Tree, samples: Sequence[Rows]) -> dict[str, tuple[Label | None, ...]]:
-    """By column name. A few rows beside a tree that learned from many can't tell what is rare."""
+def rare_categories(
+    tree: Tree, sources: Sequence[RowSource], at_hand: Sequence[RowSource]
+) -> dict[str, tuple[Label | None, ...]]:
+    """By column name. A few rows beside a tree that learned from many can't tell what is rare.
+
+    Of a column that the tree does not ask about, only the rows `at_hand` are ever shown.
+    """
     fewest = fewest_shown(tree)
-    if fewest == 1 or 2 * sum(map(len, samples)) < tree.sizes[0]:
+    if fewest == 1 or 2 * sum(each.tally().cases() for each in sources) < tree.sizes[0]:
         return {}
     found = {}
-    for index, column in enumerate(samples[0].schema.columns):
+    for index, column in enumerate(sources[0].sample.schema.columns):
         if column.kind is not Kind.CATEGORY or column.is_boolean:
             continue
-        codes = np.concatenate([rows.values[index] for rows in samples])
-        counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=column.unseen_code)
+        counts = np.zeros(column.unseen_code + 2, dtype=np.intp)
+        for source in sources if index in tree.asked else at_hand:
+            lots = source.tally_by(index)
+            codes = np.nan_to_num(lots.values, nan=len(counts) - 1).astype(np.intp)
+            counts += counted(codes, len(counts), lots.weights)
         if rare := tuple(c for c, n in zip(column.categories, counts, strict=False) if n < fewest):
             found[column.name] = rare
     return found

@@ -1,10 +1,12 @@
 """Rows with the answers of the model itself, be that a tree or what a tree stands in for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from explainer.measure.sources import Lots
 from explainer.model.schema import Bools, Floats, Ints, Rows
+from explainer.model.tallies import Weights
 from explainer.model.tree import NO_ANSWER, Tree
 
 
@@ -14,6 +16,13 @@ class ScoredRows:
     leaves: Ints  # in the tree that is shown, or NO_ANSWER
     answers: Floats  # class positions or numbers; NaN for none
     outputs: Floats  # (rows, classes) chances, or (rows, 1) numbers
+    weights: Weights | None = None  # where each entry stands for a lot of rows
+
+    @classmethod
+    def of_lots(cls, tree: Tree, lots: Lots) -> "ScoredRows":
+        """Their one column is that by which they were parted."""
+        rows = Rows(tree.schema, (lots.values,), lots.outcome)
+        return replace(cls.by_tree(tree, rows, lots.leaves), weights=lots.weights)
 
     @classmethod
     def by_tree(cls, tree: Tree, rows: Rows, leaves: Ints) -> "ScoredRows":

@@ -74,6 +74,15 @@ class Sample:
     # The model itself against the equation, like for like, where `equation` is not that already.
     fair_contest: Contest | None = None
 
+    @property
+    def cases(self) -> int:
+        return int(self.groups.cases.sum())
+
+    @property
+    def rows(self) -> int:
+        """With those that were left out."""
+        return self.cases + self.no_outcome + self.no_answer
+
 
 @dataclass(frozen=True, eq=False)
 class Profile:
@@ -93,6 +102,17 @@ class Effect:
     before: tuple[float, ...]  # the chance of each class, or the one predicted number
     after: tuple[float, ...]
     along: tuple[int, ...] = ()  # columns that go with it so closely that they were moved too
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """A table that was too large to read whole."""
+
+    role: Literal["data", "test", "now"]
+    source: str | None
+    rows: int
+    sampled: int | None  # None for a saved tree, which does not keep it
+    grew_the_tree: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +136,7 @@ class Evidence:
     doubts: tuple[Doubt, ...] = ()
     breakdowns: tuple[Breakdown, ...] = ()
     comparison: Comparison | None = None
+    samplings: tuple[Sampling, ...] = ()
 
     def importance(self, tree: Tree) -> Floats:
         """Each column's share in the model itself, be that the tree or what it stands in for."""

@@ -1,12 +1,15 @@
 """Counting outcomes in cells, and what one cell's count supports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isnan, nan, sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explainer.model.evidence import Sample, Tally
-from explainer.model.schema import Floats, Ints
+from explainer.model.schema import Bools, Floats, Ints
 from explainer.model.tree import Tree
 
 Z_95 = 1.959964
@@ -48,20 +51,73 @@ def _student(freedom: int) -> float:
     return Z_95 + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3 + 1.59 / freedom**4
 
 
-def margin_of_mean(values: Floats) -> float:
-    return Z_95 * float(values.std()) / sqrt(len(values))
+class Weights(NamedTuple):
+    """For entries that each stand for a lot of rows. Wherever it is None, each is one row."""
+
+    cases: Ints
+    squares: Floats  # of the gaps between a lot's numbers and their mean, which is its outcome
+
+    @classmethod
+    def each(cls, entries: int, cases: int) -> "Weights":
+        return cls(np.full(entries, cases, dtype=np.intp), np.zeros(entries))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Weights"]) -> "Weights":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, which: Bools) -> "Weights":
+        return Weights(self.cases[which], self.squares[which])
 
 
-def tally(cells: Ints, outcome: Floats, cell_count: int, class_count: int) -> Tally:
+def cases_in(which: Bools, weights: Weights | None) -> int:
+    return int(np.count_nonzero(which) if weights is None else weights.cases[which].sum())
+
+
+def counted(cells: Ints, cell_count: int, weights: Weights | None) -> Ints:
+    return np.bincount(cells, weights and weights.cases, cell_count).astype(np.intp, copy=False)
+
+
+def weighted(values: Floats, weights: Weights | None) -> Floats:
+    return values if weights is None else values * weights.cases
+
+
+def mean_of(values: NDArray[Any], weights: Weights | None) -> float:
+    return float(np.average(values, weights=weights and weights.cases))
+
+
+def spread_of(values: NDArray[Any], weights: Weights | None, slopes: Floats | float = 1.0) -> float:
+    """The standard deviation. Within a lot, a value moves with the outcome by its `slopes`."""
+    if weights is None:
+        return float(values.std())
+    squares = weights.cases @ (values - mean_of(values, weights)) ** 2
+    return sqrt(max(squares + (weights.squares * slopes**2).sum(), 0.0) / weights.cases.sum())
+
+
+def margin_of_mean(
+    values: Floats, weights: Weights | None = None, slopes: Floats | float = 1.0
+) -> float:
+    cases = len(values) if weights is None else weights.cases.sum()
+    return Z_95 * spread_of(values, weights, slopes) / sqrt(cases)
+
+
+def tally(
+    cells: Ints, outcome: Floats, cell_count: int, class_count: int, weights: Weights | None = None
+) -> Tally:
     """Count rows by cell. A label that the model never saw is a case, but of no class."""
-    cases = np.bincount(cells, minlength=cell_count)
+    cases = counted(cells, cell_count, weights)
     if class_count:
         width = class_count + 1
-        flat = np.bincount(cells * width + outcome.astype(np.intp), minlength=cell_count * width)
+        flat = counted(cells * width + outcome.astype(np.intp), cell_count * width, weights)
         return Tally(cases, flat.reshape(-1, width)[:, :-1].astype(np.float64))
-    sums = np.bincount(cells, outcome, cell_count)
-    gaps = outcome - (sums / np.maximum(cases, 1))[cells]
-    return Tally(cases, np.column_stack([sums, np.bincount(cells, gaps**2, cell_count)]))
+    sums = np.bincount(cells, weighted(outcome, weights), cell_count)
+    squares = weighted((outcome - (sums / np.maximum(cases, 1))[cells]) ** 2, weights)
+    by_cell = np.bincount(cells, squares + weights.squares if weights else squares, cell_count)
+    return Tally(cases, np.column_stack([sums, by_cell.clip(min=0)]))
+
+
+def group_positions(tree: Tree, leaves: Ints) -> Ints:
+    """Each leaf as a position in `tree.leaves`."""
+    return np.searchsorted(tree.leaves, np.arange(len(tree)))[leaves]
 
 
 def record(cells: Tally, which: Ints | slice, is_regression: bool) -> Outcomes | None:

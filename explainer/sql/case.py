@@ -1,10 +1,13 @@
 """A tree as one CASE expression, with its exact bounds."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import reduce
 from math import isfinite
+from operator import sub
 
 from explainer.model.conditions import Condition
-from explainer.model.schema import Bools, Kind
+from explainer.model.schema import Bools, Column, Kind
 from explainer.model.tree import Tree
 from explainer.sql.engines import Engine
 from explainer.sql.predicates import SqlColumn
@@ -20,6 +23,15 @@ def case_expression(tree: Tree, engine: Engine, stops: Bools, result: Callable[[
     It is NULL where the model refuses a value in a column that it asks about.
     """
     return "\n".join(["CASE", *_Writer(tree, engine, stops, result).lines(), "END"])
+
+
+def route_expression(tree: Tree, engine: Engine, result: Callable[[int], str]) -> str:
+    """The `result` of a row's leaf, exactly as `Tree.route` finds it among a frame's labels.
+
+    It is NULL only where a question on the row's own way has no answer.
+    """
+    exact = replace(tree, origin=replace(tree.origin, grown_here=False))
+    return "\n".join(["CASE", *_Writer(exact, engine, tree.asks < 0, result).route_lines(), "END"])
 
 
 class _Writer:
@@ -44,12 +56,22 @@ class _Writer:
         lines += self._branch(0, accepted, depth=1, outer=())
         return _with_a_when(lines)
 
+    def route_lines(self) -> Iterator[str]:
+        columns = {i: _taking_all(each.column) for i, each in self.columns.items()}
+        anything = {i: Condition.anything(i, column) for i, column in columns.items()}
+        return _with_a_when(list(self._branch(0, anything, depth=1, outer=())))
+
     def _branch(
         self, node: int, possible: dict[int, Condition], depth: int, outer: tuple[str, ...]
     ) -> Iterator[str]:
         """The WHENs for a branch. Too deep to nest, each repeats the `outer` tests instead."""
         while not self.stops[node]:
             index = int(self.tree.asks[node])
+            refused = reduce(sub, map(self.tree.answer, self.tree.children[node]), possible[index])
+            if not refused.is_empty:
+                tests = (*outer, self.columns[index].predicate(refused, possible[index]))
+                yield f"{INDENT * depth}WHEN {_all_of(tests)} THEN NULL"
+                possible = {**possible, index: possible[index] - refused}
             *others, node = self._reachable_children(node, possible[index])
             for child in others:
                 passing = self.tree.answer(child) & possible[index]
@@ -88,6 +110,11 @@ def _sql_columns(tree: Tree, engine: Engine) -> dict[int, SqlColumn]:
         index: SqlColumn(tree.schema.columns[index], engine, index not in amounts, any_spelling)
         for index in sorted(tree.asked)
     }
+
+
+def _taking_all(column: Column) -> Column:
+    """NULL is never a blank where it stands for the category None."""
+    return replace(column, takes_blank=None not in column.categories, takes_unseen=True)
 
 
 def _refusal(accepted: Condition, asked: SqlColumn) -> str | None:

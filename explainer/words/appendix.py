@@ -13,6 +13,7 @@ from explainer.words.first_split import FirstSplitPart
 from explainer.words.numbers import exact_percent, per_hundred
 from explainer.words.part import Part
 from explainer.words.preparation import step_sentence
+from explainer.words.sampling import SamplingPart
 from explainer.words.sentences import gap_notes
 from explainer.words.wording import one_line
 
@@ -28,6 +29,7 @@ class AppendixPart(Part):
         blanks = gap_notes(self.phrasing, findings.tree, findings.outline.tree)
         left = (*self._topic("sources", sources), *self._glossary())
         right = (
+            *SamplingPart.of_report(findings, wording).blocks(),
             *self._topic("preparation", self._preparation()),
             *self._topic("blanks", blanks),
             *self._topic("shuffling", self._shuffling()),

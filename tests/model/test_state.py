@@ -87,7 +87,7 @@ def test_a_model_comes_back_exactly(classes):
 NOT_SAVED = {
     *("Origin.grown_here", "Evidence.subject", "Evidence.preparation", "Evidence.doubts"),
     *("Evidence.rare", "Sample.answers", "Sample.fair_contest", "Contest.is_matched"),
-    *("Tree.own_route", "Evidence.breakdowns", "Evidence.comparison"),
+    *("Tree.own_route", "Evidence.breakdowns", "Evidence.comparison", "Evidence.samplings"),
 }
 
 

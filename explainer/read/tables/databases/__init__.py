@@ -1,0 +1,1 @@
+"""Tables that stay where they live. No driver is imported until a database is named."""

@@ -1,0 +1,125 @@
+"""DuckDB: a file, a folder of Parquet, or a relation on the user's own connection."""
+
+import glob
+import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import uuid4
+
+from explainer.errors import ExplainerError
+from explainer.read.tables.databases.connection import Connection, Fetched, driver
+from explainer.sql.literals import string
+
+MEGABYTES_FOR_A_THREAD = 200  # DuckDB would keep all that it has read, up to most of the memory
+SECONDS_BETWEEN_LOOKS = 0.1
+_SHUFFLES = re.compile(r"(?i)join|group[ _]by|distinct|union|order[ _]by")
+
+
+class _Duck(Connection):
+    dialect, title = "duckdb", "DuckDB"
+    listing = "SELECT table_name FROM information_schema.tables"
+    _link: Any
+
+    def _message(self, error: BaseException) -> str:
+        return re.sub(r"^[\w ]+ Error: ", "", str(error))
+
+    def _answer(self, sql: str) -> Any:
+        return self._link.sql(sql).to_arrow_table()
+
+    def _run(self, sql: str) -> Fetched:
+        table = self._answer(sql) if self._link is None else self._on_a_thread(sql)
+        return list(zip(table.column_names, table.columns, strict=True))
+
+    def _on_a_thread(self, sql: str) -> Any:
+        """The thread that waits for DuckDB may be given a long task, and then heeds no Ctrl-C."""
+        with ThreadPoolExecutor(1) as pool:
+            work = pool.submit(self._answer, sql)
+            try:
+                while not wait([work], SECONDS_BETWEEN_LOOKS).done:
+                    pass
+                return work.result()
+            finally:
+                while not work.done():  # the query may not even have begun
+                    self._link.interrupt()
+                    wait([work], SECONDS_BETWEEN_LOOKS)
+
+
+class DuckConnection(_Duck):
+    """With no path, it holds nothing itself and reads files."""
+
+    def __init__(self, path: Path | None) -> None:
+        duckdb = driver("duckdb", self.title, "duckdb", "db")
+        self._spill = TemporaryDirectory(prefix="explainer-")
+        self._link = self._guarded(lambda: self._connected(duckdb, path))
+
+    def _connected(self, duckdb: Any, path: Path | None) -> Any:
+        config = {
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,  # or a name could mean one of our variables
+            "temp_directory": self._spill.name,
+        }
+        link = duckdb.connect(str(path or ":memory:"), read_only=path is not None, config=config)
+        [(threads,)] = link.execute("SELECT current_setting('threads')").fetchall()
+        link.execute(f"SET memory_limit = '{max(threads, 2) * MEGABYTES_FOR_A_THREAD}MB'")
+        link.execute("SET enable_progress_bar = false")
+        return link
+
+    def close(self) -> None:
+        self._link.close()
+        self._spill.cleanup()
+
+    def files(self, path: Path) -> str | None:
+        if not (paths := _parquet_files(path)):
+            return None
+        listed = ", ".join(string(glob.escape(each), self.engine) for each in paths)
+        return f"read_parquet([{listed}], union_by_name = true)"
+
+    @contextmanager
+    def in_one_order(self, sql: str) -> Iterator[None]:
+        """Threads keep the order of a scan, but not that of a join or a grouping."""
+        plan = self.fetch(f"EXPLAIN (FORMAT JSON) {sql}", "the plan")[-1][1].to_pylist()
+        steps = re.findall(r'"name": *"([^"]*)"', " ".join(plan))
+        if not _SHUFFLES.search(" ".join(steps)):
+            yield
+            return
+        self._link.execute("SET threads = 1")
+        try:
+            yield
+        finally:
+            with suppress(Exception):  # the query's own error says more
+                self._link.execute("RESET threads")
+
+
+class DuckRelation(_Duck):
+    def __init__(self, relation: Any) -> None:
+        self._relation, self.view = relation, f"explainer_{uuid4().hex}"
+        self._link = getattr(relation, "_con", None)  # before DuckDB 2, it stops by itself
+
+    def _answer(self, sql: str) -> Any:
+        return self._relation.query(self.view, sql).to_arrow_table()
+
+    def close(self) -> None:
+        with suppress(Exception):  # from DuckDB 2, no view is left to drop
+            self._relation.query(self.view, f"DROP VIEW {self.view}")
+
+
+def _parquet_files(path: Path) -> list[str]:
+    """In order, without those that writers hide behind a dot or an underscore."""
+    if path.is_file():
+        return [str(path)]
+    if (path / "_delta_log").exists() or any(path.glob("metadata/*.metadata.json")):
+        raise ExplainerError(
+            f"{path.name} is a Delta or Iceberg table, whose folder also holds rows that were "
+            "deleted. Read it with Spark, and give the DataFrame."
+        )
+    return sorted(
+        str(file)
+        for file in path.rglob("*")
+        if file.suffix == ".parquet"
+        and file.is_file()
+        and not any(part[0] in "._" and "=" not in part for part in file.relative_to(path).parts)
+    )

@@ -1,0 +1,78 @@
+"""Spark: the session of the user's own DataFrame, or one that a URL names."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+from uuid import uuid4
+
+from explainer.read.tables.databases.addresses import Address
+from explainer.read.tables.databases.connection import Connection, Fetched, driver
+from explainer.sql.literals import name
+
+
+class SparkConnection(Connection):
+    dialect, title = "spark", "Spark"
+    listing = "SHOW TABLES"
+
+    def __init__(self, session: Any = None) -> None:
+        self._session, self._is_ours = session, False
+        self.view = f"explainer_{uuid4().hex}"  # also the tag of its jobs
+
+    @classmethod
+    def of_frame(cls, frame: Any) -> Self:
+        connection = cls(frame.sparkSession)
+        connection._guarded(lambda: frame.createOrReplaceTempView(connection.view))
+        return connection
+
+    @classmethod
+    def at(cls, address: Address) -> Self:
+        """A session that is running already is used as it is."""
+        sessions = driver("pyspark.sql", cls.title, "pyspark", "spark").SparkSession
+        connection = cls(sessions.getActiveSession())
+        if connection._session is None:
+            connection._session = connection._guarded(lambda: _started(sessions, address))
+            connection._is_ours = True
+        return connection
+
+    def _run(self, sql: str) -> Fetched:
+        self._session.addTag(self.view)
+        try:
+            table = self._session.sql(sql).toArrow()
+        finally:
+            self._session.removeTag(self.view)
+        return list(zip(table.column_names, table.columns, strict=True))
+
+    def _casts(self, sql: str) -> list[tuple[str, str]]:
+        """A timestamp would arrive in UTC, but it is compared in the session's zone."""
+        return [
+            (column, self.engine.clock if kind == "timestamp" else "{0}")
+            for column, kind in self._session.sql(sql).dtypes
+        ]
+
+    def _cancel(self) -> None:
+        self._session.interruptTag(self.view)
+
+    def _is_lost(self, error: BaseException) -> bool:
+        return isinstance(error, ConnectionError) or "NetworkError" in type(error).__name__
+
+    def files(self, path: Path) -> str | None:
+        return f"parquet.{name(str(path), self.engine)}"
+
+    def close(self) -> None:
+        with suppress(Exception):  # the session may have ended
+            self._session.catalog.dropTempView(self.view)
+            if self._is_ours:
+                self._session.stop()
+
+
+def _started(sessions: Any, address: Address) -> Any:
+    is_local = address.hosts in ("", "local")
+    settings = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+    if is_local:
+        settings |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+    builder = sessions.builder.master("local[*]" if is_local else f"spark://{address.hosts}")
+    session = builder.appName("explainer").config(map=settings | address.options).getOrCreate()
+    session.sparkContext.setLogLevel("OFF")  # it would print each error before we do
+    if address.name:
+        session.catalog.setCurrentDatabase(address.name)
+    return session

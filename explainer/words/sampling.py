@@ -1,0 +1,126 @@
+"""Which figures rest on a sample, where a table was too large to read whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.resources import files
+
+from explainer.config import Config
+from explainer.errors import as_typed
+from explainer.findings.summary import Findings
+from explainer.model.evidence import Sampling
+from explainer.words.blocks import Block, Heading, Section, notes
+from explainer.words.wording import Wording, messages_in, one_line
+
+COUNTS = ("groups", "segments", "accuracy", "bands", "by")
+
+
+@dataclass(frozen=True)
+class SamplingPart:
+    findings: Findings
+    wording: Wording
+    samplings: tuple[Sampling, ...]
+    is_check: bool = False
+
+    @classmethod
+    def of_report(cls, findings: Findings, wording: Wording) -> "SamplingPart":
+        return cls(findings, wording, findings.evidence.samplings)
+
+    @cached_property
+    def _worded(self) -> Wording:
+        """Its catalogue is read only for a report that needs it."""
+        own = files("explainer.templates").joinpath(f"{self.wording.config.lang}.database.toml")
+        sentences = {**messages_in(own.read_text("utf-8")), **self.wording.sentences}
+        return replace(self.wording, sentences=sentences)
+
+    def _say(self, key: str, **values: object) -> str:
+        return self._worded.say(f"sampling.{key}", **values)
+
+    @property
+    def are_counts_exact(self) -> bool:
+        """An engine can count for a tree, but cannot ask any other model."""
+        return self.findings.subject is None
+
+    @property
+    def exact(self) -> list[str]:
+        if not self.are_counts_exact:
+            return []
+        return ["cases", "flagged", "segments", "outcomes"] if self.is_check else self._counts
+
+    @property
+    def _counts(self) -> list[str]:
+        return [name for name in COUNTS if name != "by" or self.findings.evidence.breakdowns]
+
+    @property
+    def from_sample(self) -> list[str]:
+        if not self.are_counts_exact:
+            return ["everything"]
+        if self.is_check:
+            return ["column_changes"]
+        findings, evidence = self.findings, self.findings.evidence
+        roles = {each.role for each in self.samplings}
+        is_judged = ("test" if evidence.test else "data") in roles
+        is_charted = ("data" if evidence.data else "test") in roles
+        is_used = {
+            "tree": any(each.grew_the_tree for each in self.samplings),
+            "equation": findings.equation,
+            "challengers": evidence.comparison and is_judged,
+            "shuffling": evidence.shuffled and is_judged,
+            "first_question": evidence.first_question_kept is not None and "data" in roles,
+            "quartiles": findings.schema.is_regression and is_charted,
+            "band_edges": (evidence.profiles and is_charted) or (evidence.breakdowns and is_judged),
+            "column_warnings": True,
+        }
+        return [name for name, used in is_used.items() if used]
+
+    def sentences(self) -> Iterator[str]:
+        if not self.samplings:
+            return
+        yield from map(self._drawn, self.samplings)
+        if not self.are_counts_exact:
+            yield self._say("everything")
+            return
+        if self.findings.evidence.held_out and not self.is_check:
+            yield self._say("held_out")
+        yield self._say("exact_check" if self.is_check else "exact")
+        named = [self._say(name) for name in self.from_sample]
+        yield self._say("from_sample", figures="; ".join(named))
+
+    def _drawn(self, sampling: Sampling) -> str:
+        name = one_line(as_typed(sampling.source or self._say(f"unnamed_{sampling.role}")))
+        key = "drawn_unknown" if sampling.sampled is None else "drawn"
+        return self._say(key, name=name, rows=sampling.rows, n=sampling.sampled)
+
+    def blocks(self) -> list[Block]:
+        """For the appendix."""
+        text = notes(*self.sentences())
+        return [Heading(self._say("heading"), 3), *text] if text else []
+
+    def added_to(self, sections: tuple[Section, ...]) -> tuple[Section, ...]:
+        """On page one if the counts are a sample's; else at the end, if no appendix says it."""
+        is_told = any(section.name == "appendix" for section in sections)
+        if not (self.samplings and sections) or (is_told and self.are_counts_exact):
+            return sections
+        place = len(sections) - 1 if self.are_counts_exact else 0
+        told = replace(sections[place], blocks=(*sections[place].blocks, *notes(*self.sentences())))
+        return (*sections[:place], told, *sections[place + 1 :])
+
+
+def sampling_notes(findings: Findings) -> Iterator[str]:
+    """For the analyst's terminal."""
+    evidence, part = (
+        findings.evidence,
+        SamplingPart.of_report(findings, Wording(Config(), findings.schema)),
+    )
+    for each in evidence.samplings:
+        if each.sampled is not None:
+            counts = (
+                "Counts are of all rows" if part.are_counts_exact else "Every figure rests on those"
+            )
+            name = each.source or f"the {each.role}"
+            yield f"Sampled {each.sampled:,} of the {each.rows:,} rows of {name}. {counts}."
+        if each.role == "data" and not (evidence.data_is_training or evidence.test):
+            yield (
+                "A sample cannot show which rows the model learned from. If it was tested on a "
+                f"part of this table, --sample {each.rows} reads it whole to find that part."
+            )
