@@ -5,6 +5,7 @@ from itertools import permutations
 from math import inf, sqrt
 from typing import NamedTuple
 
+from explainer.findings.importance import Driver
 from explainer.model.conditions import Condition
 from explainer.model.evidence import Profile
 from explainer.model.schema import Kind, Schema
@@ -77,6 +78,18 @@ def contrast(
     met = {e for c in asked if c.column == profile.bands[0].column for e in c.edges} - {-inf, inf}
     familiar = [each for each in clear if met.intersection(each.high.condition.edges)]
     return max(familiar or clear, key=lambda each: each.clearness, default=None)
+
+
+def is_reversed(found: Contrast, driver: Driver) -> bool:
+    """The model, which allows for the other columns, points the other way: Simpson's paradox."""
+    high, low = found.high.condition, found.low.condition
+    if driver.subject != found.subject or not (high.edges and low.edges):
+        return False
+    if driver.trend in ("higher", "lower"):
+        return (driver.trend == "higher") != (high.edges[0] > low.edges[0])
+    if driver.trend == "answer" and driver.answer:
+        return (driver.answer & high).edges == () and (driver.answer & low).edges == low.edges
+    return False
 
 
 def is_flat(bands: Sequence[Band], subject: int | None) -> bool:

@@ -1,6 +1,5 @@
 """Segments: a few sets of groups that cover every case between them."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial, reduce
@@ -136,11 +135,11 @@ def _pieces(tree: Tree, node: int) -> list[Leaves]:
 
 
 def _worth_a_line(pieces: list[Leaves], verdict_of: Callable[[Leaves], float]) -> list[Leaves]:
-    """Of too many, the largest first. The verdict with most is "all others", if that is enough."""
-    [(scattered, _)] = Counter(map(verdict_of, pieces)).most_common(1)
-    others = [part for part in pieces if verdict_of(part) != scattered]
-    if 0 < len(others) < MOST_SEGMENTS:
-        return others
+    """Of too many, the largest first. One verdict is left as "all others", if that is enough."""
+    for left_out in dict.fromkeys(map(verdict_of, pieces)):
+        others = [part for part in pieces if verdict_of(part) != left_out]
+        if 0 < len(others) < MOST_SEGMENTS:
+            return others
     firsts = {verdict_of(part): part for part in reversed(pieces)}.values()
     return sorted(pieces, key=lambda part: part not in firsts)[: MOST_SEGMENTS - 1]
 

@@ -25,7 +25,7 @@ class ActionPart(Part):
 
     def _fairness(self) -> str:
         """Only a name hints that a column is such a trait, so the sentence only asks."""
-        if self.verdict == "unreliable":
+        if self.has_failed:
             return ""
         asked = {c.column for each in self.findings.segments for c in each.group.conditions}
         traits = [c for c in sorted(asked) if _PROTECTED.search(self.wording.column(c))]

@@ -53,21 +53,6 @@ class Phrasing:
         listed = others if _reads_as_exclusion(column, condition) else named
         return 0 < len(listed) <= 2 and not self.is_marked(condition)
 
-    def in_a_headline(self, conditions: Iterable[Condition]) -> str:
-        first, *others = (self._headline_clause(self.readable_part(c)) for c in conditions)
-        for clause in others:
-            first = self.wording.say("clause.and", first=first, last=clause)
-        return first
-
-    def _headline_clause(self, condition: Condition) -> str:
-        wording, index = self.wording, condition.column
-        predicate = self.predicate(condition)
-        name = wording.column(index)
-        if predicate.casefold() in (wording.say("answer.yes"), wording.say("answer.no")):
-            return wording.say("clause.flag", column=name, predicate=predicate.casefold())
-        key = "clause.plural" if wording.is_plural(index) else "clause.singular"
-        return wording.say(key, column=name, predicate=predicate)
-
     def is_rare(self, condition: Condition) -> bool:
         """Whether only categories pass that a page must not name."""
         column = self._column(condition)

@@ -18,7 +18,7 @@ class DriversPart(Part):
             return []
         heading = Heading(self._heading, 2, self.say("page.drivers"))
         profiles: list[Block] = []
-        if self.verdict != "unreliable":
+        if not self.has_failed:
             profiles = ProfilesPart(self.findings, self.wording).blocks()
         # Real rates show the direction better, and can differ from the model's with all else equal.
         chart = self.chart("", with_directions=not profiles)

@@ -191,7 +191,7 @@ class EquationPart(Part):
     def effects(self) -> list[Block]:
         """As changes, since a straight line can reach a level that no case could have."""
         telling = [each for each in self._effects if self._is_telling(each)]
-        if not telling or self.verdict == "unreliable":
+        if not telling or self.has_failed:
             return []
         evidence, wording = self.findings.evidence, self.wording
         subject = wording.target

@@ -9,12 +9,13 @@ from explainer.findings.priority import Priority
 from explainer.findings.spotlight import Spotlight, spotlights
 from explainer.words.numbers import percent, plain
 from explainer.words.part import Part
+from explainer.words.who import who
 from explainer.words.wording import one_line
 
 MOST_CLASSES_NAMED = 3
-LONGEST_CLAUSE = 72  # letters, in a headline
+LONGEST_NAMING = 88  # letters, in a headline
 MOST_TIMES = 10
-NEAR = 0.15  # of a multiple, for "about"
+REPEATED = 0.8  # of a gap, in the test
 MAIN_SHARE = 0.5
 
 
@@ -103,7 +104,7 @@ class HeadlinePart(Part):
         findings = self.findings
         if self.priority:
             high = self.priority.segments
-        elif findings.schema.is_regression and self.verdict != "unreliable":
+        elif findings.schema.is_regression and not self.has_failed:
             high = tuple(each for each in findings.segments if self.tone(each) == "accent")
         else:
             return None
@@ -112,50 +113,37 @@ class HeadlinePart(Part):
     def _reads_at_a_glance(self, found: Spotlight) -> bool:
         if not all(map(self.phrasing.is_simple, found.conditions)):
             return False
-        clause = self._clause(found)
+        text = self._who(found)
         # "And" and "or" in one run of text can be read two ways.
-        is_mixed = len(found.conditions) > 1 and re.search(r" or (?!more|less)", clause)
-        return len(clause) <= LONGEST_CLAUSE and not is_mixed
+        is_mixed = len(found.conditions) > 1 and re.search(r" or (?!more|less)", text)
+        return len(text) <= LONGEST_NAMING and not is_mixed
 
-    def _clause(self, found: Spotlight) -> str:
-        return self.phrasing.in_a_headline(found.conditions)
+    def _who(self, found: Spotlight) -> str:
+        return who(self.phrasing, found.conditions)
 
     @property
     def _form(self) -> str:
         return "_happened" if self.wording.config.happened and self.findings.schema.classes else ""
 
     def _about(self, found: Spotlight) -> str:
-        shown, clause = found.shown, self._clause(found)
+        """Its own figures where the test repeats them, and else a multiple that both bear out."""
+        shown, tested = found.shown, found.tested or found.shown
+        values = {"who": self._who(found), "name": self.measure}
         if self.findings.schema.is_regression:
             level, rest = map(self.wording.round_amount, (shown.level, shown.rest))
-            return self.say("headline.top", name=self.measure, rate=level, clause=clause, rest=rest)
-        if often := self._often([each.ratio for each in (shown, found.tested) if each]):
-            key = f"headline.where{self._form}"
-            return self.say(key, rate=self.measure, often=often, clause=clause)
+            return self.say("headline.top", rate=level, rest=rest, **values)
+        times = min(floor(min(shown.ratio, tested.ratio)), MOST_TIMES)
+        if times >= 2 and tested.size < REPEATED * shown.size:
+            size = "twice" if times == 2 else "times"
+            often = self.say(f"headline.{size}{self._form}", times=plain(times))
+            return self.say(f"headline.where{self._form}", often=often, **values)
         rate, rest = percent(shown.level), percent(shown.rest)
-        key = f"headline.top{self._form}"
-        return self.say(key, name=self.measure, rate=rate, clause=clause, rest=rest)
-
-    def _often(self, ratios: list[float]) -> str:
-        """A multiple that is true of the past and of the test alike, if it is 2 or more."""
-        times, how = round(min(ratios)), "about"
-        if times > MOST_TIMES or any(abs(ratio - times) > NEAR * times for ratio in ratios):
-            times, how = min(floor(min(ratios)), MOST_TIMES), "at_least"
-        if times < 2:
-            return ""
-        size = "twice" if times == 2 else "times"
-        often = self.say(f"headline.{size}{self._form}", times=plain(times))
-        return self.say(f"headline.{how}", often=often)
+        return self.say(f"headline.top{self._form}", rate=rate, rest=rest, **values)
 
     def _concentration(self, first: Priority) -> str:
-        segments = self.segment_names([each.letter for each in first.segments])
-        values = {"columns": self.main_columns, "n": len(self._main), "name": self.measure}
-        if often := self._often(first.ratios):
-            return self.say(
-                f"headline.marked{self._form}", often=often, segments=segments, **values
-            )
-        rate, rest = percent(first.shown.rate_flagged), percent(first.shown.rate_of_rest)
-        return self.say("headline.marked_most", rate=rate, rest=rest, segments=segments, **values)
+        found = first.shown
+        size, share = percent(found.flagged / found.cases), percent(found.caught / found.actual)
+        return self.say("headline.concentrated", size=size, share=share, hits=self.hits)
 
     def _range(self) -> str:
         findings, segments = self.findings, self.findings.segments
@@ -183,22 +171,22 @@ class HeadlinePart(Part):
             sentences += self._spotlight_levels(found)
         elif first := self.priority:
             sentences += self._priority_rates(first)
-        elif self.findings.schema.is_regression and self.verdict != "unreliable":
+        elif self.findings.schema.is_regression and not self.has_failed:
             sentences += self._extremes()
         return " ".join(filter(None, sentences))
 
     def _spotlight_levels(self, found: Spotlight) -> Iterator[str]:
-        level, clause = self.wording.level, self._clause(found)
-        values = {
-            "clause": clause,
-            "rate": level(found.shown.level),
-            "rest": level(found.shown.rest),
-        }
+        level, count = self.wording.level, self.wording.count(found.shown.cases)
+        # The headline has named them, unless it is the sender's own.
+        is_named = not (self.wording.config.headline or self.caution("leak"))
+        whom = self.say("opening.those", count=count) if is_named else self._who(found)
         if found.letters:
-            names = self.segment_names(list(found.letters))
-            yield self.say("opening.where_segments", segments=names, **values)
-        else:
-            yield self.say("opening.where", **values)
+            whom = self.say(
+                "opening.lettered", who=whom, segments=self.segment_names([*found.letters])
+            )
+        yield self.say(
+            "opening.among", who=whom, rate=level(found.shown.level), rest=level(found.shown.rest)
+        )
         if tested := found.tested:
             count = self.wording.count(tested.all_cases)
             rate, rest = level(tested.level), level(tested.rest)

@@ -25,7 +25,7 @@ class OpeningPart(Part):
         blocks: list[Block] = [Heading(top.headline, 1, top.title)]
         if lead := self._what_it_is() if self.findings.is_placeholder else top.lead:
             blocks.append(Paragraph(lead, "lead"))
-        if self.caution("no_better_than_guessing"):  # bad news goes first
+        if self.has_failed:  # bad news goes first
             blocks += self._boxes()
             blocks += self._segments(self.say("opening.for_the_record"))
         elif self.caution("leak") or self.caution("broken_feed"):

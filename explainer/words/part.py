@@ -42,16 +42,16 @@ class Part:
     def caution(self, kind: str) -> Caution | None:
         return next((each for each in self.cautions if each.kind == kind), None)
 
+    @property
+    def has_failed(self) -> bool:
+        """It is no better than a guess, or its test is too small to show that it is."""
+        return self.caution("no_better_than_guessing") is not None
+
     @cached_property
     def priority(self) -> Priority | None:
         """The segments to put first, where there is reason to put any."""
         found = priority(self.findings, self.wording.config.costs)
-        is_sound = (
-            found
-            and found.held
-            and min(found.ratios) > 1
-            and not self.caution("no_better_than_guessing")
-        )
+        is_sound = found and found.held and min(found.ratios) > 1 and not self.has_failed
         return found if is_sound else None
 
     @property
@@ -63,7 +63,7 @@ class Part:
 
     def tone(self, segment: Segment) -> Tone:
         findings = self.findings
-        if self.verdict == "unreliable" or segment.is_rest:
+        if self.has_failed or segment.is_rest:
             return "grey"
         if findings.has_many_verdicts:
             return int(segment.group.prediction)

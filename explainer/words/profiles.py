@@ -6,7 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from explainer.findings.contrasts import Band, Contrast, bands_of, contrast, is_flat, is_pooled
+from explainer.findings.contrasts import (
+    Band,
+    Contrast,
+    bands_of,
+    contrast,
+    is_flat,
+    is_pooled,
+    is_reversed,
+)
 from explainer.model.conditions import Condition
 from explainer.model.evidence import Profile
 from explainer.model.schema import Grain, Kind
@@ -92,18 +100,34 @@ class ProfilesPart(Part):
         return Bar(label, level, self.wording.level(level), tone)
 
     def _side(self, band: Band, subject: int | None) -> Bar:
-        """Its cut is worded as the segments above it word theirs."""
-        bar, column = self._bar(band, subject), band.condition.column
-        if self.findings.schema.columns[column].kind is Kind.CATEGORY:
-            return bar
-        return replace(bar, label=capitalised(self.phrasing.with_units(band.condition)))
+        label = capitalised(self._side_label(band.condition))
+        return replace(self._bar(band, subject), label=label)
+
+    def _side_label(self, side: Condition) -> str:
+        """A cut is worded as the segments word theirs."""
+        if self.findings.schema.columns[side.column].kind is Kind.CATEGORY:
+            return self._label(side)
+        return self.phrasing.with_units(side)
 
     @cached_property
-    def _contrasts(self) -> list[Contrast]:
+    def _clear(self) -> dict[int, Contrast]:
+        """By column."""
         pairs = zip(self._telling, self._profiles, strict=True)
         asked = [c for segment in self.findings.segments for c in segment.group.conditions]
         made = (contrast(p, self.findings.schema, self._subject(b), asked) for p, b in pairs)
-        found = [each for each in made if each]
+        return {each.high.condition.column: each for each in made if each}
+
+    def _misleads(self, column: int) -> bool:
+        driver = next((each for each in self.findings.drivers if each.column == column), None)
+        return (
+            column in self._clear
+            and driver is not None
+            and is_reversed(self._clear[column], driver)
+        )
+
+    @cached_property
+    def _contrasts(self) -> list[Contrast]:
+        found = [each for column, each in self._clear.items() if not self._misleads(column)]
         widest = max((each.gap for each in found), default=0.0)
         return [each for each in found if each.gap >= FAINT_CONTRAST * widest][:MOST_CONTRASTS]
 
@@ -156,24 +180,29 @@ class ProfilesPart(Part):
         return [*blocks, *notes(self.say(key), self.say("drivers.cause"))]
 
     def _chart(self, bands: list[Band]) -> BarChart:
-        subject = self._subject(bands)
+        subject, column = self._subject(bands), bands[0].condition.column
         if not self.findings.has_many_verdicts:
             bars = tuple(self._bar(band, subject) for band in bands)
+            if self._misleads(column):
+                title = self.say("drivers.misleading", column=self._name(bands))
+                grey = tuple(replace(bar, tone="grey") for bar in bars)
+                return BarChart(title, grey, self.say("drivers.reversed"))
             return BarChart(self._finding(bands, subject), bars)
         assert subject is not None
         top = max(bands, key=lambda band: band.record.level(subject))
-        title = self.say(
-            "drivers.commonest",
-            column=self._name(bands),
-            outcome=self.wording.outcome(subject),
-            band=self._label(top.condition),
+        band = self._label(top.condition)
+        if found := self._clear.get(column):
+            band = self._side_label(found.high.condition)
+        outcome = self.wording.outcome(subject)
+        title = self.say("drivers.commonest", column=self._name(bands), outcome=outcome, band=band)
+        bars = tuple(self._mix(each, subject) for each in bands)
+        return BarChart(
+            title, bars, self.say("drivers.figures", outcome=outcome), legend=self._legend
         )
-        return BarChart(title, tuple(map(self._mix, bands)), legend=self._legend)
 
     def _finding(self, bands: list[Band], subject: int | None) -> str:
         column = bands[0].condition.column
-        contrasted = {each.high.condition.column for each in self._contrasts}
-        if column not in contrasted and is_flat(bands, subject):
+        if column not in self._clear and is_flat(bands, subject):
             return self.say("drivers.flat", column=self._name(bands))
         levels = [band.record.level(subject) for band in bands if band.condition.edges]
         is_scale = self.findings.schema.columns[column].kind is not Kind.CATEGORY
@@ -192,17 +221,15 @@ class ProfilesPart(Part):
             level=self.wording.level(top.record.level(subject)),
         )
 
-    def _mix(self, band: Band) -> Bar:
+    def _mix(self, band: Band, subject: int) -> Bar:
         record, rare = band.record, self.findings.rare_classes
         parts: tuple[tuple[float, Tone], ...] = tuple(
             (count / record.cases, "grey" if position in rare else position)
             for position, count in enumerate(record.counts)
             if count
         )
-        leader = record.counts.index(max(record.counts))
-        text, name = percent(record.level(leader)), self.wording.label(leader)
         label = capitalised(self._label(band.condition))
-        return Bar(label, 1.0, text, leader, self.say("drivers.leader", outcome=name), parts)
+        return Bar(label, 1.0, percent(record.level(subject)), subject, parts=parts)
 
     @property
     def _legend(self) -> Legend:

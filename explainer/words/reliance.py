@@ -5,10 +5,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from explainer.findings.cautions import Verdict
+from explainer.findings.cautions import Caution, Verdict
 from explainer.findings.performance import Detection
 from explainer.findings.priority import Priority, weakened
 from explainer.words.blocks import Paragraph
+from explainer.words.cautions import CautionsPart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.trust import TrustPart
@@ -69,6 +70,8 @@ class ReliancePart(Part):
 
     @property
     def mood(self) -> Mood:
+        if self.has_failed:
+            return "bad"
         is_qualified = self._fails_on_single_cases or self._slip or self._is_often_wrong
         return "care" if is_qualified else MOODS[self.verdict]
 
@@ -76,6 +79,8 @@ class ReliancePart(Part):
     def heading(self) -> str:
         if self._fails_on_single_cases:
             return self.say("verdict.ranks_only")
+        if self.has_failed:
+            return self.say("verdict.unreliable")
         if self.verdict != "reliable":
             return self.say(f"verdict.{self.verdict}")
         if self._slip or self._is_often_wrong:
@@ -118,7 +123,7 @@ class ReliancePart(Part):
         if self.findings.performance is None:
             return
         trust, opening = self._trust, ""
-        if trust.detection is None or self.verdict == "unreliable":
+        if trust.detection is None or self.has_failed:
             if self._is_judged and self.findings.schema.is_regression:
                 opening = self.say(
                     "reliance.varies" if self.verdict == "reliable" else "reliance.misses"
@@ -130,57 +135,47 @@ class ReliancePart(Part):
         yield Paragraph(self._flags(trust.detection), opening=opening)
 
     @cached_property
-    def _seldom_found(self) -> int | None:
-        """Among several outcomes, the commonest that a fair overall score hides."""
+    def _seldom_found(self) -> tuple[int, ...]:
+        """Among several outcomes, those that a fair overall score hides."""
         test, findings = self.findings.on_new, self.findings
         if not (findings.has_many_verdicts and test and self._is_judged):
-            return None
+            return ()
         found = {c: test.detection(c) for c in range(len(findings.schema.classes))}
-        missed = [
+        return tuple(
             position
             for position, each in found.items()
             if each.actual >= max(findings.fewest_shown, TELLING_CLASS * each.cases)
             and each.caught < FEW * each.actual
-        ]
-        return max(missed, key=lambda position: found[position].actual, default=None)
+        )
 
     def _missed_outcome(self) -> Iterator[Paragraph]:
-        if self._seldom_found is not None and self.findings.on_new:
-            found = self.findings.on_new.detection(self._seldom_found)
-            outcome = self.wording.outcome(self._seldom_found)
-            text = self.say(
-                "why_doubt.seldom_finds", outcome=outcome, n=found.caught, all=found.actual
-            )
-            yield Paragraph(text, opening=self.say("caution.seldom_finds"))
+        if self._seldom_found:
+            caution = Caution("seldom_finds", False, self._seldom_found)
+            yield CautionsPart(self.findings, self.wording).paragraph(caution)
 
     @property
     def _is_often_wrong(self) -> bool:
         test = self.findings.on_new
         is_mix = self.findings.has_many_verdicts and self.verdict == "reliable"
         return (
-            is_mix
-            and test is not None
-            and (test.score < OFTEN_RIGHT or self._seldom_found is not None)
+            is_mix and test is not None and (test.score < OFTEN_RIGHT or bool(self._seldom_found))
         )
 
     def _flags(self, found: Detection) -> str:
         where = self.where(bool(self.findings.on_new))
         if not found.flagged:
             return self.say("reliance.flags_none", where=where, hits=self.hits)
-        counts = self.say(
-            "trust.found",
+        if not self.has_two_rates(found):
+            flagged = self.wording.count(found.flagged)
+            values = {"caught": found.caught, "missed": found.missed, "all": found.actual}
+            return self.say("trust.found", where=where, flagged=flagged, hits=self.hits, **values)
+        return self.say(
+            "reliance.flags",
             where=where,
-            flagged=self.wording.count(found.flagged),
-            caught=found.caught,
-            wrong=found.false_alarms,
-            missed=found.missed,
-            all=found.actual,
+            rate=percent(found.rate_flagged),
+            share=percent(found.caught / found.actual),
             hits=self.hits,
         )
-        if not self.has_two_rates(found) or self._is_judged:
-            return counts
-        rate, usual = percent(found.rate_flagged), percent(found.actual / found.cases)
-        return f"{counts} {self.say('trust.rates', rate=rate, usual=usual)}"
 
 
 def _standing(found: Detection) -> str:

@@ -61,7 +61,7 @@ class SegmentsPart(Part):
         if self._has_both:
             columns.append((TableColumn(self.say("groups.new"), 16, True), self._tested))
         if self.priority:
-            share = self.say("segments.share", n=self.priority.shown.actual)
+            share = self.say("segments.share")
             columns.append((TableColumn(share, 13, True), self._share))
         return columns
 
@@ -81,7 +81,7 @@ class SegmentsPart(Part):
     @property
     def _is_discredited(self) -> bool:
         """Bars for a model that failed its test would only mislead."""
-        return self._has_both and self.verdict == "unreliable"
+        return self._has_both and self.has_failed
 
     @property
     def _reference(self) -> float | None:

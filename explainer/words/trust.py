@@ -70,7 +70,7 @@ class TrustPart(Part):
     def _heading(self) -> str:
         if self.findings.performance is None:
             return self.say("trust.unknown")
-        if self.detection and self.verdict == "unreliable":
+        if self.detection and self.has_failed:
             return self.say("trust.no_better", where=self._where)
         if self.detection and self._only_ranks:
             return self.say("trust.ranks", where=self._where)
@@ -110,7 +110,7 @@ class TrustPart(Part):
         meaning = self.say(
             "trust.flagged_is", outcome=self.wording.outcome(self.findings.focus or 0)
         )
-        is_generous = self._best.lead <= 0 < found.caught and self.verdict != "unreliable"
+        is_generous = self._best.lead <= 0 < found.caught and not self.has_failed
         counts: list[Block] = [TextTable(heads, rows, "plain", title, meaning)]
         counts += notes(self.score_sentence(), self.say("trust.generous") if is_generous else "")
         chart = self._gains_chart()
@@ -168,7 +168,7 @@ class TrustPart(Part):
 
     def _gains_chart(self) -> LineChart | None:
         # The curve of a model that failed its test is luck, and would read as a result.
-        if self.verdict == "unreliable" or not (self.gains and (highlight := self.gains.highlight)):
+        if self.has_failed or not (self.gains and (highlight := self.gains.highlight)):
             return None
         points = list(zip(self.gains.looked_at.tolist(), self.gains.found.tolist(), strict=True))
         return LineChart(

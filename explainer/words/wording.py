@@ -174,6 +174,9 @@ class Wording:
         name = self._names[self.schema.columns[index].name]
         return self._clipped(name.removesuffix(" yes") if self.is_flag(index) else name)
 
+    def is_named_by_sender(self, index: int) -> bool:
+        return bool(self._column_config(self.schema.columns[index].name).name)
+
     def is_flag(self, index: int) -> bool:
         """A column of 0 and 1 that reads as no and yes, unlike one that codes two kinds."""
         column = self.schema.columns[index]

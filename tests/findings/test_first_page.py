@@ -9,6 +9,7 @@ import pytest
 from commands import words
 from public_data import fitted, split, table
 from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import explainer
@@ -56,6 +57,7 @@ def meeting(rows, name, answer):
 
 
 def named_by(clause, rows):
+    clause = clause.replace("aged", "age is").replace(" whose", " and")
     parts = re.findall(r"(age|calls|spend) (?:is|are) (.*?)(?= and (?:age|calls|spend)|$)", clause)
     return np.logical_and.reduce([meeting(rows, *part) for part in parts])
 
@@ -114,14 +116,11 @@ def test_the_printed_conditions_hold_just_the_segment(seed, kind):
 def test_the_opening_lines_and_the_contrasts_equal_a_recount(seed, kind):
     report, train, test = reported(seed, kind)
     headline, lead, *blocks = first_page(report)
-    named = re.search(
-        r"(?:Where (.*?)(?: \(segment.*\))?,|In (segments? .*?)) it was(.*)", lead.text
-    )
-    clause, segments, rest = named.groups()
-    assert (clause or segments) in headline.text
-    figures = iter(re.findall(r"(?:^|elsewhere,|against|gave|and) ([\d.]*\d)", rest))
+    segments, rest = re.search(r"(segments? [A-F, and]+)?\)? it was(.*)", lead.text).groups()
+    clause = re.search(r"cases ((?:aged|whose) .*?)(?:, against|$)", headline.text)
+    figures = iter(re.findall(r"(?:^|rest|against|gave|and) ([\d.]*\d)", rest))
     for rows in (train, test):
-        inside = named_by(clause, rows) if clause else lettered(segments, report, rows)
+        inside = named_by(clause[1], rows) if clause else lettered(segments, report, rows)
         assert float(next(figures)) == printed_level(rows[inside])
         assert float(next(figures)) == printed_level(rows[~inside])
     charts = [block for block in blocks if isinstance(block, BarChart)]
@@ -188,3 +187,12 @@ def test_a_stand_in_cuts_at_numbers_that_people_would_say():
     report = explainer.explain(GradientBoostingRegressor(random_state=0).fit(X, y), data=rows)
     cuts = {e for c in report._findings.tree.conditions[1:] for e in c.edges if np.isfinite(e)}
     assert np.mean([float(f"{cut:.3g}") == pytest.approx(cut) for cut in cuts]) > 0.8
+
+
+def test_a_plain_count_that_another_column_reverses_is_called_misleading():
+    rows = table("mosaicData", "Whickham")
+    deaths = (rows.outcome == "Dead").groupby(rows.smoker).mean()
+    assert deaths["Yes"] < deaths["No"]  # because the smokers were younger
+    report = explainer.explain(fitted(LogisticRegression(), rows, "outcome"), data=rows)
+    assert [b.title for b in first_page(report) if isinstance(b, BarChart)] == ["Age"]
+    assert "Smoker: misleading by itself" in words(report)
