@@ -23,7 +23,8 @@ def in_learned_scale(cells: Cells, numbers: Floats, column: Column) -> Floats:
         return numbers
     if learned := column.magnitude:
         could_be_fractions, ratio = learned <= LARGEST_FRACTION, size / learned
-        if could_be_fractions and ratio > 15 and _all_percentages(cells):
+        # An average above 1 is as likely in points, so it needs nearly the whole hundredfold.
+        if could_be_fractions and ratio > (15 if learned <= 1 else 50) and _all_percentages(cells):
             return _hundredths(numbers)
         is_evident = not could_be_fractions or (len(numbers) >= MANY_ROWS and ratio < 4)
         if is_evident and ratio < 15:
