@@ -9,21 +9,12 @@ from explainer.match.outcomes import OutcomeCoding
 from explainer.match.supplied import Supplied
 from explainer.model.evidence import Model
 from explainer.model.schema import Column, Schema
-from explainer.model.tree import Tree
 from explainer.read.models.opaque import Opaque
+from explainer.read.models.opaque import schema_of as schema_of
 from explainer.read.models.sklearn.assembly import with_classes
 from explainer.read.tables.cells import Table
 from explainer.read.tables.column_names import find_columns
 from explainer.read.tables.inference import infer_rows
-
-
-def schema_of(model: Model | Opaque) -> Schema:
-    return model.tree.schema if isinstance(model, Model) else model.schema
-
-
-def witness_of(model: Model | Opaque) -> Tree | None:
-    """The model's one tree, or the first of its many."""
-    return model.tree if isinstance(model, Model) else model.witness
 
 
 def with_schema(model: Model | Opaque, schema: Schema) -> Model | Opaque:

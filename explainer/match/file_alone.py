@@ -15,7 +15,7 @@ from explainer.model.evidence import Evidence, Model
 from explainer.model.match_record import Doubt, PreparationRecord
 from explainer.model.schema import Kind
 from explainer.model.tree import Tree
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.opaque import Opaque, witness_of
 from explainer.read.models.preparation import Preparation
 from explainer.read.models.readings import OpenedModel, Reading
 from explainer.read.models.sklearn.assembly import with_classes
@@ -71,7 +71,7 @@ def model_alone(opened: OpenedModel, config: Config) -> tuple[Model | Opaque, Ev
             evidence,
             preparation=PreparationRecord("stated", tuple(steps), None, None, outcomes, entries),
         )
-    witness = model.tree if isinstance(model, Model) else model.witness
+    witness = witness_of(model)
     if witness is None or witness.origin.grown_here:
         return model, evidence
     doubts = [] if preparation else list(_about_units(witness))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from explainer.match.as_given import named_by, schema_of, supplied_for, with_schema, witness_of
+from explainer.match.as_given import named_by, supplied_for, with_schema
 from explainer.match.dummies import tree_without_dummies
 from explainer.match.other_rows import check_other_rows, doubts_about
 from explainer.match.outcomes import OutcomeCoding
@@ -10,7 +10,8 @@ from explainer.match.raw_table import is_duration
 from explainer.match.roles import Samples
 from explainer.match.supplied import Supplied
 from explainer.model.evidence import Evidence, Model
-from explainer.read.models.opaque import Opaque
+from explainer.model.match_record import Doubt
+from explainer.read.models.opaque import Opaque, schema_of, witness_of
 from explainer.read.models.readings import Reading
 from explainer.read.tables.cells import Table
 
@@ -70,3 +71,12 @@ class GivenTables:
         if samples.test and self.test is not None:
             doubts += doubts_about(samples.test, witness, used, is_test=True)
         return replace(samples, evidence=replace(samples.evidence, doubts=tuple(doubts)))
+
+
+def said_to_differ(samples: Samples, column: str) -> Samples:
+    """Unless page one doubts the data already."""
+    evidence = samples.evidence
+    if any(not each.is_about_test for each in evidence.doubts):
+        return samples
+    doubts = (Doubt("rows_differ", (column,)), *evidence.doubts)
+    return replace(samples, evidence=replace(evidence, doubts=doubts))

@@ -9,18 +9,17 @@ from typing import TYPE_CHECKING
 from explainer.config import Config
 from explainer.errors import ExplainerError
 from explainer.match import record, roles
-from explainer.match.as_given import schema_of
 from explainer.match.file_alone import as_stated
-from explainer.match.given_tables import GivenTables
+from explainer.match.given_tables import GivenTables, said_to_differ
 from explainer.match.lost_steps import check_no_step_is_lost
-from explainer.match.other_rows import check_other_rows
+from explainer.match.other_rows import check_other_rows, could_have_learned
 from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
 from explainer.match.record import Account
 from explainer.match.roles import Samples
 from explainer.match.stated import Known, Statement, codes_of
 from explainer.model.evidence import Model
 from explainer.model.match_record import Certainty
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.opaque import Opaque, schema_of
 from explainer.read.models.preparation import Preparation
 from explainer.read.models.readings import OpenedModel, Reading
 from explainer.read.models.sklearn.checksums import Checksums, checksums_of_tree
@@ -95,22 +94,46 @@ class _Matching:
                 dead_ends.setdefault(reading, (puzzle, found))
             elif result := self._recovered(reading, puzzle, found):
                 return result
+        if result := self._by_answers(dead_ends):
+            return result
         for puzzle, impasse in sorted(dead_ends.values(), key=lambda each: not each[1].rivals):
             if question := solving.question_for(puzzle, impasse):
                 raise question
         reading = self.opened.without_proof()
-        if reading in dead_ends and reading.assembly.can_be_prepared:
-            return self._by_names(reading, *dead_ends[reading])
-        return self._unproved(reading, None, self._known(reading).outcome)
+        if reading not in dead_ends:
+            return self._unproved(reading, None, self._known(reading).outcome)
+        return self._by_names(reading, *dead_ends[reading])
+
+    def _by_answers(self, dead_ends: "dict[Reading, tuple[Puzzle, Impasse]]") -> Matched | None:
+        """Where the counts leave an ensemble's codes open, its answers may still settle them."""
+        from explainer.match import solving
+        from explainer.match.recovery.answers import codes_by_answers
+        from explainer.match.recovery.results import Recovered
+
+        for reading, (puzzle, impasse) in dead_ends.items():
+            if not isinstance(reading.model, Opaque) or not reading.assembly.can_be_prepared:
+                continue
+            if not impasse.rivals and solving.question_for(puzzle, impasse):
+                continue
+            if (known := codes_by_answers(puzzle, reading.model)) is None:
+                continue
+            puzzle = replace(puzzle, known=known)
+            if not impasse.rivals:
+                return self._by_names(reading, puzzle, impasse)
+            if isinstance(found := solving.solved(puzzle), Recovered):
+                return self._recovered(reading, puzzle, replace(found, is_unique=False))
+        return None
 
     def _by_names(self, reading: Reading, puzzle: "Puzzle", impasse: "Impasse") -> Matched:
         from explainer.match.by_names import by_names_alone
-        from explainer.match.questions import about_outcome
+        from explainer.match.outcome_by_answers import outcome_by_answers
 
-        preparation, coding = by_names_alone(puzzle, self._statement, impasse), puzzle.known.outcome
+        preparation, coding = None, puzzle.known.outcome
+        if reading.assembly.can_be_prepared:
+            preparation = by_names_alone(puzzle, self._statement, impasse)
         if coding is None and puzzle.outcomes and OutcomeCoding() not in puzzle.outcomes:
-            raise about_outcome(puzzle.table.outcome, puzzle.schema, puzzle.table.name)
-        return self._unproved(reading, preparation, coding)
+            coding = outcome_by_answers(reading.prepared(preparation), puzzle, self.tables)
+        return self._unproved(reading, preparation, coding, impasse.suspect)
 
     def _known(self, reading: Reading) -> Known:
         known = self.hints or self._statement.known(reading.schema)
@@ -154,7 +177,13 @@ class _Matching:
         model = _resampled(model) if found.resampling else model
         if samples.test is given.test:
             self.tables.check_test(model, samples, by_position=not reading.schema.named)
-        certainty: Certainty = "proved" if found.split and found.is_unique else "consistent"
+        unchecked = samples.data if self.tables.data and not found.checks_outcomes else None
+        if unchecked and not could_have_learned(model, unchecked.rows):
+            samples = said_to_differ(samples, puzzle.table.outcome.name)
+        elif found.suspect:
+            samples = said_to_differ(samples, found.suspect)
+        is_proved = found.split and found.is_unique and not found.suspect
+        certainty: Certainty = "proved" if is_proved else "consistent"
         account = Account(
             self.opened, reading, certainty, self.stated or preparation, found.outcome, found
         )
@@ -165,7 +194,9 @@ class _Matching:
         reading: Reading,
         preparation: Preparation | None = None,
         coding: OutcomeCoding | None = None,
+        suspect: str | None = None,
     ) -> Matched:
+        """`suspect` is the column on which the data failed to be the model's own table."""
         coding = coding or coding_by_class_names(self.config.classes, reading.schema)
         prepared = reading.prepared(preparation, coding.curve if coding else None)
         model, given = self.tables.as_rows(prepared, coding)
@@ -176,13 +207,18 @@ class _Matching:
         samples, preparation = roles.by_counts(given, checksums), self.stated or preparation
         plain = self.opened.readings[-1]
         if reading is not plain and not samples.evidence.data_is_training:
-            check_no_step_is_lost(prepared, plain, self.tables)
-        is_stated = self.config.preparation or (preparation and codes_of(preparation.inputs))
+            check_no_step_is_lost(model, given, prepared.steps, plain, self.tables)
+        told = self.hints or self._statement.known(reading.schema)
+        coded = codes_of(preparation.inputs) if preparation else {}
+        is_stated = self.config.preparation or (coded and coded.keys() <= told.codes.keys())
         if coding is None or coding.keeps_classes:
             coding = OutcomeCoding()
         certainty: Certainty = "stated" if is_stated else "unverified"
         account = Account(self.opened, reading, certainty, preparation, coding)
-        return self._finished(model, samples, account, samples.evidence.data_is_training)
+        found = self._finished(model, samples, account, samples.evidence.data_is_training)
+        if suspect is None or self.tables.data is None or samples.evidence.data_is_training:
+            return found
+        return replace(found, samples=said_to_differ(found.samples, suspect))
 
     def _finished(
         self, model: Model | Opaque, samples: Samples, account: Account, is_proved: bool

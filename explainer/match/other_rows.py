@@ -1,16 +1,16 @@
 """Rows that are not proved to be a model's own: refused if they cannot be, else said to differ."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from explainer.errors import ExplainerError, Unsettled
-from explainer.match.as_given import witness_of
 from explainer.match.raw_table import is_duration
 from explainer.match.supplied import Supplied
 from explainer.match.units import (
     GIVE_THE_SCALER,
-    check_units,
+    check_cuts,
     most_moved_column,
     rescalings,
     thinned,
@@ -19,12 +19,13 @@ from explainer.model.evidence import Model
 from explainer.model.match_record import Doubt
 from explainer.model.schema import Floats, Kind, Rows
 from explainer.model.tree import NO_ANSWER, Tree
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.opaque import Opaque, witness_of
 from explainer.read.tables.column_names import find_columns
 
 ROWS_SCORED = 1_500
 FEWEST_ROWS = 20
 CLEARLY_BETTER = 4.0  # standard errors, which allows for the many rivals that are tried
+LEAST_RISE = 2.5  # standard errors, which a single cut through noise reaches
 MOST_SWAPPED = 30  # columns
 MANY_UNKNOWN = 0.1
 
@@ -64,24 +65,34 @@ def check_other_rows(model: Model | Opaque, supplied: Supplied, by_position: boo
     witness, rows = witness_of(model), thinned(supplied.rows, ROWS_SCORED)
     assert rows.outcome is not None
     rows = rows.take(rows.outcome < (len(rows.schema.classes) or np.inf))
-    if len(rows) >= FEWEST_ROWS and _needs_rivals(model, supplied.rows):
+    values = thinned(supplied.rows).values
+    moved = None if witness is None else most_moved_column(witness, values)
+    if len(rows) >= FEWEST_ROWS and _needs_rivals(model, rows, moved):
+        rows = _as_it_reads_best(model, rows)
         _check_against_rivals(outputs_of(model), rows, supplied, by_position, witness)
     if witness is not None:
-        check_units(witness, supplied.rows, supplied.name)
+        check_cuts(witness, values, moved, supplied.name)
 
 
-def _needs_rivals(model: Model | Opaque, rows: Rows) -> bool:
+def _as_it_reads_best(model: Model | Opaque, rows: Rows) -> Rows:
+    """Rows may be from a sparse matrix, whose zeros XGBoost takes for blanks."""
+    if isinstance(model, Model) or not model.absent_is_blank or rows.outcome is None:
+        return rows
+    outputs, outcome = outputs_of(model), rows.outcome
+    blanked = replace(rows, values=tuple(np.where(x == 0, np.nan, x) for x in rows.values))
+    return min(rows, blanked, key=lambda each: np.nansum(_losses(outputs(each.values), outcome)))
+
+
+def _needs_rivals(model: Model | Opaque, rows: Rows, moved: int | None) -> bool:
     """Many trees are slow to score, so their first is asked whether anything is amiss."""
     if isinstance(model, Model):
         return True
-    if model.absent_is_blank and np.mean([np.mean(each == 0) for each in rows.values]) > 0.5:
-        return False  # they may be from a sparse matrix, whose zeros it takes for blanks
     is_numeric = all(column.kind is Kind.NUMBER for column in rows.schema.columns)
     if model.scorer is None and not is_numeric:
         return False
     if model.witness is None or not model.witness.sizes[0]:
         return True
-    return most_moved_column(model.witness, rows.values) is not None
+    return moved is not None
 
 
 def _check_durations(model: Model | Opaque, supplied: Supplied) -> None:
@@ -102,7 +113,7 @@ def _check_against_rivals(
     assert rows.outcome is not None
     given = outputs(rows.values)
     losses = _losses(given, rows.outcome)
-    answered = np.isfinite(losses)
+    answered, guess = np.isfinite(losses), _loss_of_a_guess(rows)
     if rows.schema.is_regression and _is_off_scale(given[:, 0], rows.outcome):
         raise ExplainerError(
             f'The outcome "{supplied.target}" in {supplied.name} is nowhere near the numbers that '
@@ -115,7 +126,7 @@ def _check_against_rivals(
         assert rows.outcome is not None
         altered = _losses(outputs(values), rows.outcome)
         # Sending every row one way can beat a weighted or outdated model, and shows nothing.
-        if not altered[answered].sum() < answered.sum() * _loss_of_a_guess(rows):
+        if not altered[answered].sum() < answered.sum() * guess:
             return False
         gains = (losses - altered)[answered]
         is_clear = gains.mean() * np.sqrt(len(gains)) > CLEARLY_BETTER * gains.std()
@@ -134,6 +145,26 @@ def _check_against_rivals(
                 f'predicts far better with "{names[first]}" and "{names[second]}" swapped. Put '
                 "them in the model's order, or list them in that order with --feature-names."
             )
+
+
+def rises_with_outcome(outputs: Floats, outcome: Floats) -> Floats:
+    """For each class or the number: the correlation, in standard errors. Weights do not sway it."""
+    classes = np.arange(len(outputs.T))
+    known = ~np.isnan(outputs[:, 0]) & (outcome < (len(classes) if len(classes) > 1 else np.inf))
+    if not known.any():
+        return np.zeros(len(classes))
+    truth = outcome[known, None] == classes if len(classes) > 1 else outcome[known, None]
+    centred = outputs[known] - outputs[known].mean(axis=0)
+    errors = centred.std(axis=0) * truth.std(axis=0) * np.sqrt(len(truth))
+    return np.asarray((centred * truth).sum(axis=0) / (errors + 1e-300))
+
+
+def could_have_learned(model: Model | Opaque, rows: Rows) -> bool:
+    """Trees follow the outcomes that they were fitted to, even where those are only noise."""
+    rows = thinned(rows, ROWS_SCORED)
+    assert rows.outcome is not None
+    rises = rises_with_outcome(outputs_of(model)(rows.values), rows.outcome)
+    return len(rows) < FEWEST_ROWS or bool(rises.mean() > LEAST_RISE)
 
 
 def _losses(outputs: Floats, outcome: Floats) -> Floats:

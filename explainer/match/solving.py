@@ -11,7 +11,7 @@ from explainer.match.outcomes import OutcomeCoding, distinct_labels, fits, outco
 from explainer.match.raw_table import RawColumn, RawTable
 from explainer.match.recovery.ingredients import by_name
 from explainer.match.recovery.linear_search import recover_by_slopes
-from explainer.match.recovery.results import Impasse, Puzzle, Recovered
+from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, Recovered
 from explainer.match.recovery.tree_search import recover_by_counts
 from explainer.match.stated import Known
 from explainer.model.schema import Floats, Kind, Label, Schema
@@ -21,7 +21,6 @@ from explainer.read.tables.cells import Table
 from explainer.read.tables.values import as_codes
 
 FEW_LABELS = 12
-SURELY_THE_TABLE = 7.0  # as a log of odds, after allowing for all the splits that were tried
 
 
 def outcome_column(table: Table, schema: Schema, target: str | None) -> str:
@@ -135,7 +134,8 @@ def question_for(puzzle: Puzzle, impasse: Impasse) -> ExplainerError | None:
     if impasse.is_about_outcome:
         return questions.about_outcome(table.outcome, puzzle.schema, table.name)
     if index is None:
-        return None
+        is_sure = impasse.evidence >= SURELY_THE_TABLE
+        return questions.about_broken_table(table.outcome.name, table.name) if is_sure else None
     if impasse.rivals:
         column = table.columns[impasse.rivals[0].column]
         return questions.about_rivals(impasse.rivals, column, index, table.name)

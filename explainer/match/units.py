@@ -26,14 +26,19 @@ _GIVE_RAW_ROWS = "They seem to have been scaled already. Give the rows as they w
 
 def check_units(tree: Tree, rows: Rows, table_name: str) -> None:
     values = thinned(rows).values
-    cuts = number_cuts(tree)
-    moved = most_moved_column(tree, values)
-    for index, own in cuts.items():
+    check_cuts(tree, values, most_moved_column(tree, values), table_name)
+
+
+def check_cuts(tree: Tree, values: Sequence[Floats], moved: int | None, table_name: str) -> None:
+    """`moved` is the most moved column of these values."""
+    for index, own in number_cuts(tree).items():
         recorded = values[index][~np.isnan(values[index])]
         if not len(recorded):
             continue
         advice = None
-        if _has_scaled_cuts(tree, own, recorded) and (moved == index or _is_remote(own, recorded)):
+        if _has_scaled_cuts(tree, index, own, recorded) and (
+            moved == index or _is_remote(own, recorded)
+        ):
             advice = GIVE_THE_SCALER
         elif moved == index and _has_scaled_values(own, recorded):
             advice = _GIVE_RAW_ROWS
@@ -78,18 +83,22 @@ def most_moved_column(tree: Tree, values: Sequence[Floats]) -> int | None:
     return int(tree.asks[node]) if moved.get(node, 0.0) > NOTABLE else None
 
 
-def are_decimals(numbers: Floats, step: float) -> np.typing.NDArray[np.bool_]:
+def are_decimals(
+    numbers: Floats, step: float, room: Floats | float = 0.0
+) -> np.typing.NDArray[np.bool_]:
     """Whether each is a multiple of `step`, as far as single precision can tell."""
-    return np.abs(numbers - np.round(numbers / step) * step) <= 3e-7 * np.abs(numbers) + 1e-9
+    gaps = np.abs(numbers - np.round(numbers / step) * step)
+    return gaps <= 3e-7 * np.abs(numbers) + 1e-9 + room
 
 
-def _has_scaled_cuts(tree: Tree, cuts: Floats, values: Floats) -> bool:
+def _has_scaled_cuts(tree: Tree, index: int, cuts: Floats, values: Floats) -> bool:
     """A cut lies midway between two values, so it has at most one more digit than they do."""
     step = next((10.0**-n for n in range(4) if are_decimals(values, 10.0**-n).all()), None)
     if step is None or np.median(np.abs(cuts)) > SCALED_REACH or tree.origin.grown_here:
         return False
-    cuts = cuts.round(5)  # undoing a pipeline's own scaler leaves a trace in the last digits
-    return bool(are_decimals(cuts, min(step, 0.01) / 2).mean() < 0.5)
+    # Behind a pipeline's own scaler, a cut is only as exact as single precision left it there.
+    slack = np.array([np.ptp(tree.slack.get((index, cut), (cut, cut))) for cut in cuts.tolist()])
+    return bool(are_decimals(cuts, min(step, 0.01) / 2, 2 * slack).mean() < 0.5)
 
 
 def _is_remote(cuts: Floats, values: Floats) -> bool:

@@ -5,7 +5,7 @@ import sqlite3
 import numpy as np
 import pandas as pd
 import pytest
-from habits import TABLES, notebook, table
+from habits import TABLES, Notebook, notebook, table
 from lightgbm import LGBMClassifier
 from sklearn import ensemble, linear_model, model_selection, tree
 from xgboost import XGBClassifier
@@ -57,7 +57,7 @@ def assert_true_test(report, book):
 
 
 def test_a_tree_is_recovered_exactly_or_a_question_is_asked():
-    recovered = 0
+    asked = set()
     for seed in range(42):
         name = list(TABLES)[seed % len(TABLES)]
         book = notebook(name, a_tree(name, [3, 5, 8][seed % 3]), seed, most_rows=700)
@@ -65,15 +65,17 @@ def test_a_tree_is_recovered_exactly_or_a_question_is_asked():
             report = explained(book)
         except explainer.ExplainerError as question:
             assert "config" in str(question) or "--" in str(question)
+            asked.add(seed)
             continue
-        recovered += 1
         assert_is_the_model(by_sql(report, book), book)
         if report.to_dict()["accuracy"]["test"]:
             assert_true_test(report, book)
-    assert recovered >= 28
+    rivals_remain = {0, 1, 14, 17, 30, 34, 35, 37, 38, 41}
+    nameless_and_oversampled = {2, 4, 25}
+    assert asked <= rivals_remain | nameless_and_oversampled
 
 
-@pytest.mark.parametrize("seed", [1, 6])
+@pytest.mark.parametrize("seed", [1, 2, 6])
 @pytest.mark.parametrize(
     "estimator",
     [
@@ -182,3 +184,80 @@ def test_a_stray_word_is_named_rather_than_the_codes():
     spoilt.loc[5, "Seniority"] = "about ten"
     with pytest.raises(explainer.ExplainerError, match="about ten"):
         explained(book, spoilt)
+
+
+def recovered_or_asked(book):
+    """Whether it was recovered, in which case it must be the model."""
+    try:
+        report = explained(book)
+    except explainer.ExplainerError:
+        return False
+    assert_is_the_model(by_predict(report, book), book)
+    return True
+
+
+def test_codes_that_only_a_late_tree_refutes_are_put_right():
+    book = notebook("wages", ensemble.GradientBoostingRegressor(n_estimators=30, random_state=0), 5)
+    assert recovered_or_asked(book)
+
+
+@pytest.mark.parametrize(("name", "seed"), [("churn", 15), ("penguins", 17), ("mortgages", 25)])
+def test_codes_that_the_first_tree_never_asks_about_are_not_assumed(name, seed):
+    model = ensemble.GradientBoostingClassifier(n_estimators=40, subsample=0.8, random_state=0)
+    habits = {"categories": "any", "named": True, "scaler": None, "blanks": "median"}
+    recovered_or_asked(notebook(name, model, seed, oversampled=False, **habits))
+
+
+@pytest.mark.parametrize("categories", ["sorted", "drop_first"])
+def test_a_booster_with_no_counts_is_settled_by_its_answers(categories):
+    model = XGBClassifier(n_estimators=60, max_depth=4, subsample=0.8, scale_pos_weight=3, n_jobs=1)
+    habits = {"named": True, "scaler": None, "outcome": "any", "categories": categories}
+    assert recovered_or_asked(notebook("mortgages", model, 4, **PLAIN, **habits))
+
+
+def test_labels_that_a_model_does_not_follow_are_asked_about():
+    model = XGBClassifier(n_estimators=20, subsample=0.8, n_jobs=1)
+    habits = {"named": True, "scaler": None, "outcome": "sorted", "categories": "dummies"}
+    book = notebook("mortgages", model, 0, **PLAIN, **habits)
+    with pytest.raises(explainer.ExplainerError, match="which is which"):
+        explained(book, book.raw.assign(deny=book.raw.deny.to_numpy()[::-1]))
+
+
+def fitted_by_hand(raw, X, target, model, seed):
+    y = raw[target]
+    training, tested = model_selection.train_test_split(y.index, test_size=0.2, random_state=seed)
+    model.fit(X.loc[training], y[training])
+    return Notebook(raw, target, model, pd.Series(model.predict(X), raw.index), tested)
+
+
+def test_an_equation_whose_weightiest_column_is_coded_in_reverse():
+    raw, target = table("seats")
+    raw = raw.assign(Sales=raw.Sales + 30 * (raw.US == "Yes"))
+    codes = {"Yes": 0, "No": 1, "Good": 0, "Bad": 1, "Medium": 2}
+    X = raw.drop(columns=target).map(lambda cell: codes.get(cell, cell))
+    book = fitted_by_hand(raw, X, target, linear_model.LinearRegression(), 2)
+    assert recovered_or_asked(book)
+    assert_true_test(explained(book), book)
+
+
+def test_an_equation_on_nameless_dummies_of_a_number_column():
+    raw, target = table("mortgages")
+    raw = raw[["deny", "pirat", "lvrat", "chist", "phist"]]
+    X = pd.get_dummies(raw.drop(columns=target), columns=["chist", "phist"], drop_first=True)
+    model = linear_model.LogisticRegression(solver="newton-cholesky")
+    book = fitted_by_hand(raw, X.set_axis(range(X.shape[1]), axis=1), target, model, 42)
+    assert recovered_or_asked(book)
+
+
+def test_dummies_that_were_made_twice():
+    raw, target = table("mortgages")
+    once = pd.get_dummies(raw.drop(columns=target), drop_first=True)
+    X = pd.get_dummies(once, columns=["phist_yes", "insurance_yes"], drop_first=True)
+    assert recovered_or_asked(fitted_by_hand(raw, X, target, a_tree("mortgages"), 42))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_fills_of_an_equation_are_proved_or_asked_for(seed):
+    habits = PLAIN | {"named": True, "scaler": None, "blanks": ["mean", "median"][seed % 2]}
+    model = linear_model.LogisticRegression(solver="newton-cholesky")
+    recovered_or_asked(notebook("credit", model, seed, most_rows=600, **habits))

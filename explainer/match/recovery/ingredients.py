@@ -62,6 +62,10 @@ class _Dummies:
             index |= {str(label): level for level, label in labels}
             if column.levels.labels == (0, 1):
                 index |= {"False": 0, "True": 1}
+            # Dummies that were made a second time, of dummies.
+            index = {
+                f"{text}_{x}": level for text, level in index.items() for x in ("True", 1)
+            } | index
             self.indexes[column.name] = index
         return self.indexes[column.name].get(text)
 

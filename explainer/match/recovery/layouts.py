@@ -11,6 +11,7 @@ from explainer.match.recovery.row_sets import is_unique
 MOST_DROPPED = 4
 MOST_SUBSETS = 3_000
 MOST_LAYOUTS = 80
+MOST_NUMBERS_DUMMIED = 7
 
 
 def plain_layouts(table: RawTable, width: int) -> list[list[Ingredient]]:
@@ -22,17 +23,27 @@ def plain_layouts(table: RawTable, width: int) -> list[list[Ingredient]]:
         for dropped in range(min(MOST_DROPPED, len(telling) - 1) + 1)
         for kept in combinations(telling, len(telling) - dropped)
     )
-    dummies = {
-        each: dummies_of(table.columns[each.column])
-        for each in whole
-        if table.columns[each.column].numbers is None
-    }
+    every_dummy = {each: dummies_of(table.columns[each.column]) for each in whole}
+    dummies = {x: own for x, own in every_dummy.items() if table.columns[x.column].numbers is None}
     found: dict[tuple[Ingredient, ...], None] = {}
     for kept in (whole, *islice(fewer, MOST_SUBSETS)):
         found |= {tuple(each): None for each in _styles(table, kept, dummies) if len(each) == width}
         if len(found) >= MOST_LAYOUTS:
             break
+    found |= dict.fromkeys(islice(_of_numbers(table, telling, every_dummy, width), MOST_LAYOUTS))
     return [list(each) for each in found]
+
+
+def _of_numbers(
+    table: RawTable, kept: list[Ingredient], dummies: dict[Ingredient, list[Ingredient]], width: int
+) -> Iterator[tuple[Ingredient, ...]]:
+    """With dummies for some number columns too, such as a class from 1 to 3. None is dropped."""
+    texts = {x: dummies[x] for x in kept if table.columns[x.column].numbers is None}
+    few = [x for x in kept if x not in texts and dummies[x]][:MOST_NUMBERS_DUMMIED]
+    for count in range(len(few), 0, -1) if width > len(kept) else ():
+        for chosen in combinations(few, count):
+            styles = _styles(table, kept, texts | {x: dummies[x] for x in chosen})
+            yield from (tuple(each) for each in styles if len(each) == width)
 
 
 def _styles(

@@ -1,5 +1,6 @@
 """Finds the preparations under which some rows come nearest to giving a linear model's weights."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -16,12 +17,16 @@ from explainer.model.schema import Ints
 
 TRIAL_ROWS, LAYOUT_ROWS = 10_000, 2_000
 MOST_SWEEPS = 4
-MOST_WAYS = 1_500
+WORK, WORK_PER_ROW, WORK_PER_CALL = 30_000_000, 500, 10_000  # for each stage of a search
+COST_OF_GAINS = 3  # beside that of misfits
+MOST_WAYS, MOST_WAYS_ALIKE = 1_500, 12
+MOST_FEATURES_RECODED = 80
 MOST_OUTCOME_CODINGS = 6
 STARTS_FOLLOWED, MOST_STARTS_FOLLOWED = 3, 8
 FAR_OFF = 30.0  # misfit for each coefficient, beside a start that fits
 NOISE = 4.0  # the misfit that one wrong choice can gain by chance, on more than the training rows
 _SCALERS = ("standard", "min_max", "robust")
+_REACHES = (Reach.SCALED, Reach.RARE)
 
 Layout = Sequence[Ingredient | None]
 
@@ -55,16 +60,28 @@ class Fitter:
         weights, inputs = self.optimum.weights, range(len(puzzle.named))
         self.used = [j for j in inputs if weights[:, self.optimum.features_of(j)].any()]
         self.freedom = np.count_nonzero(weights) + len(weights)
+        self.renew_work()
         self._stocks: dict[tuple[bytes, bytes, str], Stock] = {}
         self.outcomes = {
             coding: coding.as_learned(puzzle.table.outcome, puzzle.schema)
             for coding in puzzle.outcomes
         }
 
+    def renew_work(self) -> None:
+        """It is counted in cells, never by the clock, so that the result is repeatable."""
+        self._work_left = WORK + WORK_PER_ROW * len(self.puzzle.table)
+
+    def _can_try(self, slopes: Slopes, options: Options, cost: int = 1) -> bool:
+        work = cost * (len(options) * len(slopes.rows) * len(self.optimum.weights) + WORK_PER_CALL)
+        if work > self._work_left:
+            return False
+        self._work_left -= work
+        return True
+
     def best_fits(self, stock: Stock) -> list[Fit]:
         """The best first; none where even fresh rows of the same kind would have fitted better."""
         starts, rows = list(self._starts()), _some(stock.kept, TRIAL_ROWS)
-        plain = self.begun(starts[0], stock, rows) if starts else None
+        plain = self.as_it_stands(stock)
         if plain and any(self.puzzle.named) and plain.misfit <= self.freedom:
             return [self.descended(plain)]
         tried = (self.begun(start, stock, _some(stock.kept, LAYOUT_ROWS)) for start in starts)
@@ -72,17 +89,37 @@ class Fitter:
         if leading and leading[0].misfit <= 3 * self.freedom:
             near = [fit for fit in leading if fit.misfit <= FAR_OFF * self.freedom]
             leading = near[:STARTS_FOLLOWED]
-        begun = [fit for each in leading if (fit := self.begun(each.start, stock, rows))]
+        else:
+            leading = self._each_recoded(leading, starts, stock)
+        begun = [
+            replace(fit, slopes=self.slopes(fit.start, rows, dict(fit.slopes.chosen)))
+            for fit in leading
+        ]
         if begun and any(self.puzzle.named) and begun[0].misfit <= self.freedom / 2:
             return begun  # as near as the model's own rows come with a test among them
-        variations = [begun, [replace(fit, reach=Reach.RARE) for fit in begun]]
+        variations = [[replace(fit, reach=reach) for fit in begun] for reach in _REACHES]
         if self.puzzle.schema.classes:
             variations.insert(1, [_rebalanced(fit) for fit in begun])
+        self.renew_work()
         for variation in variations:
             fits = sorted(map(self.descended, variation), key=_misfit)
             if fits and fits[0].misfit <= 4 * self.freedom + 20:
                 return fits
         return []
+
+    def _each_recoded(self, leading: list[Fit], starts: list[Start], stock: Stock) -> list[Fit]:
+        """One weighty column coded in reverse puts the right start as far off as any other."""
+        rows, followed = _some(stock.kept, LAYOUT_ROWS), [fit.start for fit in leading]
+        plainest = (x for x in starts if x.layout is starts[0].layout and x not in followed)
+        fits = []
+        for fit in filter(None, [*leading, *(self.begun(x, stock, rows) for x in plainest)]):
+            fits.append(min(fit, self.recoded(fit), key=_misfit))
+        return sorted(fits, key=_misfit)[:MOST_STARTS_FOLLOWED]
+
+    def as_it_stands(self, stock: Stock) -> Fit | None:
+        """With no scaler, and the plainest of everything else."""
+        start = next(self._starts(), None)
+        return start and self.begun(start, stock, _some(stock.kept, TRIAL_ROWS))
 
     def _starts(self) -> Iterator[Start]:
         for layout in self._layouts():
@@ -139,17 +176,50 @@ class Fitter:
             return slopes
         return Slopes(self.optimum, rows[answered], outcome[rows[answered]], chosen)
 
-    def descended(self, fit: Fit) -> Fit:
+    def descended(self, fit: Fit, inputs: Sequence[int] | None = None) -> Fit:
         """Changes one input at a time, while that clearly lessens the misfit."""
         slopes, least_share = fit.slopes, 0.5 if fit.stock.training is None else 0.1
         for _ in range(MOST_SWEEPS):
             before = slopes
-            for index in self.used:
+            for index in self.used if inputs is None else inputs:
                 for options in self.options(fit.start, fit.stock, index, fit.reach):
-                    slopes = _improved(slopes, index, options, least_share)
+                    is_new = not are_alike([slopes.chosen[index], options])
+                    if is_new and self._can_try(slopes, options):
+                        slopes = _improved(slopes, index, options, least_share)
             if slopes is before:
                 break
         return replace(fit, slopes=slopes)
+
+    def recoded(self, fit: Fit) -> Fit:
+        """With the codes, counted from the usual start, that leave a refit the least to gain."""
+        slopes = fit.slopes
+        coded = [j for j, own in slopes.chosen.items() if own.form == "codes"]
+        is_too_much = len(slopes.design) > MOST_FEATURES_RECODED or self._work_left < WORK / 30
+        if is_too_much or not np.isfinite(slopes.misfit):
+            return fit
+        ways = {j: self._like(fit, j) for j in coded}
+        slopes = _coded_alike(slopes, ways)
+        for _ in range(MOST_SWEEPS):
+            before = slopes
+            for index, options in ways.items():
+                if not len(options) or not self._can_try(slopes, options, COST_OF_GAINS):
+                    continue
+                now = slopes.gains_with(index, slopes.chosen[index])[0]
+                gains = slopes.gains_with(index, options)
+                if gains.min() < now - min(1.0, 0.1 * now):
+                    slopes = slopes.choosing(index, options.take([int(gains.argmin())]))
+            if slopes is before:
+                break
+        return replace(fit, slopes=slopes)
+
+    def _like(self, fit: Fit, index: int) -> Options:
+        own, options = (
+            fit.slopes.chosen[index],
+            self.options(fit.start, fit.stock, index, fit.reach)[0],
+        )
+        lowest = np.fmin.reduce(options.table[:, :-1], axis=1)
+        is_like = lowest == (fit.start.ranks_from or 0)
+        return options.take(is_like & (options.scalers == own.scalers[0]))
 
     def with_one_fill(self, fit: Fit) -> Fit:
         """Blanks among codes were mostly all filled alike, which no single change would show."""
@@ -212,9 +282,20 @@ def _filled(own: Options, by_mean: bool) -> Options:
     return replace(own, table=np.append(codes, fill)[None, :])
 
 
+def _coded_alike(slopes: Slopes, ways: dict[int, Options]) -> Slopes:
+    """Columns with the same labels are often mapped in one go, which no single change shows."""
+    groups = defaultdict(list)
+    for index, options in ways.items():
+        groups[options.raw.levels.labels, len(options)].append(index)
+    for (_, count), group in groups.items():
+        if len(group) > 1 and count <= MOST_WAYS_ALIKE:
+            moves = ({j: ways[j].take([way]) for j in group} for way in range(count))
+            tried = [slopes, *(replace(slopes, chosen={**slopes.chosen, **x}) for x in moves)]
+            slopes = min(tried, key=lambda x: x.gains_with(group[0], x.chosen[group[0]])[0])
+    return slopes
+
+
 def _improved(slopes: Slopes, index: int, options: Options, least_share: float) -> Slopes:
-    if are_alike([slopes.chosen[index], options]):
-        return slopes
     misfits = slopes.misfits_with(index, options)
     if misfits.min() < slopes.misfit - min(NOISE, least_share * slopes.misfit):
         return slopes.choosing(index, options.take([int(misfits.argmin())]))

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.habits import in_alphabetical_order
 from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter
 from explainer.match.recovery.options import Options, are_alike
 from explainer.match.recovery.results import Impasse, Puzzle, Recovered, Resampling
 from explainer.match.recovery.row_sets import RowSet, row_sets
+from explainer.match.recovery.slopes import Slopes
 from explainer.match.recovery.splits import (
     COMMON_SEEDS,
     OTHER_SEEDS,
@@ -23,17 +25,21 @@ from explainer.match.recovery.splits import (
     usual_sizes,
 )
 from explainer.match.recovery.stock import Reach, Stock
-from explainer.model.schema import Floats
+from explainer.model.schema import Bools, Floats
 
 MOST_ROW_SETS = 6
 SPLITS_KEPT, SPLITS_REFITTED = 40, 4
 FITS_SCREENED = 2
+SPLITS_DESCENDED, DESCENT_WORK = 24, 1_000_000  # the latter in cells
+BEYOND_CHANCE = 4.5  # standard errors of one slope
+SURELY_A_SLOPE = 0.05  # likewise, on the training rows, where it should be 0
+LEFT_BY_SOLVER = 0.1  # as a correlation, in one that stopped early
 EXACT = 1e-3  # of the misfit that proves a split: under this, nothing is left to better
 RARE_SHARE = 0.01
 SCREENED_SLOPES = 24
 WORK, WORK_PER_SPLIT = 16_000_000, 2_000  # in rows, for each round of seeds
 CLEAR_GAP = 10.0  # in misfit, by which a rival must be worse where the split is not known
-CLEAR_RATIO = 10.0  # of the misfits, where it is known
+CLEAR_RATIO, LEAST_GAP = 10.0, 3e-4  # of the misfits, where it is known
 
 
 class _Trial(NamedTuple):
@@ -56,31 +62,88 @@ class _Search:
         named = {each.column for each in self.puzzle.named if each}
         sets = row_sets(self.puzzle.table, named, len(self.puzzle.schema.classes))
         whole = next(sets)
-        fits = self.fitter.best_fits(Stock(self.puzzle.table, self.puzzle.known, whole.rows))
-        if not fits:
-            return Impasse()
+        stock = Stock(self.puzzle.table, self.puzzle.known, whole.rows)
+        if not (fits := self.fitter.best_fits(stock)):
+            return Impasse(suspect=self._suspect(self.fitter.as_it_stands(stock)))
         if not fits[0].slopes.is_rebalanced:
             found = self._with_split(fits, [whole, *islice(sets, MOST_ROW_SETS - 1)])
             if found is not None:
                 return found
-        return self._doubt_without_split(fits) or self._result(fits[0], whole, None)
+        if suspect := self._suspect(fits[0]):
+            return Impasse(suspect=suspect)
+        if doubt := self._doubt_without_split(fits):
+            return replace(doubt, suspect=self._suspect(self.fitter.as_it_stands(stock)))
+        return self._result(fits[0], whole, None)
+
+    def _suspect(self, fit: Fit | None) -> str | None:
+        """The column in which the rows are further from the model's than fresh ones would be."""
+        if fit is None or not self.fitter.optimum.is_certain:
+            return None
+        index, slope = fit.slopes.steepest()
+        left = LEFT_BY_SOLVER * np.sqrt(len(fit.slopes.rows)) * self.fitter.optimum.stopped_early
+        return self._column(fit, index) if slope > max(BEYOND_CHANCE, left) else None
+
+    def _not_quite(self, fit: Fit) -> str | None:
+        """The column with more slope on the very training rows than the solver can have left."""
+        index, slope = fit.slopes.steepest()
+        if slope < SURELY_A_SLOPE or fit.slopes.is_within_tolerance():
+            return None
+        return self._column(fit, index)
+
+    def _column(self, fit: Fit, index: int | None) -> str:
+        ingredient = None if index is None else fit.start.layout[index]
+        return ingredient.column if ingredient else self.puzzle.table.outcome.name
 
     def _with_split(self, fits: list[Fit], sets: list[RowSet]) -> Recovered | Impasse | None:
         """The commonest seeds are tried with each fit, and again once it is bettered on a split."""
         stated = self.puzzle.known.seed
         first_seeds = COMMON_SEEDS[:6] if stated is None else (stated, stated + 1)
+        self.fitter.renew_work()
         for fit in fits[:FITS_SCREENED]:
             for _ in range(2):
                 trials = _best(self._screened(fit, sets, first_seeds, with_positions=True))
                 fit, found = self._judged(fit, trials)
                 if found is not None:
                     return found
+        if (
+            found := self._by_descents(
+                fits[0], sets, COMMON_SEEDS if stated is None else first_seeds
+            )
+        ) is not None:
+            return found
         trials = []
         for seeds in (COMMON_SEEDS, OTHER_SEEDS):
             trials = _best(chain(trials, self._screened(fits[0], sets, seeds, False)))
             if (found := self._judged(fits[0], trials)[1]) is not None:
                 return found
         return None
+
+    def _by_descents(
+        self, fit: Fit, sets: list[RowSet], seeds: Sequence[int]
+    ) -> Recovered | Impasse | None:
+        """Codes or fills that only the right split shows can hide it, so each gets its own best."""
+        unsure = [j for j, own in fit.slopes.chosen.items() if own.form == "codes" or _fills(own)]
+        if not unsure:
+            return None
+        self.fitter.renew_work()
+        fit = self.fitter.recoded(fit)
+        screened = list(self._screened(fit, sets, seeds, with_positions=True, most_sizes=4))
+        likeliest = _best(each for each in screened if each.split.seed in (seeds[0], None))
+        in_turn = dict.fromkeys(chain(*zip(likeliest, _best(screened), strict=False)))
+        count = min(SPLITS_DESCENDED, DESCENT_WORK // (len(sets[0].rows) * len(unsure)))
+        fits, trials = [], []
+        for _, rows, split in islice(in_turn, count):
+            own = self.fitter.recoded(
+                self.fitter.refitted(fit, rows.rows, rows.rows[split.training])
+            )
+            fits.append(self.fitter.descended(self.fitter.with_one_fill(own), unsure))
+            trials.append(_Trial(fits[-1].misfit, rows, split))
+        if len(fits) < SPLITS_REFITTED:
+            return None
+        self.fitter.renew_work()
+        best = min(fits, key=lambda each: each.misfit)
+        again = self._screened(best, sets, seeds, with_positions=True)
+        return self._judged(best, _best(chain(trials, again)))[1]
 
     def _judged(self, fit: Fit, trials: list[_Trial]) -> tuple[Fit, Recovered | Impasse | None]:
         """A split is proved by a misfit so far under all the others that chance is no answer."""
@@ -92,6 +155,8 @@ class _Search:
         best = self.fitter.with_one_fill(best)
         if best.misfit > EXACT * limit:
             best = self.fitter.descended(best)
+        if best.misfit > EXACT * limit and best.reach < Reach.ORDERS:
+            best = self._in_any_order(best)
         if any(
             own.form.startswith("log") or own.scalers[0] == "units"
             for own in best.slopes.chosen.values()
@@ -100,6 +165,14 @@ class _Search:
         if best.misfit >= limit:
             return best, None
         return best, self._of_one_size(best, [x for x in trials if not _is_other(x.split, split)])
+
+    def _in_any_order(self, fit: Fit) -> Fit:
+        coded = (own for own in fit.slopes.chosen.values() if own.form == "codes")
+        if not any(ALWAYS_PERMUTED < own.raw.levels.blank <= MOST_PERMUTED for own in coded):
+            return fit
+        found = self.fitter.recoded(replace(fit, reach=Reach.ORDERS))
+        # So many orders better any split a little, but only the right one all the way.
+        return found if found.misfit < RARE_SHARE * fit.misfit else fit
 
     def _of_one_size(self, fit: Fit, trials: list[_Trial]) -> Recovered | Impasse | None:
         """Splits with one seed share most of their rows, so the size needs its own proof."""
@@ -119,7 +192,12 @@ class _Search:
         return sorted(refits, key=lambda each: each[0].misfit)
 
     def _screened(
-        self, fit: Fit, sets: list[RowSet], seeds: Sequence[int], with_positions: bool
+        self,
+        fit: Fit,
+        sets: list[RowSet],
+        seeds: Sequence[int],
+        with_positions: bool,
+        most_sizes: int = 9,
     ) -> Iterator[_Trial]:
         """Each row's part in the slopes is worked out once, so a split costs one product."""
         slopes = self.fitter.slopes(fit.start, fit.stock.kept, dict(fit.slopes.chosen))
@@ -127,20 +205,26 @@ class _Search:
         terms = np.zeros((len(some), len(self.puzzle.table)), dtype=np.float32)
         terms[:, slopes.rows] = some
         work_left = WORK
-        for row_set, split in self._splits(fit, sets, seeds, with_positions):
+        for row_set, split in self._splits(fit, sets, seeds, with_positions, most_sizes):
             is_training = np.zeros(terms.shape[1], dtype=np.float32)
             is_training[row_set.rows[split.training]] = 1.0
-            share = len(split.training) / len(row_set.rows) if slopes.optimum.is_per_row else 1.0
-            yield _Trial(float(((terms @ is_training + pulls * share) ** 2).sum()), row_set, split)
+            share = len(split.training) / len(slopes.rows)
+            own = terms @ is_training + pulls * (share if slopes.optimum.is_per_row else 1.0)
+            yield _Trial(float(own @ own) / share, row_set, split)
             work_left -= len(row_set.rows) + WORK_PER_SPLIT
             if work_left <= 0:
                 return
 
     def _splits(
-        self, fit: Fit, sets: list[RowSet], seeds: Sequence[int], with_positions: bool
+        self,
+        fit: Fit,
+        sets: list[RowSet],
+        seeds: Sequence[int],
+        with_positions: bool,
+        most_sizes: int,
     ) -> Iterator[tuple[RowSet, Split]]:
         outcome = np.nan_to_num(self.fitter.outcomes[fit.start.coding]).astype(np.intp)
-        most_sets, most_sizes = (2, 3) if seeds is OTHER_SEEDS else (MOST_ROW_SETS, 9)
+        most_sets, most_sizes = (2, 3) if seeds is OTHER_SEEDS else (MOST_ROW_SETS, most_sizes)
         for seed in seeds:
             for row_set in sets[:most_sets]:
                 count = len(row_set.rows)
@@ -169,9 +253,11 @@ class _Search:
         return None
 
     def _result(self, fit: Fit, row_set: RowSet, split: Split | None) -> Recovered | Impasse:
-        limit = fit.misfit + CLEAR_GAP if split is None else max(CLEAR_RATIO * fit.misfit, 0.003)
+        limit = (
+            fit.misfit + CLEAR_GAP if split is None else max(CLEAR_RATIO * fit.misfit, LEAST_GAP)
+        )
         live = {
-            index: [own, *self._close_codes(fit, index, limit)]
+            index: [own, *self._close_ways(fit, index, limit)]
             for index, own in fit.slopes.chosen.items()
         }
         narrowed = in_alphabetical_order({i: _but_for_blanks(each) for i, each in live.items()})
@@ -179,6 +265,10 @@ class _Search:
             if not are_alike(options):
                 return Impasse(index, (options[0].recoding(), options[-1].take([-1]).recoding()))
         chosen = {index: options[0].take([0]) for index, options in narrowed.items()}
+        everyone = self.fitter.slopes(fit.start, row_set.rows, chosen)
+        for index, options in live.items():
+            if rival := _telling_fill(everyone, index, options):
+                return Impasse(index, (chosen[index].recoding(), rival.recoding()))
         return Recovered(
             completed(replace(self.puzzle, named=fit.start.layout), chosen),
             frozenset(chosen),
@@ -187,18 +277,26 @@ class _Search:
             split,
             None if split is None else row_set.rows[split.training],
             Resampling("oversampled", 0) if fit.slopes.is_rebalanced else None,
-            is_unique=all(map(are_alike, live.values())) and not any(map(_fills, chosen.values())),
+            is_unique=all(map(are_alike, live.values())),
             holds_training=split is not None,
+            suspect=None if split is None else self._not_quite(fit),
         )
 
-    def _close_codes(self, fit: Fit, index: int, limit: float) -> list[Options]:
-        """The other codes under which the coefficients would be about as good."""
+    def _close_ways(self, fit: Fit, index: int, limit: float) -> list[Options]:
+        """The other codes or fills under which the coefficients would be about as good."""
         own = fit.slopes.chosen[index]
-        if own.form != "codes" or len(fit.slopes.rows) > 10 * TRIAL_ROWS:
+        if (own.form != "codes" and not _fills(own)) or len(fit.slopes.rows) > 10 * TRIAL_ROWS:
             return []
-        options = self.fitter.options(fit.start, fit.stock, index, fit.reach)[0]
+        is_exact = fit.misfit < EXACT  # then no order that was not tried could do as well
+        reach = fit.reach if is_exact else max(fit.reach, Reach.ORDERS)
+        made = self.fitter.options(fit.start, fit.stock, index, reach)
+        options = next((each for each in made if each.form == own.form), own)
         options = options.take(options.scalers == own.scalers[0])
+        if not len(options):
+            return []
         options = options.take(fit.slopes.misfits_with(index, options) < limit)
+        if own.form != "codes":
+            return [options] if len(options) else []
         # Codes from 1 in place of 0 say nothing else of any category.
         shifts = (options.table - own.table)[:, own.raw.levels.of_rows[own.raw.first_rows]]
         options = options.take(np.ptp(np.nan_to_num(shifts), axis=1) > 0)
@@ -210,21 +308,33 @@ def _best(trials: Iterable[_Trial]) -> list[_Trial]:
 
 
 def _but_for_blanks(options: list[Options]) -> list[Options]:
-    """Without the rivals that only put blanks elsewhere in the order: the best fit's is taken."""
+    """Without the rivals that only treat blanks otherwise."""
     own, *rivals = options
-
-    def order(each: Options) -> Floats:
-        codes = np.nan_to_num(each.table[:, :-1])
-        return np.asarray(np.sign(codes[:, :, None] - codes[:, None, :]).reshape(len(each), -1))
-
-    has_blanks = own.form == "codes" and not np.isnan(own.table[0, -1])
-    if has_blanks:
-        rivals = [x.take(np.flatnonzero((order(x) != order(own)).any(axis=1))) for x in rivals]
+    if _fills(own):
+        rivals = [each.take(np.flatnonzero(~_in_same_order(own, each))) for each in rivals]
     return [own, *filter(len, rivals)]
 
 
+def _in_same_order(own: Options, others: Options) -> Bools:
+    def order(each: Options) -> Floats:
+        codes = np.nan_to_num(each.table[:, :-1])
+        return np.asarray(np.sign(codes[:, :, None] - codes[:, None, :]))
+
+    return np.asarray((order(others) == order(own)).all(axis=(1, 2)))
+
+
+def _telling_fill(slopes: Slopes, index: int, options: list[Options]) -> Options | None:
+    """A rival fill under which the model would answer some row otherwise."""
+    own = slopes.chosen[index]
+    for each in options[1:] if _fills(own) else ():
+        for way in np.flatnonzero(_in_same_order(own, each)).tolist():
+            theirs, ours = slopes.verdicts(index, each.take([way])), slopes.verdicts(index, own)
+            if not np.allclose(theirs, ours, rtol=1e-4):
+                return each.take([way])
+    return None
+
+
 def _fills(own: Options) -> bool:
-    """A few blanks move the coefficients too little to prove what they were filled with."""
     return not np.isnan(own.table[0, -1])
 
 

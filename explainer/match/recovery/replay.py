@@ -1,6 +1,6 @@
 """One of a model's trees beside some rows, with the totals that each node must then have."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from explainer.read.models.sklearn.checksums import CountedTree
 SYNTHETIC = -1  # in place of a row, for one that a sampler made
 SUM_SURPRISE = 6.0  # of a sum of outcomes that is right to seven digits
 CHANCE = 6.0  # standard errors, since there are many nodes
+STEP_ERROR = 1e-4
 COVER_ERROR = 2e-4  # a booster adds its covers up in single precision
 
 
@@ -33,16 +34,22 @@ class Replay:
     low: Floats  # (nodes, totals)
     high: Floats
     is_exact: bool  # these are the very rows that the tree counted, not just some that hold them
+    steps: Floats | None = None  # for each leaf, the ratio of its last two totals
 
-    def fits(self, node: int, totals: Floats) -> Bools:
-        return np.asarray(((totals >= self.low[node]) & (totals <= self.high[node])).all(axis=-1))
+    def fits(self, node: int | slice, totals: Floats) -> Bools:
+        fitting = ((totals >= self.low[node]) & (totals <= self.high[node])).all(axis=-1)
+        if self.steps is not None:
+            due = self.steps[node] * totals[..., -1]
+            error = STEP_ERROR * (np.abs(due) + np.abs(self.amounts[-2]).mean())
+            fitting &= ~(np.abs(totals[..., -2] - due) > error)
+        return np.asarray(fitting)
 
     def fitting_nodes(self, leaves: Ints) -> Bools:
         """Given the leaf of each row."""
         tree, answered = self.tree, leaves >= 0
         at_leaves = [np.bincount(leaves[answered], x[answered], len(tree)) for x in self.amounts]
         totals = over_branches(tree, np.column_stack(at_leaves))
-        return np.asarray(((totals >= self.low) & (totals <= self.high)).all(axis=1))
+        return self.fits(slice(None), totals)
 
     @cached_property
     def surprises(self) -> Floats:
@@ -78,6 +85,18 @@ def weighed_replay(tree: Tree, rows: Ints, weights: Floats) -> Replay:
     """For a booster's later trees, which store the sum of their rows' second derivatives."""
     covers, error = tree.weights[:, None], COVER_ERROR * tree.weights[:, None] + 1e-3
     return Replay(tree, rows, weights[None, :], covers - error, covers + error, is_exact=True)
+
+
+def with_steps(replay: Replay, residuals: Floats, curvatures: Floats, rate: float) -> Replay:
+    """Counts cannot tell two leaves of one size apart, but their values can."""
+    tree, unbounded = replay.tree, np.full((len(replay.tree), 2), np.inf)
+    return replace(
+        replay,
+        amounts=np.vstack([replay.amounts, residuals, curvatures]),
+        low=np.hstack([replay.low, -unbounded]),
+        high=np.hstack([replay.high, unbounded]),
+        steps=np.where(tree.asks < 0, tree.predictions / rate, np.nan),
+    )
 
 
 def _exact(counted: CountedTree, rows: Ints, times: Ints, hypothesis: Hypothesis) -> Replay:

@@ -16,6 +16,8 @@ from explainer.model.schema import Floats, Ints, Schema
 from explainer.read.models.preparation import Recoding
 from explainer.read.models.sklearn.checksums import Checksums
 
+SURELY_THE_TABLE = 7.0  # as a log of odds, after allowing for all the splits that were tried
+
 
 @dataclass(frozen=True, eq=False)
 class Puzzle:
@@ -26,6 +28,13 @@ class Puzzle:
     named: Sequence[Ingredient | None]  # what each input's name says of it
     known: Known
     outcomes: Sequence[OutcomeCoding]
+
+    def column_of(self, index: int) -> str | None:
+        """The table's column for an input: by its name, or else by its position."""
+        if named := self.named[index]:
+            return named.column
+        is_by_position = not any(self.named) and len(self.named) == len(self.table.columns)
+        return list(self.table.columns)[index] if is_by_position else None
 
     @cached_property
     def layouts(self) -> list[list[Ingredient]]:
@@ -51,6 +60,8 @@ class Recovered:
     resampling: Resampling | None = None
     is_unique: bool = True  # False where a rival agreed on every row, and the usual way was taken
     holds_training: bool = True  # False where fresh rows of the same kind would have passed too
+    checks_outcomes: bool = True  # False where other outcomes would have
+    suspect: str | None = None  # a column that agrees nearly, but less than it should
 
 
 @dataclass(frozen=True)
@@ -61,3 +72,4 @@ class Impasse:
     rivals: tuple[Recoding, ...] = ()
     evidence: float = 0.0  # that these are the model's own rows all the same, as a log of odds
     is_about_outcome: bool = False
+    suspect: str | None = None  # where a table that could be the model's own fails to be

@@ -24,6 +24,7 @@ class Scenario:
     sizes: tuple[int, ...]  # of the training part, as the split made it
     resampling: Resampling | None = None
     strata: Ints | None = None  # the class of each row that was split, made-up ones last
+    ignores_outcome: bool = False  # to tell whether the outcome alone is what fails
 
     @property
     def count(self) -> int:
@@ -72,6 +73,13 @@ def scenarios(puzzle: Puzzle, row_sets: Iterable[RowSet]) -> list[Scenario]:
         if len(puzzle.schema.classes) > 3 and OutcomeCoding() not in puzzle.outcomes:
             found += _with_outcome(puzzle, row_set, None, None)
     return sorted(found, key=lambda each: each.rank)
+
+
+def without_outcome(puzzle: Puzzle, row_sets: Iterable[RowSet]) -> list[Scenario]:
+    """For the sets of rows of which the model's are all, or a usual share."""
+    size = puzzle.checksums.training_rows
+    found = (Scenario(each, None, None, (size or 0,), ignores_outcome=True) for each in row_sets)
+    return [each for each in found if each.is_usual]
 
 
 def _with_outcome(

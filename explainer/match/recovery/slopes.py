@@ -16,6 +16,7 @@ from explainer.model.scoring import sigmoid
 from explainer.read.models.sklearn.optimum import Optimum
 
 CELLS_AT_ONCE = 400_000
+DAMPING = 0.01  # of each curvature, for features that nearly repeat each other
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,13 +88,59 @@ class Slopes:
 
     def misfits_with(self, index: int, options: Options) -> Floats:
         """The misfit under each of these ways for one input."""
+        return np.concatenate([self._with_some(index, part) for part in self._parts(options)])
+
+    def _parts(self, options: Options) -> list[Options]:
         step = max(CELLS_AT_ONCE // (len(self.rows) * len(self.optimum.weights)), 1)
-        parts = (options.take(slice(at, at + step)) for at in range(0, len(options), step))
-        return np.concatenate([self._with_some(index, part) for part in parts])
+        return [options.take(slice(at, at + step)) for at in range(0, len(options), step)]
+
+    def _changed(self, index: int, options: Options) -> tuple[Ints, Floats, Floats]:
+        """The places of an input's features; and for each way, their values and the scores."""
+        places, own = self.optimum.features_of(index), self._features(index, options)
+        change = self.optimum.weights[:, places] @ (own - self.design[places])
+        return places, own, self._scores + change
+
+    def gains_with(self, index: int, options: Options) -> Floats:
+        """For each way, what a refit would gain, apart from the intercept.
+
+        Wrong codes in two columns can cancel in the misfit. Here each shows on its own.
+        """
+        found = np.concatenate([self._gains(index, part) for part in self._parts(options)])
+        return np.asarray(np.nan_to_num(found, nan=np.inf, posinf=np.inf))
+
+    def _gains(self, index: int, options: Options) -> Floats:
+        places, own, scores = self._changed(index, options)
+        weights, centred, curvature = self._curvature
+        for _ in range(2):
+            errors, variances = self._errors(scores)
+            bend = variances.mean(axis=-1) if self.optimum.link != "identity" else 1.0
+            scores = scores - (errors.mean(axis=-1) / (bend + 1e-12)).clip(*self._steps)[..., None]
+        errors, _ = self._errors(scores)
+        own = own - (own @ weights / weights.sum())[..., None]
+        slopes, curvatures = errors @ centred.T, np.tile(curvature, (len(own), 1, 1))
+        slopes[..., places] = errors @ own.transpose(0, 2, 1)
+        slopes = (slopes + self._pull(self.optimum.weights)) * (self.optimum.weights != 0)
+        across = (own * weights) @ centred.T
+        across[..., places] = (own * weights) @ own.transpose(0, 2, 1)
+        curvatures[:, places], curvatures[:, :, places] = across, across.transpose(0, 2, 1)
+        curvatures += np.eye(len(centred)) * (DAMPING * curvatures + self._penalties[0] + 1e-9)
+        slopes = slopes.transpose(0, 2, 1)
+        return np.asarray((slopes * np.linalg.solve(curvatures, slopes)).sum(axis=(1, 2)))
+
+    @property
+    def _steps(self) -> tuple[float, float]:
+        """Newton's method overshoots where the chances are extreme."""
+        return (-np.inf, np.inf) if self.optimum.link == "identity" else (-2.0, 2.0)
+
+    @cached_property
+    def _curvature(self) -> tuple[Floats, Floats, Floats]:
+        """Each row's weight, the features about their means, and the loss's second derivatives."""
+        weights = np.nan_to_num(self._errors(self._scores)[1].mean(axis=0)) + 1e-12
+        centred = self.design - (self.design @ weights / weights.sum())[:, None]
+        return weights, centred, (centred * weights) @ centred.T
 
     def _with_some(self, index: int, options: Options) -> Floats:
-        places, own = self.optimum.features_of(index), self._features(index, options)
-        scores = self._scores + self.optimum.weights[:, places] @ (own - self.design[places])
+        places, own, scores = self._changed(index, options)
         errors, variances = self._errors(scores)
         slopes, spreads = errors @ self.design.T, variances @ self._squares.T
         means = np.tile(self._means, (len(own), 1, 1))
@@ -147,6 +194,29 @@ class Slopes:
             [errors[scores] * centred / units[:, None], overall * self.optimum.has_intercept]
         )
         return terms, np.append(pulls / units, np.zeros(len(errors)))
+
+    def verdicts(self, index: int, options: Options) -> Floats:
+        """(ways, rows): classes or numbers, under each of these ways for one input."""
+        _, _, scores = self._changed(index, options)
+        if self.optimum.link == "identity":
+            return np.asarray(scores[:, 0])
+        return np.asarray(scores.argmax(axis=1) if scores.shape[1] > 1 else scores[:, 0] > 0, float)
+
+    def steepest(self) -> tuple[int | None, float]:
+        """The input whose slope is furthest from zero, None for the intercept; and how far."""
+        terms, pulls = self.by_row(self.optimum.weights.size)
+        slopes, features = np.abs(terms.sum(axis=1) + pulls), np.nonzero(self.optimum.weights)[1]
+        place = int(np.nan_to_num(slopes).argmax())
+        if place >= len(features):
+            return None, float(slopes[place])
+        return self.optimum.inputs.features[features[place]].column, float(slopes[place])
+
+    def is_within_tolerance(self) -> bool:
+        """Whether its solver could have stopped at these slopes."""
+        errors, _ = self._errors(self._scores)
+        slopes = errors @ self.design.T + self._pull(self.optimum.weights)
+        steepest = np.abs(slopes * self._is_known).max() / self._row_weights.sum()
+        return bool(steepest <= 3 * self.optimum.tolerance)
 
     def choosing(self, index: int, options: Options) -> "Slopes":
         return replace(self, chosen={**self.chosen, index: options})

@@ -27,8 +27,9 @@ class Reach(IntEnum):
 
     PLAIN = 0
     SCALED = 1
-    RARE = 2  # logarithms, ranks, other units, and every order of more categories
-    ANY_ORDER = 3  # of still more, which only an exact split can show
+    ORDERS = 2  # every order of more categories
+    RARE = 3  # logarithms, ranks and other units
+    ANY_ORDER = 4  # of still more, which only an exact split can show
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,8 @@ class Stock:
         raw = self.table.columns[ingredient.column]
         if read_as.kind is not Kind.NUMBER:
             return [self._as_it_stands(raw, read_as)] if ingredient.level is None else []
+        if reach is Reach.ORDERS and (ingredient.level is not None or raw.numbers is not None):
+            reach = Reach.SCALED  # there is no order to try, so those options will do
         key = ingredient, reach, read_as.takes_blank, read_as.has_blanks
         if key not in self._made:
             made = [each for each in self._unscaled(raw, ingredient.level, reach) if len(each)]
@@ -107,7 +110,7 @@ class Stock:
         return Options.unscaled(raw, "dummy", flags, np.array(fills), level)
 
     def _codes(self, raw: RawColumn, reach: Reach) -> Options:
-        every_order = reach >= Reach.RARE or self.doubts_every_order
+        every_order = reach >= Reach.ORDERS or self.doubts_every_order
         if (raw, every_order) not in self._unsplit:
             stated = self.known.codes.get(raw.name)
             found = (
@@ -163,7 +166,7 @@ class Stock:
             if reach < Reach.SCALED or rows is None:
                 continue
             if fitted_on == "all" or len(rows) < len(self.kept):
-                scalings = zip(SCALERS, *_scalings(options.take(ways), rows), strict=True)
+                scalings = zip(SCALERS, *self._scalings(options.take(ways), rows), strict=True)
                 parts += [
                     (ways, c, s, f"{name} {fitted_on}")
                     for name, c, s in scalings
@@ -176,6 +179,16 @@ class Stock:
             spreads=np.concatenate(spreads),
             scalers=np.repeat(names, list(map(len, which))),
         )
+
+    def _scalings(self, options: Options, rows: Ints) -> tuple[Floats, Floats]:
+        """Those over all the kept rows are the same for most splits."""
+        if rows is not self.kept or options.form == "ranks":
+            return _scalings(options, rows)
+        key = options.raw, options.form, options.level, options.table.tobytes()
+        if key not in self._unsplit:
+            self._unsplit[key] = _scalings(options, rows)
+        found: tuple[Floats, Floats] = self._unsplit[key]
+        return found
 
 
 def _in_units(options: Options, unit: float) -> tuple[Ints, Floats, Floats, str]:

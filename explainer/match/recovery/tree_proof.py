@@ -15,7 +15,14 @@ from explainer.match.recovery.habits import (
 )
 from explainer.match.recovery.ingredients import every_ingredient
 from explainer.match.recovery.options import Ingredient, Options, are_alike, telling_rows
-from explainer.match.recovery.replay import SYNTHETIC, Hypothesis, Replay, replay_of, weighed_replay
+from explainer.match.recovery.replay import (
+    SYNTHETIC,
+    Hypothesis,
+    Replay,
+    replay_of,
+    weighed_replay,
+    with_steps,
+)
 from explainer.match.recovery.results import Impasse, Puzzle
 from explainer.match.recovery.stock import Reach, Stock
 from explainer.match.recovery.walk import Refuted, Walk
@@ -24,6 +31,7 @@ from explainer.read.models.preparation import Recoding
 
 FEWEST_TREES, MOST_TREES = 2, 150
 TREES_CHECKED_WHOLE = 3
+NODES_CONFIRMED, ROWS_CONFIRMED = 2_500, 1_000_000  # over all the trees
 MOST_BRANCHES = 60
 SCALER_EVIDENCE = 5.0  # as a log of odds
 MOST_RIVALS_ROUTED = 24
@@ -55,6 +63,8 @@ class TreeProof:
             self._follow_habits(walk)
             first, *others = self._endings(walk)
             self._follow_habits(first)
+            if not others and not first.stuck:
+                self._confirm(first)
         except Refuted as refuted:
             return Impasse(refuted.index, evidence=walk.evidence)
         if others or self.branches_left <= 0:
@@ -95,16 +105,49 @@ class TreeProof:
                 return True
         return False
 
+    def _confirm(self, walk: Walk) -> None:
+        """Where the right option was never tried, a wrong one can pass the first trees."""
+        nodes, rows, checked = 0, 0, len(self.replays[:TREES_CHECKED_WHOLE])
+        trees = min(self.puzzle.checksums.tree_count, MOST_TREES)
+        for number in range(trees) if self.hypothesis.training is not None else ():
+            if nodes > NODES_CONFIRMED or rows > ROWS_CONFIRMED:
+                return
+            if number == len(self.replays):
+                if (replay := self._replay(number, walk)) is None:
+                    return
+                self.replays.append(replay)
+            replay = self.replays[number]
+            nodes, rows = nodes + len(replay.tree), rows + len(replay.rows)
+            if number >= checked and _misfit_input(walk, replay) is not None:
+                walk.reopen()  # an option that hardly differs from the first may yet fit
+                walk.down(replay)
+                if (index := _misfit_input(walk, replay)) is not None:
+                    raise Refuted(index)
+
     def _replay(self, number: int, walk: Walk) -> Replay | None:
         checksums, training = self.puzzle.checksums, self.hypothesis.training
         counted = checksums.tree(number)
         if not counted.is_weighed:
-            return replay_of(counted, self.hypothesis)
+            return self._with_steps(replay_of(counted, self.hypothesis), number, walk)
         if training is None or walk.stuck or self.hypothesis.resampling:
             return None
         rows = training[training != SYNTHETIC]
         leaf_values = [self._leaf_values(earlier, walk) for earlier in range(number)]
         return weighed_replay(counted.tree, rows, checksums.second_derivatives(leaf_values))
+
+    def _with_steps(self, replay: Replay, number: int, walk: Walk) -> Replay:
+        checksums, outcome = self.puzzle.checksums, self.hypothesis.outcome
+        is_known = replay.is_exact and not walk.stuck and not self.hypothesis.resampling
+        if not (number and is_known and (rate := checksums.newton_rate)) or outcome is None:
+            return replay
+        assert checksums.ensemble is not None
+        added = np.sum([self._leaf_values(earlier, walk) for earlier in range(number)], axis=0)
+        outputs = checksums.ensemble.link(added[:, None] + checksums.ensemble.base)
+        answers = outputs[:, -1]
+        curvatures = (
+            answers * (1 - answers) if self.puzzle.schema.classes else np.ones(len(answers))
+        )
+        return with_steps(replay, outcome[replay.rows] - answers, curvatures, rate)
 
     def _leaf_values(self, number: int, walk: Walk) -> Floats:
         if number not in self._known_values:
@@ -159,17 +202,14 @@ class TreeProof:
     def _check_whole(self, walk: Walk) -> None:
         """The walk passed over the branches in which every input was settled."""
         for replay in self.replays[:TREES_CHECKED_WHOLE]:
-            tree = replay.tree
-            fitting = replay.fitting_nodes(tree.route(_values(walk.live, replay)))
-            if not fitting.all():
-                wrong = np.flatnonzero(~fitting)
-                raise Refuted(
-                    int(tree.asks[max(tree.parents[wrong[tree.sizes[wrong].argmax()]], 0)])
-                )
+            if (index := _misfit_input(walk, replay)) is not None:
+                raise Refuted(index)
 
     def _difference(self, first: Walk, second: Walk) -> Impasse:
-        both = {j: [first.live[j][0].take([0]), *second.live.get(j, [])] for j in first.live}
-        index = next((j for j, options in both.items() if not are_alike(options)), min(both))
+        own = {j: options[0].take([0]) for j, options in first.live.items() if j in second.live}
+        differing = [j for j in own if not are_alike([own[j], *second.live[j]])]
+        # One that the second ending rules out comes before one that it merely leaves open.
+        index = min(differing or own, key=lambda j: _could_be(own[j], second.live[j]))
         rivals = (first.live[index][0].recoding(), second.live[index][-1].take([-1]).recoding())
         return Impasse(index, rivals, first.evidence)
 
@@ -213,7 +253,7 @@ class TreeProof:
         for each in options:
             if each.raw is not options[0].raw:
                 return each.recoding()
-        has_more_trees = len(self.replays) < self.puzzle.checksums.tree_count
+        has_more_trees = len(self.replays) < len(self.puzzle.checksums.ensemble or ())
         if has_more_trees and not are_alike(options, within=0.02):
             return options[-1].take([-1]).recoding()
         others = self._across_a_cut(options, index)
@@ -245,6 +285,20 @@ class TreeProof:
                 if (replay.tree.route(values) != before).any():
                     return True
         return False
+
+
+def _could_be(way: Options, options: list[Options]) -> bool:
+    return any(are_alike([way, x.take([n])]) for x in options for n in range(min(len(x), 64)))
+
+
+def _misfit_input(walk: Walk, replay: Replay) -> int | None:
+    """That of the largest question which the first options divide otherwise than the tree did."""
+    tree = replay.tree
+    live = {index: walk.options(index) for index in tree.asked}
+    wrong = np.flatnonzero(~replay.fitting_nodes(tree.route(_values(live, replay))))
+    if not len(wrong):
+        return None
+    return int(tree.asks[max(tree.parents[wrong[tree.sizes[wrong].argmax()]], 0)])
 
 
 def _values(

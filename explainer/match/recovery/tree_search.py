@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import tee
 from math import log
 
 import numpy as np
 
 from explainer.match.outcomes import OutcomeCoding, coding_by_answers
-from explainer.match.recovery.code_tables import MOST_PERMUTED
+from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.options import Ingredient
 from explainer.match.recovery.replay import SYNTHETIC, replay_of
-from explainer.match.recovery.results import Impasse, Puzzle, Recovered
+from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, Recovered
 from explainer.match.recovery.row_sets import RowSet, row_sets
-from explainer.match.recovery.scenarios import Scenario, scenarios
+from explainer.match.recovery.scenarios import Scenario, scenarios, without_outcome
 from explainer.match.recovery.screens import Screen, screens_for
 from explainer.match.recovery.splits import COMMON_SEEDS, OTHER_SEEDS, Split
 from explainer.match.recovery.stock import Reach, Stock
@@ -47,9 +48,8 @@ class _Search:
     def run(self) -> Recovered | Impasse:
         """The whole table with the commonest seeds comes first, since that is most often it."""
         puzzle, stated = self.puzzle, self.puzzle.known.seed
-        sets = row_sets(
-            puzzle.table, {each.column for each in puzzle.named if each}, len(puzzle.schema.classes)
-        )
+        named = {each.column for each in puzzle.named if each}
+        sets, same_sets = tee(row_sets(puzzle.table, named, len(puzzle.schema.classes)))
         first_seeds = (None, *COMMON_SEEDS[:3]) if stated is None else (stated, None)
         whole = scenarios(puzzle, [next(sets)])
         if found := self._decisive([each for each in whole if each.is_usual], first_seeds):
@@ -60,6 +60,11 @@ class _Search:
         )
         if found := self._decisive(others, first_seeds) or self._decisive(every, COMMON_SEEDS[3:]):
             return found
+        return self._with_no_common_seed(every) or self._failure(list(same_sets), first_seeds)
+
+    def _with_no_common_seed(self, every: list[Scenario]) -> Recovered | Impasse | None:
+        if self.nearest.evidence >= SURELY_THE_TABLE:
+            return None  # the split is found, and a looser check would only hide what fails on it
         unsplit = self._without_split(every)
         usual = [each for each in every if each.is_usual and self._screens(each)]
         could_decide = any(
@@ -68,11 +73,29 @@ class _Search:
         needs_split = not isinstance(unsplit, Recovered) and self.lucky is None
         if (could_decide or needs_split) and (found := self._decisive(usual, OTHER_SEEDS)):
             return found
+        if self.nearest.evidence >= SURELY_THE_TABLE:
+            return None
         if isinstance(unsplit, Recovered) and unsplit.resampling and self.lucky:
             return self.lucky
         if isinstance(unsplit, Recovered) or unsplit.rivals or unsplit.is_about_outcome:
             return unsplit
-        return self.lucky or self.nearest
+        return self.lucky
+
+    def _failure(self, sets: list[RowSet], seeds: Sequence[int | None]) -> Impasse:
+        """Where a table of the right size fails: it may be the outcome, and no input."""
+        puzzle, nearest, first = self.puzzle, self.nearest, self.puzzle.checksums.tree(0)
+        stories = without_outcome(puzzle, sets)
+        if not stories or not puzzle.outcomes:
+            return nearest
+        if first.knows_classes or first.sums is not None:
+            self.work_left, self.tried = WORK // 4, 0
+            for found, evidence in self._with_splits(stories, seeds):
+                if isinstance(found, Impasse) and evidence - log(self.tried) >= DECISIVE:
+                    return Impasse(evidence=SURELY_THE_TABLE)
+        index = int(first.tree.asks[0]) if nearest.input is None else nearest.input
+        is_outcome = nearest.input is None and any(map(self._screens, stories))
+        suspect = puzzle.table.outcome.name if is_outcome else puzzle.column_of(index)
+        return replace(nearest, suspect=suspect)
 
     def _most_evidence(self, story: Scenario) -> float:
         checksums, hypothesis = self.puzzle.checksums, story.hypothesis(next(story.splits([None])))
@@ -140,6 +163,8 @@ class _Search:
         for reach in self._reaches(story, split):
             self.work_left -= SPLITS_PER_PROOF * (story.count + WORK_PER_SPLIT)
             result = TreeProof(self.puzzle, hypothesis, stock, reach, choices).run()
+            if isinstance(result, Settled) and story.ignores_outcome:
+                return Impasse(), result.evidence
             if isinstance(result, Settled):
                 recovered = self._recovered(story, split, result)
                 return (
@@ -156,20 +181,24 @@ class _Search:
 
     def _reaches(self, story: Scenario, split: Split | None) -> list[Reach]:
         """The weaker the check, the fewer preparations may be tried: one would pass by luck."""
+        reaches = [Reach.PLAIN, Reach.SCALED]
         if split is None:
-            return list(Reach)[: 2 if story.resampling or not self.puzzle.checksums.midway else 3]
+            is_weak = story.resampling or not self.puzzle.checksums.midway
+            return reaches if is_weak else [*reaches, Reach.RARE]
         columns = self.puzzle.table.columns.values()
-        has_many = any(
-            c.numbers is None and c.has_few_levels and c.levels.blank > MOST_PERMUTED
-            for c in columns
-        )
-        return list(Reach)[: 4 if has_many else 3]
+        counts = [c.levels.blank for c in columns if c.numbers is None and c.has_few_levels]
+        if any(ALWAYS_PERMUTED < count <= MOST_PERMUTED for count in counts):
+            reaches.append(Reach.ORDERS)
+        reaches.append(Reach.RARE)
+        if any(count > MOST_PERMUTED for count in counts):
+            reaches.append(Reach.ANY_ORDER)
+        return reaches
 
     def _recovered(
         self, story: Scenario, split: Split | None, settled: Settled
     ) -> Recovered | None:
         recodings = completed(self.puzzle, settled.chosen)
-        coding = self._coding(story, settled)
+        coding, first = self._coding(story, settled), self.puzzle.checksums.tree(0)
         if coding is None:
             return None
         return Recovered(
@@ -180,6 +209,8 @@ class _Search:
             split,
             resampling=story.resampling,
             is_unique=settled.is_unique,
+            checks_outcomes=story.outcome is not None
+            and (first.by_class is not None or (first.sums is not None and split is not None)),
         )
 
     def _coding(self, story: Scenario, settled: Settled) -> OutcomeCoding | None:

@@ -60,6 +60,10 @@ class Walk:
         if not self.live[index]:
             raise Refuted(index)
 
+    def reopen(self) -> None:
+        """Has every input tried at its questions again."""
+        self.settled, self.checks = set(), dict.fromkeys(self.checks, -MOST_CHECKS)
+
     def down(self, replay: Replay) -> None:
         self.stuck.append(self._question(replay, 0, np.arange(len(replay.rows))))
         self.resume()

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from explainer.model.ensemble import Ensemble
 from explainer.model.equation import Equation
+from explainer.model.evidence import Model
 from explainer.model.schema import Floats, Schema
 from explainer.model.scoring import Decision, Scorer
 from explainer.model.tree import Tree
@@ -49,3 +50,12 @@ class Opaque:
 
     def verdicts(self, outputs: Floats) -> Floats:
         return outputs[:, 0] if self.schema.is_regression else self.decision.verdicts(outputs)
+
+
+def schema_of(model: Model | Opaque) -> Schema:
+    return model.tree.schema if isinstance(model, Model) else model.schema
+
+
+def witness_of(model: Model | Opaque) -> Tree | None:
+    """The model's one tree, or the first of its many."""
+    return model.tree if isinstance(model, Model) else model.witness

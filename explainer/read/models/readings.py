@@ -13,7 +13,7 @@ from explainer.model.evidence import Model
 from explainer.model.schema import Label, Schema
 from explainer.model.tree import Tree
 from explainer.read.models.files.records import NeedsCode, Record, Refusal
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.opaque import Opaque, schema_of, witness_of
 from explainer.read.models.preparation import Preparation
 from explainer.read.models.sklearn.assembly import Assembly, WrongNames
 from explainer.read.models.sklearn.checksums import Checksums
@@ -37,12 +37,7 @@ class Reading:
 
     @property
     def schema(self) -> Schema:
-        return self.model.tree.schema if isinstance(self.model, Model) else self.model.schema
-
-    @property
-    def witness(self) -> Tree | None:
-        """The model's one tree, or the first of its many."""
-        return self.model.tree if isinstance(self.model, Model) else self.model.witness
+        return schema_of(self.model)
 
     @property
     def steps(self) -> tuple[str, ...]:
@@ -97,7 +92,7 @@ class OpenedModel:
         equation = plain.model.equation if isinstance(plain.model, Opaque) else None
         if equation and plain.assembly.recipe.steps:
             return plain
-        bare: Tree | Equation | None = plain.witness or equation
+        bare: Tree | Equation | None = witness_of(plain.model) or equation
         if bare is None or not chained.assembly.can_be_prepared:
             return None
         is_after = was_fitted_after(bare, chained.assembly.chain, chained.assembly.source)

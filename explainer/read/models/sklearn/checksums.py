@@ -22,6 +22,7 @@ from explainer.read.models.sklearn.optimum import Optimum, optimum_of
 from explainer.read.models.sklearn.recipes import Recipe
 
 WHOLE = 0.02  # how near to a whole number a count that was worked out must come
+SAMPLED_TREES = 30  # each says little, as it is not known which rows it saw
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,7 @@ class Checksums:
     midway: frozenset[int] = frozenset()  # inputs that are cut halfway between training values
     ensemble: Ensemble | None = None
     optimum: Optimum | None = None
+    newton_rate: float | None = None  # each leaf is this share of a Newton step for its rows
 
     def second_derivatives(self, leaf_values: Sequence[Floats]) -> Floats:
         """Of each row's loss for the next tree, given what each earlier tree added to its score."""
@@ -76,12 +78,19 @@ def checksums_of(recipe: Recipe, source: Source, model: Tree | Opaque) -> Checks
         if recipe.estimator.path in FORESTS | GRADIENT | ADAPTIVE
         else ()
     )
-    count = (
-        len(ensemble)
-        if not counted(0).is_sample
-        else min(len(ensemble), 1 + 9 * ensemble.is_average)
-    )
-    return Checksums(size, count, counted, ensemble.asked, frozenset(midway), ensemble)
+    count = len(ensemble)
+    if counted(0).is_sample:
+        is_at_random = ensemble.cover_is == "sampled" and recipe.estimator.path not in ADAPTIVE
+        count = min(count, SAMPLED_TREES if is_at_random or ensemble.is_average else 1)
+    rate = _newton_rate(recipe) if not model.weighted and len(ensemble.base) == 1 else None
+    return Checksums(size, count, counted, ensemble.asked, frozenset(midway), ensemble, None, rate)
+
+
+def _newton_rate(recipe: Recipe) -> float | None:
+    is_plain = recipe.estimator.get("loss") in ("log_loss", "deviance", "squared_error", "ls")
+    if recipe.estimator.path not in GRADIENT or not is_plain or recipe.target_steps:
+        return None
+    return float(recipe.estimator["learning_rate"])
 
 
 def checksums_of_tree(tree: Tree) -> Checksums:

@@ -11,6 +11,8 @@ from explainer.read.models.sklearn.equations import import_equation
 from explainer.read.models.sklearn.inputs import EstimatorInputs, Source
 from explainer.read.models.sklearn.recipes import Recipe
 
+_PLAIN_LOSSES = ("Logistic", "LinearRegression", "Ridge", "Lasso", "ElasticNet")
+
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
@@ -25,6 +27,11 @@ class Optimum:
     is_per_row: bool = False  # the penalties are against their mean instead
     penalises_intercept: bool = False
     class_weights: Floats | Literal["balanced"] | None = None
+    stopped_early: bool = False  # at its limit of iterations, with some slope left
+    is_certain: bool = True  # False where its loss is another one, or its rows were resampled
+    tolerance: float = (
+        np.inf
+    )  # the most slope for each row that its solver leaves, where that is known
 
     def features_of(self, index: int) -> Ints:
         return np.flatnonzero([feature.column == index for feature in self.inputs.features])
@@ -54,7 +61,27 @@ def optimum_of(recipe: Recipe, source: Source) -> Optimum | None:
         is_per_row=model.name.startswith(("Lasso", "ElasticNet", "SGD")),
         penalises_intercept=model.get("solver") == "liblinear",
         class_weights=_class_weights(model.get("class_weight"), recipe),
+        is_certain=model.name.startswith(_PLAIN_LOSSES) and not inputs.tracer.resampled,
+        stopped_early=_stopped_early(model),
+        tolerance=np.inf if _stopped_early(model) else _tolerance(model),
     )
+
+
+def _stopped_early(model: Record) -> bool:
+    done, most = model.get("n_iter_"), model.get("max_iter")
+    return done is not None and most is not None and bool(np.max(done) >= most)
+
+
+def _tolerance(model: Record) -> float:
+    """Other solvers stop when the loss or the coefficients hardly change."""
+    solver = model.get("solver")
+    if model.name == "LinearRegression" and not model.get("positive"):
+        return 0.0
+    if model.name == "Ridge" and solver in ("cholesky", "svd"):
+        return 0.0
+    is_recent = model.get("_sklearn_version") is not None and model.version >= (1, 4)
+    stops_by_slope = solver == "newton-cholesky" or (solver == "lbfgs" and is_recent)
+    return float(model["tol"]) if model.name == "LogisticRegression" and stops_by_slope else np.inf
 
 
 def _penalty(model: Record) -> tuple[float, float]:

@@ -1,0 +1,78 @@
+"""A model's own table with one thing wrong is put right, refused or said to differ."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from habits import notebook, table
+from sklearn import ensemble, linear_model, tree
+from xgboost import XGBClassifier
+
+import explainer
+
+HABITS = {"split": "random", "seed": 42, "oversampled": False, "copies": False, "scaler": None}
+HABITS |= {"reordered": False, "dropped": 0, "outcome": "sorted", "most_rows": 600}
+MODELS = [
+    tree.DecisionTreeClassifier(max_depth=4, random_state=0),
+    ensemble.RandomForestClassifier(5, max_depth=5, random_state=0),
+    ensemble.GradientBoostingClassifier(n_estimators=10, random_state=0),
+    XGBClassifier(n_estimators=10, n_jobs=1),
+    linear_model.LogisticRegression(solver="newton-cholesky"),
+]
+SPOILS = {
+    "shifted": lambda column, _: column + column.std(),
+    "shuffled": lambda column, random: random.permutation(column),
+    "rounded": lambda column, _: (column / column.std()).round() * column.std(),
+    "outcomes": lambda column, random: random.permutation(column),
+}
+KINDS = {"ids": lambda each: type(each).__name__}
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def complaint(book, raw):
+    """The refusal, or what page one says of rows that differ. None where they were put right."""
+    try:
+        report = explainer.explain(book.model, data=raw, target=book.target)
+    except explainer.ExplainerError as error:
+        return str(error)
+    if said := [line for line in report.warnings if "differ from those" in line]:
+        return said[0]
+    if book.raw.index.equals(raw.index) and book.raw[book.target].equals(raw[book.target]):
+        report.predict(raw.loc[book.answers.index], "scored.csv")
+        if pd.read_csv("scored.csv").prediction.tolist() == book.answers.tolist():
+            return None
+    return ""
+
+
+@pytest.mark.parametrize("spoil", SPOILS)
+@pytest.mark.parametrize("model", MODELS, **KINDS)
+def test_the_wrong_column_is_put_right_or_named(model, spoil, request):
+    if model is MODELS[-1] and spoil == "rounded":
+        why = "it hides the split, and then moves the slopes less than the test's rows do"
+        request.applymarker(pytest.mark.xfail(reason=why, strict=True))
+    seed = list(SPOILS).index(spoil)
+    book = notebook("churn", model, seed, named=True, categories="dummies", **HABITS)
+    name = book.target if spoil == "outcomes" else "tenure"
+    spoilt = book.raw.assign(**{name: SPOILS[spoil](book.raw[name], np.random.default_rng(seed))})
+    said = complaint(book, spoilt)
+    assert said is None or name in said
+
+
+@pytest.mark.parametrize("split", ["random", "unseeded"])
+def test_shuffled_amounts_under_trees_that_store_only_counts(split):
+    model = ensemble.GradientBoostingRegressor(n_estimators=10, loss="huber", random_state=0)
+    book = notebook(
+        "seats", model, 0, named=True, categories="dummies", **HABITS | {"split": split}
+    )
+    assert "Sales" in complaint(book, book.raw.assign(Sales=book.raw.Sales.to_numpy()[::-1]))
+
+
+@pytest.mark.parametrize("model", MODELS, **KINDS)
+def test_honest_rows_draw_no_complaint(model):
+    book = notebook("churn", model, 0, named=True, categories="dummies", **HABITS)
+    later = table("churn")[0][600:]
+    for rows in (book.raw, book.raw.loc[book.tested], later[:333], later):
+        assert not complaint(book, rows)
