@@ -35,7 +35,8 @@ def names(tmp_path, monkeypatch):
 
 
 def pages_with(language):
-    return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, language)]
+    pages = (page for page in PAGES if page.name != "walkthrough.md")  # it has its own test
+    return [pytest.param(page, id=page.name) for page in pages if blocks(page, language)]
 
 
 @pytest.mark.parametrize("page", pages_with("sh"))

@@ -34,7 +34,7 @@ def first_guess(pages: Pages) -> Room:
         for keeps_sections_whole in (True, False)
     ]
     flows = (_flow(pages, room) for room in options)
-    return min(flows, key=lambda flow: _faults(*flow))[0]
+    return min(flows, key=lambda flow: _faults(*flow) + _overflows(pages, flow[0]))[0]
 
 
 def _page_height(pages: Pages) -> float:
@@ -66,6 +66,14 @@ def _faults(room: Room, fills: list[float]) -> float:
         + broken
         + max(1 - room.scale, 0.05 * (room.scale - 1))
     )
+
+
+def _overflows(pages: Pages, room: Room) -> int:
+    """How many sections would be longer than a page."""
+    heights = Heights(room.scale)
+    sections = pages.sections(room.with_contrasts)[1:]
+    wholes = (sum(high for high, _ in _pieces(each, heights, SLACK)) for each in sections)
+    return sum(whole > _page_height(pages) for whole in wholes)
 
 
 def _flow(pages: Pages, room: Room) -> tuple[Room, list[float]]:

@@ -52,16 +52,17 @@ class Spotlight:
 
 def spotlights(findings: Findings, high: Sequence[Segment]) -> list[Spotlight]:
     """The best first. Whole segments count for more, since page one's table has them."""
+    every_high = tuple(segment.letter for segment in high)
     found = [
         spotlight
         for conditions, letters, groups in _candidates(findings, high)
         if 0 < len(conditions) <= MOST_CONDITIONS
         and (spotlight := _spotlight(findings, conditions, letters, groups))
-        and (len(letters) == len(high) or _is_large(spotlight.shown, findings.focus))
+        and (letters == every_high or _is_large(spotlight.shown, findings.focus))
     ]
 
     def worth(each: Spotlight) -> float:
-        bonus = ALL_BONUS if len(each.letters) == len(high) else SEGMENT_BONUS
+        bonus = ALL_BONUS if each.letters == every_high else SEGMENT_BONUS
         return each.shown.clearness * (bonus if each.letters else 1.0)
 
     best = max(map(worth, found), default=0.0)
@@ -79,7 +80,20 @@ def _candidates(findings: Findings, high: Sequence[Segment]) -> Iterator[Candida
         if conditions := description(tree, tuple(leaf for s in run for leaf in s.leaves)):
             yield conditions, tuple(s.letter for s in run), [s.group for s in run]
     for node in tree.lineage(common_branch(tree, high[0].leaves)) if high else ():
-        yield findings.branches[node].conditions, (), [findings.branches[node]]
+        yield (
+            findings.branches[node].conditions,
+            _letters(findings, node),
+            [findings.branches[node]],
+        )
+
+
+def _letters(findings: Findings, node: int) -> tuple[str, ...]:
+    """The segments that make up a branch; none if it cuts through one."""
+    branch = set(range(node, int(findings.outline.tree.ends[node])))
+    within = [each for each in findings.segments if branch.intersection(each.leaves)]
+    if all(branch.issuperset(each.leaves) for each in within):
+        return tuple(each.letter for each in within)
+    return ()
 
 
 def _spotlight(

@@ -142,8 +142,6 @@ class ActionPart(Part):
         trust, costs = TrustPart(self.findings, self.wording), self.wording.config.costs
         if costs is None or trust.bills is None:
             return ""
-        if self.findings.subject:
-            return trust.saving_sentence(trust.bills, self.say("trust.following")) + "."
         bills = Bills.of(first.tested or first.shown, costs)
         acting = self.say("action.acting", n=len(first.segments))
         return trust.saving_sentence(bills, acting) + "."
