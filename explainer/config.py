@@ -62,6 +62,7 @@ class ColumnConfig:
 class Config:
     title: str | None = None
     headline: str | None = None
+    action: str | None = None  # the sender's own decision, in page one's box on what to do
     happened: str | None = None  # the focus outcome, as in "26% of customers left"
     sections: tuple[str, ...] | None = None
     author: str | None = None

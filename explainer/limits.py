@@ -31,6 +31,7 @@ MAX_CONFIG_LETTERS = {
     "note": 1_000,
     "title": 200,
     "headline": 200,
+    "action": 400,
     "author": 120,
     "happened": 60,
     "case": 40,

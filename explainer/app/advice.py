@@ -65,5 +65,7 @@ def on_report(findings: Findings, config: Config) -> Iterator[str]:
         yield f"Name the outcomes for the reader, as in --class-name {schema.classes[-1]}=NAME."
     if not (config.case or config.happened or config.columns):
         yield "`explain init` writes a config for your own names, units and words for the reader."
+    elif not (config.action or config.note):
+        yield "The config's `action` and `note` tell the reader your decision and the source."
     if findings.outline.is_folded:
         yield "The pages show a short version of the tree. `explain rules` lists every group."

@@ -40,6 +40,8 @@ def _opening(findings: Findings) -> Iterator[str]:
         yield f"target = {_value(target)}"
     yield '# title = "The question that the report answers"'
     yield '# headline = "The finding, in your own words"'
+    yield '# action = "What you ask the reader to decide or do"'
+    yield '# note = "Whose data this is, and from when"'
     yield '# author = "Your team"'
     yield '# case = "customer"        # what one row is'
     if findings.focus is not None:

@@ -11,6 +11,7 @@ import numpy as np
 from explainer.errors import ExplainerError
 from explainer.fit.cart.grow import grow
 from explainer.fit.pooling import pooled, pools_for, telling_columns, unpooled
+from explainer.fit.round_tree import rounded
 from explainer.fit.sampling import deal, thinned
 from explainer.fit.settings import Settings
 from explainer.model.schema import Floats, Ints, Rows
@@ -76,7 +77,8 @@ def grow_readable(rows: Rows, settings: Settings, progress: Progress = None) -> 
     pools = pools_for(rows, plan.trusted)
     columns = plan.asked if len(rows) > LONG_TABLE else None
     sized = replace(settings, max_leaves=plan.groups, min_leaf=plan.least, columns=columns)
-    return unpooled(grow(pooled(rows, pools), sized, progress=progress), pools)
+    tree = unpooled(grow(pooled(rows, pools), sized, progress=progress), pools)
+    return tree if settings.fixes_min_leaf else rounded(tree, rows)
 
 
 def is_sized(settings: Settings) -> bool:

@@ -5,6 +5,7 @@ from math import inf
 
 import numpy as np
 
+from explainer.fit.cart.impurity import impurities
 from explainer.model.conditions import Condition
 from explainer.model.edge_reading import spelled
 from explainer.model.schema import Floats, Ints, Kind, Rows
@@ -13,13 +14,47 @@ from explainer.model.tree import Tree
 
 ROWS_OF_ERROR = 2.0  # a cut may cost as much as this many rows' error, which luck alone would...
 SHARES_OF_ERROR = {2: 0.003, 3: 0.015}  # ...or this share of all the error, by its digits
+MOST_CELLS = 20_000_000  # rows times classes
 MOST_MOVED = 0.05  # of the rows in any group
+
+
+def rounded(tree: Tree, rows: Rows) -> Tree:
+    """A tree that was grown on these rows, with round cuts and the counts that they give."""
+    assert rows.outcome is not None
+    classes = len(tree.schema.classes)
+    if len(rows) * classes > MOST_CELLS:
+        return tree
+    outputs = np.eye(classes)[rows.outcome.astype(np.intp)] if classes else rows.outcome[:, None]
+    if (moved := with_round_cuts(tree, rows, outputs)) is tree:
+        return tree
+    sizes, means, variances = node_figures(moved, rows, outputs)
+    moved = replace(moved, sizes=sizes.astype(np.intp), weights=sizes)
+    if not classes:
+        return replace(moved, predictions=means[:, 0], impurities=variances)
+    verdicts = means.argmax(axis=1).astype(float)
+    mix = impurities(tree.origin.criterion, means)
+    if (verdicts != tree.predictions)[tree.leaves].any():
+        return tree
+    return replace(moved, predictions=verdicts, shares=means, impurities=mix)
+
+
+def node_figures(tree: Tree, rows: Rows, outputs: Floats) -> tuple[Floats, Floats, Floats]:
+    """At each node: the number of rows, their mean outputs, and the variance about those."""
+    leaves, centre = tree.route(rows.values), outputs.mean(axis=0)
+    parts = [np.ones(len(rows)), np.square(outputs - centre).sum(axis=1), *outputs.T]
+    sums = np.array([np.bincount(leaves, part, len(tree)) for part in parts], dtype=float).T
+    for node in range(len(tree) - 1, 0, -1):
+        sums[tree.parents[node]] += sums[node]
+    sizes, means = sums[:, 0], sums[:, 2:] / sums[:, :1]
+    return sizes, means, (sums[:, 1] / sizes - np.square(means - centre).sum(axis=1)).clip(min=0.0)
 
 
 def with_round_cuts(tree: Tree, rows: Rows, outputs: Floats) -> Tree:
     """`outputs` are what the tree was grown to give. Its counts are left for the caller to redo."""
+    if not any(_rounder(edge) for _, edge in _cuts(tree)):
+        return tree
     leaves = tree.route(rows.values)
-    if len(tree) == 1 or leaves.min() < 0:
+    if leaves.min() < 0:
         return tree
     means = _means(leaves, outputs, len(tree))
     error = float(np.square(outputs - means[leaves]).sum())

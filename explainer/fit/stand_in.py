@@ -7,7 +7,7 @@ import numpy as np
 from explainer.fit.cart.grow import grow
 from explainer.fit.pooling import pooled, pools_for, telling_columns, unpooled
 from explainer.fit.readable import MOST_GROUPS, SLIGHT, is_sized, with_least_group
-from explainer.fit.round_tree import with_round_cuts
+from explainer.fit.round_tree import node_figures, with_round_cuts
 from explainer.fit.sampling import shuffled
 from explainer.fit.settings import Settings
 from explainer.model.schema import Floats, Rows, Schema
@@ -75,15 +75,9 @@ def _taught(rows: Rows, outputs: Floats) -> tuple[Rows, Floats | None]:
 
 def _recounted(tree: Tree, rows: Rows, outputs: Floats, decision: Decision) -> Tree:
     """With the number of real rows at each node, and the model's average output for them."""
-    leaves, centre = tree.route(rows.values), outputs.mean(axis=0)
-    parts = np.column_stack([np.ones(len(rows)), np.square(outputs - centre).sum(axis=1), outputs])
-    sums = np.array([np.bincount(leaves, part, len(tree)) for part in parts.T]).T
-    for node in range(len(tree) - 1, 0, -1):
-        sums[tree.parents[node]] += sums[node]
-    sizes, means = sums[:, 0], sums[:, 2:] / sums[:, :1]
+    sizes, means, variances = node_figures(tree, rows, outputs)
     tree = replace(tree, sizes=sizes.astype(np.intp), weights=sizes.astype(float))
     if tree.schema.is_regression:
-        variances = (sums[:, 1] / sizes - np.square(means[:, 0] - centre)).clip(min=0.0)
         return replace(tree, predictions=means[:, 0], impurities=variances)
     return replace(tree, predictions=decision.verdicts(means), shares=means)
 

@@ -8,6 +8,7 @@ from explainer.words.blocks import Callout, Paragraph
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.trust import TrustPart
+from explainer.words.wording import one_line
 
 CLEARLY_LOW = 0.6  # of the overall rate
 _PROTECTED = re.compile(
@@ -20,8 +21,35 @@ _PROTECTED = re.compile(
 class ActionPart(Part):
     def callout(self) -> Callout:
         heading, sentences = self._advice()
+        own = one_line(self.wording.config.action or "")
+        if not own:
+            return Callout(
+                heading, tuple(map(Paragraph, filter(None, [*sentences, self._fairness()])))
+            )
+        # Under the sender's own decision, only the evidence for it and any reason to wait.
+        if not self._is_to_wait:
+            heading, sentences = self.say("action.own"), [*self._evidence(), self._next_step()]
         texts = filter(None, [*sentences, self._fairness()])
-        return Callout(heading, tuple(map(Paragraph, texts)))
+        return Callout(heading, (Paragraph("", opening=own), *map(Paragraph, texts)))
+
+    @property
+    def _is_to_wait(self) -> bool:
+        is_faulty = self.caution("broken_feed") or self.caution("leak")
+        return bool(is_faulty or self.caution("no_better_than_guessing"))
+
+    def _evidence(self) -> list[str]:
+        if not (first := self.priority):
+            return []
+        found, letters = first.shown, [segment.letter for segment in first.segments]
+        text = self.say(
+            "action.evidence",
+            segments=self.segment_names(letters),
+            n=len(letters),
+            size=percent(found.flagged / found.cases),
+            share=percent(found.caught / found.actual),
+            hits=self.hits,
+        )
+        return [text, self._money(first)]
 
     def _fairness(self) -> str:
         """Only a name hints that a column is such a trait, so the sentence only asks."""

@@ -177,3 +177,22 @@ def test_searching_only_the_promising_columns_of_a_long_table_loses_nothing(monk
     assert readable_tree(frame).conditions == whole.conditions
     assert asked(whole) == {"plan", "b"}
     assert len(grow(rows_of(frame), Settings(columns=())).leaves) == 1
+
+
+@pytest.mark.parametrize(("name", "target"), [("Ecdat/Mode", "choice"), ("ISLR/Credit", "Balance")])
+def test_round_cuts_come_with_the_counts_that_they_give(name, target):
+    rows = rows_of(real(name), target)
+    tree = grow_readable(rows, Settings())
+    leaves = tree.route(rows.values)
+    for leaf in tree.leaves:
+        outcomes = rows.outcome[leaves == leaf]
+        assert tree.sizes[leaf] == len(outcomes) >= 5
+        if rows.schema.is_regression:
+            found = tree.predictions[leaf], tree.impurities[leaf]
+            assert found == pytest.approx((outcomes.mean(), outcomes.var()), abs=1e-6)
+        else:
+            shares = np.bincount(outcomes.astype(int), minlength=4) / len(outcomes)
+            assert tree.shares[leaf] == pytest.approx(shares)
+            assert tree.impurities[leaf] == pytest.approx(1 - shares @ shares)
+    cuts = [e for c in tree.conditions[1:] for e in c.edges if np.isfinite(e)]
+    assert np.mean([float(f"{cut:.3g}") == pytest.approx(cut) for cut in cuts]) > 0.7
