@@ -24,7 +24,7 @@ from explainer.findings.summary import Findings
 from explainer.model.evidence import Evidence
 from explainer.words.cautions import CautionsPart
 from explainer.words.own_sentences import own_sentences
-from explainer.words.sampling import sampling_notes
+from explainer.words.sampling import sample_sentences, sampling_notes
 from explainer.words.wording import Wording, catalogue
 
 if TYPE_CHECKING:
@@ -87,6 +87,8 @@ class Report:
         )
         spread = float(np.ptp(tree.predictions[tree.leaves]))
         is_stand_in, own = bool(tree.origin.stands_in_for), own_sentences(templates, config.lang)
+        if self._findings.evidence.samplings:
+            own = sample_sentences(config.lang) | own
         self._wording = Wording(config, tree.schema, spread, is_stand_in, sentences=own)
         self._data = ReportData(self._findings, self._wording)
 

@@ -16,7 +16,7 @@ from explainer.match.matching import Matched, matched
 from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
 from explainer.match.roles import Samples
 from explainer.match.stated import Known
-from explainer.model.evidence import Evidence, Model
+from explainer.model.evidence import MOST_ROWS_TO_FETCH, Evidence, Model
 from explainer.read.models.readings import OpenedModel, Reading
 from explainer.read.models.sklearn.checksums import Checksums
 
@@ -34,11 +34,11 @@ def matched_or_sampled(
     try:
         match = matched(replace(opened, readings=readings), first, config, hints)
     except Unsettled as question:
-        raise Unsettled(
-            f"{question} Only {len(table):,} of the {table.whole.size:,} rows of {table.name} "
-            f"were read. If the model learned from that table, --sample {table.whole.size} reads "
-            "it whole, which may settle this."
-        ) from None
+        size = table.whole.size
+        why = f"Only {len(table):,} of the {size:,} rows of {table.name} were read."
+        if size <= MOST_ROWS_TO_FETCH:
+            why += f" If the model learned from it, --sample {size} reads it whole to settle this."
+        raise Unsettled(f"{question} {why}") from None
     return _without_roles(match, first, config)
 
 

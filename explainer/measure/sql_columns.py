@@ -7,12 +7,18 @@ from typing import Any
 from explainer.errors import ExplainerError
 from explainer.model.cell_values import NUMBER_TYPES
 from explainer.model.schema import Column, Kind, Label
-from explainer.read.tables.cells import Cells, CodedCells, quoted
+from explainer.read.tables.cells import Cells, CodedCells, TypedCells, quoted
 from explainer.read.tables.databases.fetched_cells import is_text
 from explainer.read.tables.databases.remote_table import SampledTable
 from explainer.read.tables.spelling import means_blank
 from explainer.read.tables.values import NumberReader
-from explainer.sql.counting import DATE_FROM_TEXT, NUMBER_FROM_TEXT, NUMBER_FROM_TRUTH, Projection
+from explainer.sql.counting import (
+    DATE_FROM_TEXT,
+    NUMBER_FROM_TEXT,
+    NUMBER_FROM_TRUTH,
+    Projection,
+    as_double,
+)
 
 NO_SUCH_NUMBER = -(2**50) + 0.25
 _PLAIN = {
@@ -52,11 +58,19 @@ class SqlColumns:
             return replace(column, name=self._named(empty))
         column = replace(column, categories=_as_stored(column.categories, self.table.cells[source]))
         sql = self._conversion(source, column.kind).format(self.table.whole.columns[source])
+        if _is_compared_as_double(column):
+            sql = as_double(sql, self.table.whole.connection.dialect, self.is_whole_type(source))
         # Then NULL stands for any category None, as it does in a file.
         return replace(column, name=self._named(sql), has_blanks=False)
 
     def is_text(self, source: str) -> bool:
         return is_text(self.table.cells[source])
+
+    def is_whole_type(self, source: str) -> bool:
+        """In SQLite no column has a type: each value has its own."""
+        cells = self.table.cells[source]
+        is_whole = isinstance(cells, TypedCells) and cells.values.dtype.kind in "iu"
+        return is_whole and self.table.whole.connection.dialect != "sqlite"
 
     def _conversion(self, source: str, kind: Kind) -> str:
         labels = _labels(self.table.cells[source])
@@ -80,6 +94,13 @@ class SqlColumns:
             return keys
         texts = [each.decode() if isinstance(each, bytes) else each for each in keys.labels]
         return replace(keys, labels=texts, spelling=None)
+
+
+def _is_compared_as_double(column: Column) -> bool:
+    """A double would merge codes that are very long."""
+    labels = [label for label in column.categories if label is not None]
+    are_numbers = all(not isinstance(label, str) and abs(label) < 2**53 for label in labels)
+    return column.kind is Kind.NUMBER or (bool(labels) and are_numbers)
 
 
 def _as_stored(labels: tuple[Label | None, ...], cells: Cells) -> tuple[Label | None, ...]:

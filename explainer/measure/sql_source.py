@@ -19,8 +19,10 @@ from explainer.model.tallies import Weights, counted
 from explainer.model.tree import Tree
 from explainer.read.tables.cells import Table
 from explainer.read.tables.column_names import find_columns
+from explainer.read.tables.databases.fetched_cells import is_text
 from explainer.read.tables.databases.remote_table import SampledTable
 
+FEW_NUMBERS = 12
 FEW_LOTS = 200_000
 ROWS_TO_A_LOT = 10  # in the sample: it has then met most of the lots that the table has
 MOST_PARTINGS = 100  # engines limit the columns of an answer
@@ -97,14 +99,25 @@ class SqlSource:
 
     def _parting(self, index: int, edges: Sequence[float]) -> Parting:
         column, values = self.tree.schema.columns[index], self.sample.values[index]
-        # Grouping by a label is quicker than finding its code, but unseen ones could be countless.
-        is_known = column.kind is Kind.CATEGORY and not (values == column.unseen_code).any()
         source = find_columns(self.table, self.tree.schema.names)[index]
-        return Parting(source, column, values, tuple(edges), by_own_values=is_known)
+        # Grouping by the values themselves is quickest, unless they could be countless.
+        if column.kind is Kind.CATEGORY:
+            are_few = not (values == column.unseen_code).any()
+        else:
+            are_few = column.kind is Kind.NUMBER and len(np.unique(values)) <= FEW_NUMBERS
+            are_few = are_few and source is not None and not is_text(self.table.cells[source])
+        return Parting(source, column, values, tuple(edges), by_own_values=are_few)
 
     def _run(self, partings: Sequence[Parting]) -> tuple[Lots, list[Parted]]:
         lots, parted = tallied(self.table, self.tree, self.outcome, self.centre, partings)
-        return lots, list(map(_with_codes, partings, parted))
+        return lots, list(map(self._encoded, partings, parted))
+
+    def _encoded(self, parting: Parting, parted: Parted) -> Parted:
+        if parted.own_values is None:
+            return parted
+        own = Table((parting.column.name,), (parted.own_values,), self.table.source, place=_any_row)
+        values = encoded_column(own, parting.column.name, parting.column)
+        return Parted(replace(parted.lots, values=values), values, parted.own_values)
 
     def _batches(self, partings: Sequence[Parting]) -> list[list[Parting]]:
         return list(_batches(partings, self._at_hand.tally(), bool(self.tree.schema.classes)))
@@ -137,11 +150,8 @@ class SqlSource:
         )
 
 
-def _with_codes(parting: Parting, parted: Parted) -> Parted:
-    if parted.own_values is None or parting.column.kind is not Kind.CATEGORY:
-        return parted
-    codes = encoded_column(Table(("",), (parted.own_values,)), "", parting.column)
-    return Parted(replace(parted.lots, values=codes), codes, parted.own_values)
+def _any_row(position: int) -> str:
+    return "some row"
 
 
 def _straddles(parted: Parted, edges: Sequence[float]) -> bool:

@@ -14,7 +14,7 @@ from explainer.measure.sql_columns import SqlColumns
 from explainer.model.schema import Column, Floats, Kind, Schema
 from explainer.model.tallies import Weights
 from explainer.model.tree import NO_ANSWER, Tree
-from explainer.read.tables.cells import Cells, TypedCells
+from explainer.read.tables.cells import Cells
 from explainer.read.tables.column_names import find_columns
 from explainer.read.tables.databases.remote_table import SampledTable
 from explainer.read.tables.values import NumberReader, ready_numbers
@@ -145,14 +145,11 @@ class _Query:
             return keys, []
         if self._may_hide_fractions(parting):
             keys.append(sql.is_fraction(column.name))
-        return keys, [f"{end}({sql.number(column.name)})" for end in ("MIN", "MAX")]
+        return keys, [f"{end}({sql.name(column.name)})" for end in ("MIN", "MAX")]
 
     def _may_hide_fractions(self, parting: Parting) -> bool:
         """Conditions on whole numbers are worded otherwise, so the sample alone must not decide."""
-        table = self.columns.table
-        cells = table.cells.get(parting.source or "")
-        is_typed = isinstance(cells, TypedCells) and table.whole.connection.dialect != "sqlite"
-        if is_typed and isinstance(cells, TypedCells) and cells.values.dtype.kind in "iu":
+        if parting.source is None or self.columns.is_whole_type(parting.source):
             return False
         return not (parting.sampled > np.floor(parting.sampled)).any()
 

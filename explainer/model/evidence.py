@@ -12,6 +12,7 @@ from explainer.model.subject import Subject
 from explainer.model.tree import Tree
 
 MOST_COLUMNS_SHOWN = 8
+MOST_ROWS_TO_FETCH = 10_000_000  # nobody is advised to read a larger table whole
 
 LeftOut = Literal["identifier", "free_text", "constant", "ignored"]
 

@@ -68,16 +68,16 @@ class _Writer:
         while not self.stops[node]:
             index = int(self.tree.asks[node])
             refused = reduce(sub, map(self.tree.answer, self.tree.children[node]), possible[index])
-            if not refused.is_empty:
-                tests = (*outer, self.columns[index].predicate(refused, possible[index]))
-                yield f"{INDENT * depth}WHEN {_all_of(tests)} THEN NULL"
-                possible = {**possible, index: possible[index] - refused}
             *others, node = self._reachable_children(node, possible[index])
             for child in others:
                 passing = self.tree.answer(child) & possible[index]
                 tests = (*outer, self.columns[index].predicate(passing, possible[index]))
                 yield from self._when(child, {**possible, index: passing}, depth, tests)
                 possible = {**possible, index: possible[index] - passing}
+            if not refused.is_empty:  # after the others, so that fewer rows are put to it
+                tests = (*outer, self.columns[index].predicate(refused, possible[index]))
+                yield f"{INDENT * depth}WHEN {_all_of(tests)} THEN NULL"
+                possible = {**possible, index: possible[index] - refused}
         start = f"WHEN {_all_of(outer)} THEN" if outer else "ELSE"
         yield f"{INDENT * depth}{start} {self.result(node)}"
 

@@ -30,13 +30,19 @@ NUMBER_FROM_TRUTH = "CASE WHEN {0} THEN 1 WHEN NOT {0} THEN 0 END"
 DATE_FROM_TEXT = "CASE WHEN {0} LIKE '____-__-__%' THEN {0} END"
 
 
+def as_double(value: str, dialect: str, is_whole_type: bool) -> str:
+    """With NULL for NaN, which a type of whole numbers cannot hold."""
+    if dialect == "mysql":
+        return f"({value} + 0e0)"
+    if dialect == "sqlite" or (is_whole_type and dialect != "spark"):
+        return f"CAST({value} AS DOUBLE PRECISION)"
+    return ENGINES[dialect].number.format(value)
+
+
 @cache
 def counting_engine(dialect: str) -> Engine:
-    """The columns' types are known by then, so none needs the slow test for a boolean."""
-    engine = replace(ENGINES[dialect], flag=None)
-    if dialect == "sqlite":
-        return replace(engine, number="CAST({0} AS REAL)")
-    return replace(engine, number="({0} + 0e0)") if dialect == "mysql" else engine
+    """A projection's numbers are doubles already, so no test has to convert them again."""
+    return replace(ENGINES[dialect], number="{0}", flag=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +59,6 @@ class Projection:
 
     def name(self, name: str) -> str:
         return literals.name(name, self.engine)
-
-    def number(self, name: str) -> str:
-        return self.engine.number.format(self.name(name))
 
     def exact_text(self, name: str) -> str:
         """To group by, whatever its collation. Some engines return it as bytes."""
@@ -81,10 +84,10 @@ class Projection:
         return self.band(column, [Condition(0, span, False) for span in spans])
 
     def is_fraction(self, name: str) -> str:
-        return f"CASE WHEN {self.number(name)} <> ROUND({self.number(name)}) THEN 1 ELSE 0 END"
+        return f"CASE WHEN {self.name(name)} <> ROUND({self.name(name)}) THEN 1 ELSE 0 END"
 
     def is_above(self, name: str, bound: float, low: int = 0) -> str:
-        test = f"{self.number(name)} > {literals.double(bound, self.engine)}"
+        test = f"{self.name(name)} > {literals.double(bound, self.engine)}"
         return f"CASE WHEN {test} THEN {low + 1} ELSE {low} END"
 
     def leaf(self, tree: Tree, outcome: str | None) -> str:
@@ -98,14 +101,14 @@ class Projection:
         return route_expression(tree, self.engine, result)
 
     def gap(self, name: str, centre: float) -> str:
-        return f"({self.number(name)} - ({literals.double(centre, self.engine)}))"
+        return f"({self.name(name)} - ({literals.double(centre, self.engine)}))"
 
     def mixture(self, columns: Sequence[Column], weights: Sequence[float]) -> str:
         """A weighted sum of a row's values, in which a blank counts as -1.5."""
         terms = []
         for column, weight in zip(columns, weights, strict=True):
             is_category = column.kind is Kind.CATEGORY
-            value = self.code(column) if is_category else self.number(column.name)
+            value = self.code(column) if is_category else self.name(column.name)
             blank, factor = (literals.double(each, self.engine) for each in (-1.5, weight))
             terms.append(f"COALESCE({value}, {blank}) * {factor}")
         return " + ".join(terms)

@@ -4,15 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.resources import files
+from typing import Any
 
 from explainer.config import Config
 from explainer.errors import as_typed
 from explainer.findings.summary import Findings
-from explainer.model.evidence import Sampling
+from explainer.model.evidence import MOST_ROWS_TO_FETCH, Sampling
 from explainer.words.blocks import Block, Heading, Section, notes
 from explainer.words.wording import Wording, messages_in, one_line
 
 COUNTS = ("groups", "segments", "accuracy", "bands", "by")
+
+
+def sample_sentences(language: str) -> dict[str, Any]:
+    """Read only for a report that needs them. Some replace what would be untrue of a sample."""
+    path = files("explainer.templates").joinpath(f"{language}.database.toml")
+    return messages_in(path.read_text("utf-8"))
 
 
 @dataclass(frozen=True)
@@ -28,9 +35,7 @@ class SamplingPart:
 
     @cached_property
     def _worded(self) -> Wording:
-        """Its catalogue is read only for a report that needs it."""
-        own = files("explainer.templates").joinpath(f"{self.wording.config.lang}.database.toml")
-        sentences = {**messages_in(own.read_text("utf-8")), **self.wording.sentences}
+        sentences = {**sample_sentences(self.wording.config.lang), **self.wording.sentences}
         return replace(self.wording, sentences=sentences)
 
     def _say(self, key: str, **values: object) -> str:
@@ -119,7 +124,8 @@ def sampling_notes(findings: Findings) -> Iterator[str]:
             )
             name = each.source or f"the {each.role}"
             yield f"Sampled {each.sampled:,} of the {each.rows:,} rows of {name}. {counts}."
-        if each.role == "data" and not (evidence.data_is_training or evidence.test):
+        is_in_doubt = each.role == "data" and not (evidence.data_is_training or evidence.test)
+        if is_in_doubt and each.rows <= MOST_ROWS_TO_FETCH:
             yield (
                 "A sample cannot show which rows the model learned from. If it was tested on a "
                 f"part of this table, --sample {each.rows} reads it whole to find that part."

@@ -211,6 +211,7 @@ def test_the_pages_say_what_rests_on_the_sample(lang, said, sections):
         MODEL, data=duckdb.from_df(ROWS), lang=lang, config=config, **OPTIONS
     )
     assert words(report).count(said) == 1
+    assert "scored on the 500" not in words(report)
     assert sections or said in " ".join(pdf_pages(report.pdf()))
 
 

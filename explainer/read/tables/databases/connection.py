@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +13,7 @@ from explainer.passwords import without_passwords
 from explainer.sql.engines import ENGINES, Engine
 
 LONGEST_REASON = 300
+SECONDS_BETWEEN_LOOKS = 0.1
 Result = TypeVar("Result")
 Fetched = list[tuple[str, Any]]  # each column's name, with a pyarrow array or a list
 
@@ -75,6 +77,19 @@ class Connection(ABC):
     def casts(self, sql: str, subject: str) -> list[tuple[str, str]]:
         """Each column of a query, with a pattern that gives the value that the engine compares."""
         return self._guarded(lambda: self._casts(sql), f"read {subject} with")
+
+    def _aside(self, work: Callable[[str], Result], sql: str) -> Result:
+        """On another thread, for a driver that heeds no Ctrl-C while it waits."""
+        with ThreadPoolExecutor(1) as pool:
+            answer = pool.submit(work, sql)
+            try:
+                while not wait([answer], SECONDS_BETWEEN_LOOKS).done:
+                    pass
+                return answer.result()
+            finally:
+                while not answer.done():  # the query may not even have begun
+                    self._cancel()
+                    wait([answer], SECONDS_BETWEEN_LOOKS)
 
     def _guarded(self, work: Callable[[], Result], doing: str = "connect to") -> Result:
         """Our error is raised outside the handler, so that it keeps nothing of the driver's."""

@@ -3,7 +3,6 @@
 import glob
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +14,6 @@ from explainer.read.tables.databases.connection import Connection, Fetched, driv
 from explainer.sql.literals import string
 
 MEGABYTES_FOR_A_THREAD = 200  # DuckDB would keep all that it has read, up to most of the memory
-SECONDS_BETWEEN_LOOKS = 0.1
 _SHUFFLES = re.compile(r"(?i)join|group[ _]by|distinct|union|order[ _]by")
 
 
@@ -31,21 +29,11 @@ class _Duck(Connection):
         return self._link.sql(sql).to_arrow_table()
 
     def _run(self, sql: str) -> Fetched:
-        table = self._answer(sql) if self._link is None else self._on_a_thread(sql)
+        table = self._answer(sql) if self._link is None else self._aside(self._answer, sql)
         return list(zip(table.column_names, table.columns, strict=True))
 
-    def _on_a_thread(self, sql: str) -> Any:
-        """The thread that waits for DuckDB may be given a long task, and then heeds no Ctrl-C."""
-        with ThreadPoolExecutor(1) as pool:
-            work = pool.submit(self._answer, sql)
-            try:
-                while not wait([work], SECONDS_BETWEEN_LOOKS).done:
-                    pass
-                return work.result()
-            finally:
-                while not work.done():  # the query may not even have begun
-                    self._link.interrupt()
-                    wait([work], SECONDS_BETWEEN_LOOKS)
+    def _cancel(self) -> None:
+        self._link.interrupt()
 
 
 class DuckConnection(_Duck):

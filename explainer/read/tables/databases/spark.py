@@ -34,12 +34,12 @@ class SparkConnection(Connection):
             connection._is_ours = True
         return connection
 
+    def _answer(self, sql: str) -> Any:
+        self._session.addTag(self.view)  # for this thread alone
+        return self._session.sql(sql).toArrow()
+
     def _run(self, sql: str) -> Fetched:
-        self._session.addTag(self.view)
-        try:
-            table = self._session.sql(sql).toArrow()
-        finally:
-            self._session.removeTag(self.view)
+        table = self._aside(self._answer, sql)
         return list(zip(table.column_names, table.columns, strict=True))
 
     def _casts(self, sql: str) -> list[tuple[str, str]]:
