@@ -96,7 +96,7 @@ class OpenTables(ExitStack):
         text, address = os.fspath(given), self._access.address
         if _DATABASE_URL.match(text):
             raise UsageError("Give a database's URL to --db, and only a table's name in its place.")
-        is_name, is_folder = self._access.is_name(given), os.path.isdir(text)  # noqa: PTH112
+        is_name, is_folder = self._access.is_name(given), _is_parquet_folder(text)
         reads_files = address is not None and address.dialect in ("duckdb", "spark")
         is_parquet = text.lower().endswith(".parquet") and os.path.isfile(text)  # noqa: PTH113
         if not (is_name or is_folder or (is_parquet and reads_files)):
@@ -116,12 +116,16 @@ class OpenTables(ExitStack):
         return self._connections[is_named]
 
 
+def _is_parquet_folder(path: str | os.PathLike[str]) -> bool:
+    return os.path.isdir(path) and any(Path(path).rglob("*.parquet"))  # noqa: PTH112
+
+
 def _is_model(given: str | os.PathLike[str]) -> bool:
     path = Path(given)
     if os.path.isdir(given):  # noqa: PTH112
         # Spark keeps its models in Parquet too, beside their metadata.
         is_saved = (path / "metadata").is_dir() or (path / "MLmodel").is_file()
-        return is_saved or not any(path.rglob("*.parquet"))
+        return is_saved or not _is_parquet_folder(path)
     if os.path.isfile(given):  # noqa: PTH113
         return path.suffix.lower() not in TABLE_SUFFIXES or is_model_file(path)
     return path.suffix.lower() in MODEL_SUFFIXES and not _DATABASE_URL.match(os.fspath(given))

@@ -19,10 +19,10 @@ def is_query(text: str) -> bool:
     return _QUERY.match(text) is not None
 
 
-def query_clause(query: str, engine: Engine) -> str:
+def query_clause(query: str, dialect: str) -> str:
     """In brackets that it cannot close, so an engine will take nothing there but a query."""
     try:
-        tokens = Dialect.get_or_raise(engine.names).tokenize(query)
+        tokens = Dialect.get_or_raise(dialect).tokenize(query)
     except SqlglotError:
         raise UsageError("A quotation mark or a comment in the query is not closed.") from None
     while tokens[-1].token_type is TokenType.SEMICOLON:

@@ -13,7 +13,7 @@ from explainer.model.evidence import MOST_ROWS_TO_FETCH, Sampling
 from explainer.words.blocks import Block, Heading, Section, notes
 from explainer.words.wording import Wording, messages_in, one_line
 
-COUNTS = ("groups", "segments", "accuracy", "bands", "by")
+COUNTS = ("groups", "segments", "accuracy", "bands")
 
 
 def sample_sentences(language: str) -> dict[str, Any]:
@@ -54,7 +54,12 @@ class SamplingPart:
 
     @property
     def _counts(self) -> list[str]:
-        return [name for name in COUNTS if name != "by" or self.findings.evidence.breakdowns]
+        has_by = self.findings.evidence.breakdowns and not self._is_test_of_the_sample
+        return [*COUNTS, "by"] if has_by else list(COUNTS)
+
+    @property
+    def _is_test_of_the_sample(self) -> bool:
+        return self.findings.evidence.held_out and any(e.grew_the_tree for e in self.samplings)
 
     @property
     def from_sample(self) -> list[str]:
@@ -68,6 +73,7 @@ class SamplingPart:
         is_charted = ("data" if evidence.data else "test") in roles
         is_used = {
             "tree": any(each.grew_the_tree for each in self.samplings),
+            "test": self._is_test_of_the_sample,
             "equation": findings.equation,
             "challengers": evidence.comparison and is_judged,
             "shuffling": evidence.shuffled and is_judged,
@@ -85,8 +91,6 @@ class SamplingPart:
         if not self.are_counts_exact:
             yield self._say("everything")
             return
-        if self.findings.evidence.held_out and not self.is_check:
-            yield self._say("held_out")
         yield self._say("exact_check" if self.is_check else "exact")
         named = [self._say(name) for name in self.from_sample]
         yield self._say("from_sample", figures="; ".join(named))

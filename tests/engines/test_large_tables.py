@@ -1,13 +1,14 @@
 """Relations, Spark's frames and folders of Parquet, and what a sample may and may not claim."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from commands import customers, pair, pdf_pages, refusal, report_of, saved, words
+from commands import customers, pair, pdf_pages, python, read, refusal, report_of, saved, words
 from databases import needs_servers
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
@@ -80,7 +81,40 @@ def test_the_users_own_connection_is_left_as_it_was():
 
 
 @needs_servers
-def test_a_cached_frame_stays_cached(started):
+def test_the_command_starts_spark_for_a_folder():
+    ROWS.to_parquet("rows", partition_cols=["plan"])
+    inputs = saved(MODEL, "m.pkl"), "--target", "outcome", "--sample", 500, "--data"
+    done = python(
+        "-m", "explainer", "report", *inputs, "rows/", "--db", "spark://local", "-o", "s.json"
+    )
+    assert done.returncode == 0, done.stderr
+    assert observed(json.loads(read("s.json"))) == observed(report_of(*inputs, "rows"))
+
+
+@needs_servers
+def test_a_tree_of_sparks_own_on_its_frame(started):
+    from pyspark.ml import Pipeline, classification, feature
+
+    spark = started("spark")
+    spark.load_frame(ROWS.assign(outcome=1 * (ROWS.outcome == "churn")))
+    steps = [
+        feature.StringIndexer(inputCol="plan", outputCol="code"),
+        feature.VectorAssembler(inputCols=["age", "calls", "code"], outputCol="features"),
+        classification.DecisionTreeClassifier(labelCol="outcome", maxDepth=3),
+    ]
+    model = Pipeline(stages=steps).fit(spark.connection.table("cases"))
+    model.save(str(Path("model").absolute()))
+    scored = model.transform(spark.connection.table("cases"))
+    report = explainer.explain("model", data=scored, **OPTIONS)
+    found = Counter()
+    for group in report.to_dict()["groups"]:
+        found[group["prediction"]] += group["cases"]
+    assert found == dict(scored.groupBy("prediction").count().collect())
+    assert report._findings.evidence.data_is_training
+
+
+@needs_servers
+def test_a_cached_frame_of_sparks_stays_cached(started):
     spark = started("spark")
     spark.load_frame(ROWS)
     frame = spark.connection.table("cases").drop("place").cache()

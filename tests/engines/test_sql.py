@@ -282,6 +282,16 @@ def test_our_own_tree_knows_every_spelling_in_its_file(database, spellings):
         assert database.answers(sql) == rows.outcome.tolist()
 
 
+def test_a_new_spelling_is_known_to_the_sql_as_to_a_csv_but_not_to_a_frame(database):
+    rows = pd.DataFrame({"plan": ["Basic"] * 10 + ["Pro"] * 30, "outcome": ["a"] * 10 + ["b"] * 30})
+    report, later = explainer.explain(rows, target="outcome"), pd.DataFrame({"plan": ["BASIC"]})
+    database.load_frame(later)
+    assert database.answers(report.text("sql", database.dialect)) == ["a"]
+    for table, verdict in ((saved(later, "later.csv"), "a"), (later, "b")):
+        report.predict(table, "scored.csv")
+        assert pd.read_csv("scored.csv").prediction.tolist() == [verdict]
+
+
 DAYS = ["2024-03-01", "2024-03-02", "2024-03-03"]
 CLOCKS = ["00:00:00", "11:59:59.999999", "12:00:00", "12:00:00.000000", "12:00:00.5", "23:00:00"]
 TIMES = [f"{day} {clock}" for day in DAYS for clock in CLOCKS]
@@ -305,6 +315,15 @@ def test_dates_and_times_go_by_the_wall_clock(database, kind, texts):
     tree = tree_of(numbers("day", classes=tuple(range(5)), kind=Kind.DATE), balanced(edges))
     database.load({"day": kind}, [[text] for text in texts])
     assert_answers(database, tree, predicted(tree, (np.array(list(map(seconds, texts))),)))
+
+
+def test_a_timestamp_with_a_zone_goes_by_the_sessions_clock(database):
+    if database.dialect in ("sqlite", "mysql"):
+        pytest.skip("it stores no zone")
+    noon = datetime(2024, 3, 2, 12, tzinfo=UTC).timestamp()
+    tree = tree_of(numbers("day", kind=Kind.DATE), cut(0, noon, 0, 1))
+    database.load({"day": "zoned"}, [["2024-03-02 02:59:00+00:00"], ["2024-03-02 03:01:00+00:00"]])
+    assert_answers(database, tree, ["no", "yes"])  # in Seoul, either side of noon
 
 
 def test_a_single_leaf(database):

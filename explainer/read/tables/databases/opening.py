@@ -46,7 +46,7 @@ def table_in_files(connection: Connection, path: Path) -> RemoteTable:
 
 def table_named(connection: Connection, text: str) -> RemoteTable:
     if is_query(text):
-        return RemoteTable(connection, query_clause(text, connection.engine), None)
+        return RemoteTable(connection, query_clause(text, connection.dialect), None)
     name, refusals = without_passwords(text), []
     for clause in name_clauses(text, connection.engine):
         table = RemoteTable(connection, clause, name)

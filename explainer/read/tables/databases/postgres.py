@@ -65,6 +65,7 @@ def _connected(psycopg: Any, address: Address) -> Any:
     defaults = {"connect_timeout": SECONDS_TO_CONNECT, "application_name": "explainer"}
     link = psycopg.connect(f"postgresql://{address.hosts}", **named | defaults | address.options)
     link.read_only, link.isolation_level = True, psycopg.IsolationLevel.REPEATABLE_READ
+    link.execute("SET default_transaction_read_only = on")  # even after a COMMIT
     # Else a scan may begin wherever another has got to, and the sample would differ.
     link.execute("SET LOCAL synchronize_seqscans = off")
     return link

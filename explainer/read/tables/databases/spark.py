@@ -17,17 +17,26 @@ class SparkConnection(Connection):
     def __init__(self, session: Any = None) -> None:
         self._session, self._is_ours = session, False
         self.view = f"explainer_{uuid4().hex}"  # also the tag of its jobs
+        # It would print each error in full before we do.
+        logging = driver("pyspark.logger", self.title, "pyspark>=4", "spark")
+        self._log = logging.PySparkLogger.getLogger("SQLQueryContextLogger")
+        self._log.addFilter(self._is_logged)
+
+    def _is_logged(self, record: object) -> bool:
+        return False
 
     @classmethod
     def of_frame(cls, frame: Any) -> Self:
         connection = cls(frame.sparkSession)
-        connection._guarded(lambda: frame.createOrReplaceTempView(connection.view))
+        # Dropping a view of the frame itself would also drop the user's cache of it.
+        always = f"'{connection.view}' <> ''"
+        connection._guarded(lambda: frame.where(always).createOrReplaceTempView(connection.view))
         return connection
 
     @classmethod
     def at(cls, address: Address) -> Self:
         """A session that is running already is used as it is."""
-        sessions = driver("pyspark.sql", cls.title, "pyspark", "spark").SparkSession
+        sessions = driver("pyspark.sql", cls.title, "pyspark>=4", "spark").SparkSession
         connection = cls(sessions.getActiveSession())
         if connection._session is None:
             connection._session = connection._guarded(lambda: _started(sessions, address))
@@ -35,7 +44,11 @@ class SparkConnection(Connection):
         return connection
 
     def _answer(self, sql: str) -> Any:
-        self._session.addTag(self.view)  # for this thread alone
+        # For this thread alone. A session's own tag would not reach the job that makes Arrow.
+        if context := getattr(self._session, "sparkContext", None):
+            context.addJobTag(self.view)
+        else:  # Spark Connect
+            self._session.addTag(self.view)
         return self._session.sql(sql).toArrow()
 
     def _run(self, sql: str) -> Fetched:
@@ -50,7 +63,10 @@ class SparkConnection(Connection):
         ]
 
     def _cancel(self) -> None:
-        self._session.interruptTag(self.view)
+        if context := getattr(self._session, "sparkContext", None):
+            context.cancelJobsWithTag(self.view)
+        else:
+            self._session.interruptTag(self.view)
 
     def _is_lost(self, error: BaseException) -> bool:
         return isinstance(error, ConnectionError) or "NetworkError" in type(error).__name__
@@ -59,6 +75,7 @@ class SparkConnection(Connection):
         return f"parquet.{name(str(path), self.engine)}"
 
     def close(self) -> None:
+        self._log.removeFilter(self._is_logged)
         with suppress(Exception):  # the session may have ended
             self._session.catalog.dropTempView(self.view)
             if self._is_ours:
@@ -72,7 +89,7 @@ def _started(sessions: Any, address: Address) -> Any:
         settings |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
     builder = sessions.builder.master("local[*]" if is_local else f"spark://{address.hosts}")
     session = builder.appName("explainer").config(map=settings | address.options).getOrCreate()
-    session.sparkContext.setLogLevel("OFF")  # it would print each error before we do
+    session.sparkContext.setLogLevel("OFF")
     if address.name:
         session.catalog.setCurrentDatabase(address.name)
     return session
