@@ -68,12 +68,13 @@ class SamplingPart:
         if self.is_check:
             return ["column_changes"]
         findings, evidence = self.findings, self.findings.evidence
-        roles = {each.role for each in self.samplings}
+        record, roles = evidence.preparation, {each.role for each in self.samplings}
         is_judged = ("test" if evidence.test else "data") in roles
         is_charted = ("data" if evidence.data else "test") in roles
         is_used = {
             "tree": any(each.grew_the_tree for each in self.samplings),
             "test": self._is_test_of_the_sample,
+            "preparation": is_charted and record and record.certainty != "stated",
             "equation": findings.equation,
             "challengers": evidence.comparison and is_judged,
             "shuffling": evidence.shuffled and is_judged,

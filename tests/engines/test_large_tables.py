@@ -173,13 +173,18 @@ def test_codes_that_a_sample_cannot_show_are_asked_for():
     assert stated.to_dict()["preparation"]["training_rows"] == 4000
 
 
-@pytest.mark.parametrize("names", [{0: "stay", 1: "churn"}, None])
-def test_dummies_and_a_coded_outcome(names):
+@pytest.mark.parametrize(
+    "told",
+    [
+        {},
+        {"class_names": {0: "stay", 1: "churn"}},
+        {"config": {"preparation": {"outcomes": ["stay", "churn"]}}},
+    ],
+)
+def test_dummies_and_a_coded_outcome(told):
     inputs = pd.get_dummies(ROWS.drop(columns="outcome"))
     model = DecisionTreeClassifier(max_depth=4).fit(inputs, 1 * (ROWS.outcome == "churn"))
-    config = {} if names else {"preparation": {"outcomes": ["stay", "churn"]}}
-    options = OPTIONS | {"class_names": names, "config": config}
-    found = explainer.explain(model, data=duckdb.from_df(ROWS), **options)
+    found = explainer.explain(model, data=duckdb.from_df(ROWS), **OPTIONS, **told)
     sizes = [group["cases"] for group in found.to_dict()["groups"]]
     assert sizes == model.tree_.n_node_samples[model.tree_.children_left < 0].tolist()
     assert found._findings.evidence.data_is_training
