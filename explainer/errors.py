@@ -1,6 +1,7 @@
 """The errors that a user can cause."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
@@ -28,6 +29,15 @@ def as_path(value: object, what: str) -> Path:
     if not isinstance(value, str | PathLike):
         raise UsageError(f"{what} must be given as a path, not as {type(value).__name__}.")
     return Path(value)
+
+
+def refuse_pipe(path: Path) -> None:
+    with suppress(OSError):  # whoever opens it says what is wrong
+        if path.is_fifo():
+            raise UsageError(
+                f"{path} is a pipe, which can be read only once. "
+                "Save its content to a file, and give that file's path."
+            )
 
 
 def as_typed(text: str) -> str:

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 from explainer.app.analysis import Analysis
 from explainer.config import ColumnConfig, Config, read_config
-from explainer.errors import ExplainerError, UsageError, suggestion
+from explainer.errors import ExplainerError, UsageError, as_path, suggestion
 from explainer.model.match_record import PreparationRecord
 from explainer.model.schema import Column, Schema
 from explainer.words.wording import catalogue
@@ -20,7 +19,7 @@ def combined(source: Any, class_names: Any, **flags: object) -> Config:
         raise UsageError('class_names must be a dict from label to name, such as {0: "red"}.')
     config = Config()
     if source is not None:
-        config = read_config(source if isinstance(source, Mapping) else Path(source))
+        config = read_config(source if isinstance(source, Mapping) else as_path(source, "config"))
     given: dict[str, Any] = {key: str(value) for key, value in flags.items() if value is not None}
     names = {str(label): str(name) for label, name in (class_names or {}).items()}
     return replace(config, classes={**config.classes, **names}, **given)

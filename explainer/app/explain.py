@@ -11,6 +11,7 @@ from explainer.app.chosen_line import checked_threshold, focus_with_no_rows, set
 from explainer.app.databases import OpenTables, TableAccess
 from explainer.app.inputs import Inputs, is_path
 from explainer.app.report import PathName, Report
+from explainer.errors import as_path, refuse_pipe
 from explainer.fit.settings import Settings
 from explainer.model.evidence import Evidence
 from explainer.read.models.read_model import as_steps
@@ -150,6 +151,8 @@ def explain(
         config=chosen,
         progress=progress or Inputs.progress,
     )
+    for path in inputs.paths:
+        refuse_pipe(path)
     with OpenTables(access) as tables:
         source, data, test = tables.read_source(source), tables.read(data), tables.read(test)
         analysis = analyse(replace(inputs, source=source, data=data, test=test))
@@ -161,7 +164,7 @@ def explain(
         position = focus_with_no_rows(analysis.original.model)
     config_checks.check_config(chosen, analysis, position is not None or len(schema.classes) == 2)
     own_files = [Path(each).absolute() for each in (config, chosen.logo) if is_path(each)]
-    templates = None if template is None else Path(template).absolute()
+    templates = None if template is None else as_path(template, "template").absolute()
     own_files += templates.glob("*") if templates else ()
     return Report(
         analysis, chosen, position, templates, (*access.files(*inputs.given), *own_files), access

@@ -333,3 +333,27 @@ def test_an_svg_logo_keeps_its_shape_and_colour(size):
     [logo] = (each.image for each in pypdf.PdfReader(io.BytesIO(pdf)).pages[0].images)
     assert logo.width / logo.height == pytest.approx(4, abs=0.05)
     assert logo.convert("RGB").getpixel((50, 50)) == (0, 128, 128)
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("content", "call"),
+    [
+        ("model.pkl", "rules /dev/stdin"),
+        ("model.pkl", "rules model.pkl --data train.csv --compare /dev/stdin"),
+        ("train.csv", "fit /dev/stdin --target outcome -o new.json"),
+        ("train.csv", "predict model.pkl /dev/stdin -o new.csv"),
+        ("train.csv", "check model.pkl --now /dev/stdin -o new.json"),
+    ],
+)
+def test_a_pipe_is_named_as_the_cause(content, call):
+    piped = Path(content).read_text("latin-1")
+    result = python("-m", "explainer", *call.split(), input=piped)
+    assert (result.returncode, result.stderr.count("Error:")) == (2, 1)
+    assert "/dev/stdin is a pipe" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["config", "template"])
+def test_an_option_that_is_no_path(name):
+    with pytest.raises(explainer.ExplainerError, match=f"{name} must be given as a path"):
+        explainer.explain("model.pkl", **{name: 3})

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from explainer.errors import ExplainerError, UsageError
+from explainer.errors import ExplainerError, UsageError, refuse_pipe
 from explainer.model.cell_values import is_blank
 from explainer.read.tables.cells import UNNAMED, Table
 from explainer.read.tables.frames import read_live, read_parquet, with_outcomes
@@ -75,6 +75,7 @@ def _format(source: Any) -> Format:
     if not isinstance(source, str | os.PathLike):
         return "live"
     path = Path(source)
+    refuse_pipe(path)
     if path.exists() and not path.is_file():
         raise UsageError(f"{path.name or path} is not a file. Give the path of a saved table.")
     with path.open("rb") as file:
