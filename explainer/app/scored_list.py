@@ -15,7 +15,7 @@ from explainer.documents.list_excel import check_row_count, write_workbook
 from explainer.errors import UsageError
 from explainer.model.schema import Ints
 from explainer.read.tables.cells import Cells, CodedCells, Table, TextCells, between
-from explainer.read.tables.parts import table_parts
+from explainer.read.tables.read_table import read_parts
 from explainer.read.tables.spelling import fold
 
 ROWS_AT_ONCE = 20_000
@@ -46,11 +46,11 @@ def write_listing(
     suffix = suffix.lower()
     if suffix not in (".csv", ".xlsx"):
         raise UsageError(f'A list cannot be written as "{suffix}". Name a .csv or .xlsx file.')
-    parts = table_parts(source, sheet=sheet)
+    parts = read_parts(source, sheet=sheet)
     if suffix == ".xlsx":
         parts = _within_excel(parts)
     if survey is not None:
-        parts = _surveyed(parts, survey) or table_parts(source, sheet=sheet)
+        parts = _surveyed(parts, survey) or read_parts(source, sheet=sheet)
     scored = ((table, annotate(table), done) for table, done in parts)
     table, added, done = next(scored)
     slices = _slices(chain([(table, added, done)], scored), progress or (lambda share: None))

@@ -6,7 +6,8 @@ from math import inf
 import numpy as np
 
 from explainer.model.schema import Floats
-from explainer.read.tables.cells import Table, TextCells
+from explainer.read.tables.cells import Table
+from explainer.read.tables.joining import joined
 
 
 @dataclass
@@ -39,7 +40,7 @@ class Shortlist:
         """The rows so far, best first, with their chances and their worth."""
         scores = np.concatenate(self._scores)
         kept = self._best_of(scores[:, 1])
-        self._tables, self._scores = [_detached(_joined(self._tables).take(kept))], [scores[kept]]
+        self._tables, self._scores = [_detached(joined(self._tables).take(kept))], [scores[kept]]
         return self._tables[0], scores[kept, 0], scores[kept, 1]
 
     def left_in_a_tie(self, last: float) -> int:
@@ -60,19 +61,3 @@ class Shortlist:
 def _detached(table: Table) -> Table:
     """A table's `place` keeps the whole table that it was taken from alive."""
     return replace(table, place=Table.place)
-
-
-def _joined(tables: list[Table]) -> Table:
-    """Only a delimited file comes in several parts, so their cells are text."""
-    if len(tables) == 1:
-        return tables[0]
-    import pyarrow as pa
-
-    columns = []
-    for parts in zip(*(table.columns for table in tables), strict=True):
-        texts = [part for part in parts if isinstance(part, TextCells)]
-        chunks = [chunk for part in texts for chunk in part.strings.chunks]
-        columns.append(
-            TextCells(pa.chunked_array(chunks, texts[0].strings.type), texts[0].spelling)
-        )
-    return replace(tables[0], columns=tuple(columns))

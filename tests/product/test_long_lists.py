@@ -55,6 +55,8 @@ def test_a_late_fault_in_parquet_names_its_row(tree, small_parts):
 def test_the_top_of_a_long_parquet_file(tree, small_parts):
     rows = customers(3_500).assign(at=pd.date_range("2024-01-01", periods=3_500, tz="Asia/Seoul"))
     rows.loc[3_000:, "plan"] = None
+    rows["visits"] = pd.array([*range(3_499), None], dtype="Int64")
+    rows["share"] = (rows.age / 100).astype(np.float32)
     rows.to_parquet("rows.parquet")
     run("predict", "model.pkl", "rows.parquet", "-o", "out.csv", "--top", 40, "--value", "income")
     explainer.explain(tree).predict(rows, "whole.csv", top=40, value="income")

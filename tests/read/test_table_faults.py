@@ -18,8 +18,7 @@ from table_files import contents, workbook
 import explainer
 from explainer.errors import ExplainerError
 from explainer.read.tables import delimited, parquet, sheet_scan
-from explainer.read.tables.parts import table_parts
-from explainer.read.tables.read_table import read_table
+from explainer.read.tables.read_table import read_parts, read_table
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +32,7 @@ def saved(text):
 
 
 def in_parts(path):
-    return [contents(table) for table, _ in table_parts(path)]
+    return [contents(table) for table, _ in read_parts(path)]
 
 
 def test_parquet_with_unusual_types():

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -54,12 +53,6 @@ def with_outcomes(table: Table, outcomes: Any) -> Table:
         target=target,
         target_is_named=target == name,
     )
-
-
-def read_parquet(path: Path) -> Table:
-    from explainer.read.tables import parquet
-
-    return parquet.read_parquet(path)
 
 
 def _is_pandas(source: Any) -> bool:

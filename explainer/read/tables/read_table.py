@@ -11,7 +11,7 @@ from typing import Any, Literal
 from explainer.errors import ExplainerError, UsageError, refuse_pipe
 from explainer.model.cell_values import is_blank
 from explainer.read.tables.cells import UNNAMED, Table
-from explainer.read.tables.frames import read_live, read_parquet, with_outcomes
+from explainer.read.tables.frames import read_live, with_outcomes
 from explainer.read.tables.header import empty_error
 
 Format = Literal["workbook", "parquet", "delimited", "live"]
@@ -36,12 +36,16 @@ def read_table(source: Any, *, sheet: str | int | None = None) -> Table:
 
 
 def read_parts(source: Any, *, sheet: str | int | None = None) -> Iterator[tuple[Table, float]]:
-    """The table in parts, each with the share done after it. Only a CSV has more than one."""
+    """The table in parts, each with the share done after it. Only CSV and Parquet have several."""
     with _opening(source):
         if _format(source) == "delimited":
             from explainer.read.tables.delimited import Delimited
 
             yield from Delimited(Path(source)).parts()
+        elif _format(source) == "parquet":
+            from explainer.read.tables.parquet import parquet_parts
+
+            yield from parquet_parts(Path(source))
         else:
             yield read_table(source, sheet=sheet), 1.0
 
@@ -60,6 +64,8 @@ def _read(source: Any, sheet: str | int | None) -> Table:
         case "live":
             return read_live(source)
         case "parquet":
+            from explainer.read.tables.parquet import read_parquet
+
             return read_parquet(Path(source))
         case "workbook":
             from explainer.read.tables.workbooks import read_workbook
