@@ -1,6 +1,7 @@
 """What a deck and a document share as files: their parts, properties and bytes."""
 
 import io
+from base64 import b64decode
 from collections.abc import Collection
 from datetime import datetime, time
 from typing import Any
@@ -41,15 +42,4 @@ def as_bytes(file: Any, pages: Pages) -> bytes:
 def logo_png(pages: Pages) -> io.BytesIO | None:
     if pages.logo is None:
         return None
-    if pages.logo.startswith("data:image/png"):
-        from base64 import b64decode
-
-        return io.BytesIO(b64decode(pages.logo.partition(",")[2]))
-    import resvg_py
-
-    # As an image inside another, an SVG cannot follow a link to a file.
-    frame = (
-        '<svg xmlns="http://www.w3.org/2000/svg" width="520" height="120"><image width="520" '
-        f'height="120" preserveAspectRatio="xMinYMid" href="{pages.logo}"/></svg>'
-    )
-    return io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=frame)))
+    return io.BytesIO(b64decode(pages.logo.partition(",")[2]))
