@@ -1,5 +1,6 @@
 """A table's columns as a feed: how their categories are spelled, and whether a test's is broken."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -40,7 +41,7 @@ def texts_in(table: Table | None, schema: Schema) -> list[dict[str, Spelled]]:
         each_once = replace(cells, codes=np.arange(len(cells.labels)))
         codes = as_codes(each_once, column.categories, loosely=cells.spelling is not None)
         for label, code, count in zip(cells.labels, codes, cells.counts.tolist(), strict=True):
-            text = str(label).strip()
+            text = unicodedata.normalize("NFC", str(label).strip())
             earlier = found[index].get(text, Spelled(code, 0))
             found[index][text] = Spelled(float(code), earlier.cases + count)
     return found

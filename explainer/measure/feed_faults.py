@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from math import exp, log
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -166,7 +167,7 @@ def _renamed(
     cases: int,
 ) -> FeedFault | None:
     """A known name has gone, and a new one is about as common as it was."""
-    known = spellings | {str(label).strip() for label in column.categories}
+    known = spellings | {normalize("NFC", str(label).strip()) for label in column.categories}
     new = {t: s for t, s in texts.items() if t not in known and _is_a_name(column, s.code)}
     name = max(new, key=lambda text: new[text].cases, default=None)
     if name is None or new[name].cases < max(FEWEST_RENAMED, SMALLEST_RENAMED * cases):

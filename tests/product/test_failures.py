@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pypdf
 import pytest
-from commands import invoke, listing, pair, python, read, refusal, run, saved
+from commands import customers, invoke, listing, pair, python, read, refusal, run, saved
 from PIL import Image
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler
@@ -357,3 +357,9 @@ def test_a_pipe_is_named_as_the_cause(content, call):
 def test_an_option_that_is_no_path(name):
     with pytest.raises(explainer.ExplainerError, match=f"{name} must be given as a path"):
         explainer.explain("model.pkl", **{name: 3})
+
+
+def test_decomposed_accents_are_no_new_category():
+    rows = customers().replace("plus", "café")
+    now = saved(rows.replace("café", "cafe\N{COMBINING ACUTE ACCENT}"), "now.csv")
+    assert explainer.explain(rows, target="outcome").check(now).verdict == "holds"
