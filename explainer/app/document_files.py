@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from explainer.app.formats import OFFICE, THEMES
-from explainer.errors import UsageError
+from explainer.errors import UsageError, as_path
 
 if TYPE_CHECKING:
     from explainer.documents.pages import Pages
@@ -20,11 +21,12 @@ def checked_theme(
         return None
     if not any(Path(path).suffix.lower() in OFFICE for path in outputs):
         raise UsageError("--theme is for slides or a Word document. Add -o report.pptx or .docx.")
-    if Path(theme).suffix.lower() not in THEMES:
-        raise UsageError(f"The theme {Path(theme).name} must end in one of: {' '.join(THEMES)}")
-    if any(Path(path).resolve() == Path(theme).resolve() for path in outputs):
-        raise UsageError(f"{Path(theme).name} is the theme. Write the report to another file.")
-    return Path(theme)
+    theme = as_path(theme, "theme")
+    if theme.suffix.lower() not in THEMES:
+        raise UsageError(f"The theme {theme.name} must end in one of: {' '.join(THEMES)}")
+    if any(realpath(path) == realpath(theme) for path in outputs):
+        raise UsageError(f"{theme.name} is the theme. Write the report to another file.")
+    return theme
 
 
 def document_files(

@@ -363,3 +363,10 @@ def test_decomposed_accents_are_no_new_category():
     rows = customers().replace("plus", "café")
     now = saved(rows.replace("café", "cafe\N{COMBINING ACUTE ACCENT}"), "now.csv")
     assert explainer.explain(rows, target="outcome").check(now).verdict == "holds"
+
+
+@pytest.mark.parametrize(("theme", "message"), [(3, "as a path"), ("loop.pptx", "the theme")])
+def test_a_theme_that_is_no_file(theme, message):
+    Path("loop.pptx").symlink_to("loop.pptx")
+    with pytest.raises(explainer.ExplainerError, match=message):
+        explainer.explain("model.pkl").save("new.pptx", theme=theme)
