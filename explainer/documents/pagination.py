@@ -126,7 +126,7 @@ def second_thought(room: Room, set_pages: SetPages, pages: Pages) -> Room | None
     anchors = set_pages.anchors
     if len(anchors) > 1.5 * MOST_PAGES:
         return None  # no trimming here would be enough
-    if next(iter(anchors[0]), "") == "answer" and "end-of-answer" not in anchors[0]:
+    if overruns_first_page(set_pages):
         if room.first_page_scale > CLOSEST:
             return replace(room, first_page_scale=max(room.first_page_scale - 0.8, CLOSEST))
         if room.with_contrasts:
@@ -137,6 +137,11 @@ def second_thought(room: Room, set_pages: SetPages, pages: Pages) -> Room | None
     if (is_stranded or len(anchors) > USUAL_PAGES) and room.scale > CLOSEST:
         return _flow(pages, replace(room, scale=max(room.scale - 0.6, CLOSEST), map_height=None))[0]
     return None
+
+
+def overruns_first_page(set_pages: SetPages) -> bool:
+    first = set_pages.anchors[0]
+    return next(iter(first), "") == "answer" and "end-of-answer" not in first
 
 
 def _ends_early(ids: dict[str, float], page: float) -> bool:

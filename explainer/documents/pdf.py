@@ -5,7 +5,12 @@ from collections.abc import Callable, Sequence
 
 from explainer.documents.fonts import PRINT_FONTS
 from explainer.documents.pages import Pages, Room
-from explainer.documents.pagination import MOST_PAGES, first_guess, second_thought
+from explainer.documents.pagination import (
+    MOST_PAGES,
+    first_guess,
+    overruns_first_page,
+    second_thought,
+)
 from explainer.documents.pdf_process import SetPages, typeset
 from explainer.documents.templating import render
 from explainer.words.blocks import Section
@@ -21,7 +26,8 @@ PATH_HEIGHTS = (440.0, 340.0, 240.0, 140.0, 0.0)
 def report_pdf(pages: Pages, briefer: Callable[[], Pages]) -> bytes:
     """`briefer` gives the same report with fewer groups and shorter names."""
     set_pages = _fitted(pages)
-    if len(set_pages.anchors) > MOST_PAGES:  # only very long names come to this
+    # Only very long names come to this.
+    if len(set_pages.anchors) > MOST_PAGES or overruns_first_page(set_pages):
         set_pages = _fitted(briefer())
     return set_pages.pdf
 
