@@ -10,6 +10,7 @@ import numpy as np
 
 from explainer.errors import ExplainerError
 from explainer.fit.cart.grow import grow
+from explainer.fit.own_order import class_ranks
 from explainer.fit.pooling import pooled, pools_for, telling_columns, unpooled
 from explainer.fit.round_tree import rounded
 from explainer.fit.sampling import deal, thinned
@@ -64,6 +65,20 @@ def hold_out(rows: Rows) -> tuple[Ints, Ints]:
 
 def grow_readable(rows: Rows, settings: Settings, progress: Progress = None) -> Tree:
     """Obeys a given depth or number of leaves. With neither, cross-validation picks the size."""
+    assert rows.outcome is not None
+    if rows.schema.is_regression:
+        return _grow(rows, settings, progress)
+    # Ties go to the first class, which must not depend on what the classes are called.
+    ranks = class_ranks(rows)
+    by_rank = ranks.argsort()
+    schema = replace(rows.schema, classes=tuple(rows.schema.classes[at] for at in by_rank))
+    outcome = ranks.astype(np.float64)[rows.outcome.astype(np.intp)]
+    tree = _grow(Rows(schema, rows.values, outcome), settings, progress)
+    verdicts = by_rank[tree.predictions.astype(np.intp)].astype(np.float64)
+    return replace(tree, schema=rows.schema, predictions=verdicts, shares=tree.shares[:, ranks])
+
+
+def _grow(rows: Rows, settings: Settings, progress: Progress) -> Tree:
     if is_sized(settings):
         # A classification tree of a given size is the textbook one.
         settings = with_least_group(rows, settings) if rows.schema.is_regression else settings

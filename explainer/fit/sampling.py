@@ -1,7 +1,8 @@
-"""Seeded ways to divide rows: the same table always gives the same parts."""
+"""Seeded ways to divide rows: the same rows always give the same parts."""
 
 import numpy as np
 
+from explainer.fit.own_order import outcome_keys, row_order
 from explainer.model.fingerprints import fingerprints
 from explainer.model.schema import Floats, Ints, Rows
 
@@ -15,37 +16,41 @@ def shuffled(count: int, most: int | None = None) -> Ints:
 
 
 def deal(rows: Rows, hands: int) -> Ints:
-    """Deals the rows out at random, each class evenly. Gives the hand of each row.
+    """Deals the rows out at random, each class or size of outcome evenly. Gives each row's hand.
 
     Copies of a row share its hand, or a tree would be tested on what it learned from.
     """
-    if copies := _copies(rows):
+    order = row_order(rows)
+    dealt = np.empty(len(rows), dtype=np.intp)
+    if len(rows) <= MOST_ROWS_TO_MEMORISE and (copies := _copies(rows.take(order))):
         originals, original_of = copies
-        return _deal_evenly(rows.take(originals), hands)[original_of]
-    return _deal_evenly(rows, hands)
+        dealt[order] = _deal_evenly(rows, order[originals], hands)[original_of]
+    else:
+        dealt[order] = _deal_evenly(rows, order, hands)
+    return dealt
 
 
 def _copies(rows: Rows) -> tuple[Ints, Ints] | None:
     """The distinct rows and each row's place among them, if more recur than luck explains."""
     assert rows.outcome is not None
-    if len(rows) > MOST_ROWS_TO_MEMORISE:
-        return None
     columns, random = (*rows.values, rows.outcome), np.random.default_rng(0)
-    _, originals, places = np.unique(fingerprints(columns), return_index=True, return_inverse=True)
-    repeats = len(rows) - len(originals)
-    if repeats < len(rows) / 20 or len(originals) < FEWEST_ORIGINALS:
+    _, firsts, places = np.unique(fingerprints(columns), return_index=True, return_inverse=True)
+    repeats = len(rows) - len(firsts)
+    if repeats < len(rows) / 20 or len(firsts) < FEWEST_ORIGINALS:
         return None
     by_luck = len(rows) - len(np.unique(fingerprints(map(random.permutation, columns))))
-    return (originals, places) if repeats > 10 * max(by_luck, 1) else None
+    if repeats <= 10 * max(by_luck, 1):
+        return None
+    originals = np.sort(firsts)  # the order of fingerprints would change with the labels
+    return originals, originals.searchsorted(firsts[places])
 
 
-def _deal_evenly(rows: Rows, hands: int) -> Ints:
-    assert rows.outcome is not None
-    order = shuffled(len(rows))
-    if not rows.schema.is_regression:
-        order = order[np.argsort(rows.outcome.astype(np.int16)[order], kind="stable")]
-    dealt = np.empty(len(rows), dtype=np.intp)
-    dealt[order] = np.arange(len(rows)) % hands
+def _deal_evenly(rows: Rows, chosen: Ints, hands: int) -> Ints:
+    """The hand of each chosen row."""
+    order = shuffled(len(chosen))
+    order = order[np.argsort(outcome_keys(rows)[chosen[order]], kind="stable")]
+    dealt = np.empty(len(chosen), dtype=np.intp)
+    dealt[order] = np.arange(len(chosen)) % hands
     return dealt
 
 
@@ -57,13 +62,14 @@ def thinned(rows: Rows, most: int) -> tuple[Rows, Floats | None]:
     assert rows.outcome is not None
     if len(rows) <= most:
         return rows, None
+    order = row_order(rows)
     if rows.schema.is_regression:
-        return rows.take(np.sort(shuffled(len(rows), most))), None
-    classes = rows.outcome.astype(np.intp)
+        return rows.take(order[shuffled(len(rows), most)]), None
+    classes = rows.outcome.astype(np.intp)[order]
     counts = np.bincount(classes)
     quotas = (counts / len(rows) + 1 / np.count_nonzero(counts)) * most / 2
     kept, weights = _by_quota(classes, quotas, seed=1)
-    return rows.take(kept), weights
+    return rows.take(order[kept]), weights
 
 
 def sparing_rare_classes(classes: Ints, size: int) -> tuple[Ints, Floats]:

@@ -1,0 +1,95 @@
+"""Orders for rows and classes that come from the values alone.
+
+Whatever is drawn or tied in these orders stays the same when a table is sorted, its columns are
+moved, its units change or its labels are renamed.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explainer.model.schema import Column, Floats, Ints, Kind, Rows
+
+BLANK_PLACE = -0.3183  # outside 0 to 1, where the values are put
+
+
+def row_order(rows: Rows) -> Ints:
+    """Only rows that are alike in every column and the outcome keep the table's order."""
+    scores = _scores(rows)
+    order = scores.argsort()
+    is_repeat = np.diff(scores[order]) == 0
+    if not is_repeat.any():
+        return order
+    tied = np.flatnonzero(np.append(is_repeat, False) | np.append(False, is_repeat))
+    alike = np.sort(order[tied])
+    order[tied] = alike[np.lexsort((outcome_keys(rows)[alike], scores[alike]))]
+    return order
+
+
+def outcome_keys(rows: Rows) -> NDArray[Any]:
+    """To sort by: each row's number, or the rank of its class."""
+    assert rows.outcome is not None
+    if rows.schema.is_regression:
+        return rows.outcome
+    return class_ranks(rows).astype(np.int16)[rows.outcome.astype(np.intp)]
+
+
+def class_ranks(rows: Rows) -> Ints:
+    """The place of each class, the commonest first. Their rows settle a tie."""
+    assert rows.outcome is not None
+    classes, size = rows.outcome.astype(np.intp), len(rows.schema.classes)
+    counts = np.bincount(classes, minlength=size)
+    totals = np.zeros(size)
+    if len(np.unique(counts)) < size:
+        totals = np.bincount(classes, np.round(_scores(rows) * 2**20), size).astype(np.float64)
+    return np.lexsort((totals, -counts)).argsort()
+
+
+def _scores(rows: Rows) -> Floats:
+    """A weighted sum of each row. Unlike a hash, it hardly moves with a last digit."""
+    pairs = list(zip(rows.schema.columns, rows.values, strict=True))
+    pairs.sort(key=lambda pair: _shape(*pair))
+    weights = 1 + np.random.default_rng(0).random(len(pairs))
+    scores = np.zeros(len(rows))
+    for (column, values), weight in zip(pairs, weights, strict=True):
+        scores += _placed(column, values, weight)
+    return scores
+
+
+def _shape(column: Column, values: Floats) -> tuple[bool, int]:
+    """Tells most columns apart, without their names or units."""
+    if column.kind is Kind.CATEGORY:
+        return True, int(np.square(_category_counts(column, values)).sum())
+    low, high = _halved_ends(values)
+    near_middle = (
+        low * 1.0137 + high * 0.9863
+    )  # a value on the middle itself would round either way
+    return False, int(np.count_nonzero(values > near_middle))
+
+
+def _placed(column: Column, values: Floats, length: float) -> Floats:
+    """The values, spread from 0 to `length`."""
+    if column.kind is Kind.CATEGORY:
+        ranks = np.argsort(-_category_counts(column, values), kind="stable").argsort()
+        return np.asarray((ranks * (length / (column.unseen_code + 2)))[_codes(column, values)])
+    low, high = _halved_ends(values)
+    placed = values * 0.5
+    placed -= low
+    placed /= (high - low) / length or 1.0
+    np.copyto(placed, BLANK_PLACE * length, where=np.isnan(placed))
+    return placed
+
+
+def _halved_ends(values: Floats) -> tuple[float, float]:
+    """Halved, so that their distance cannot overflow."""
+    return float(np.fmin.reduce(values)) / 2, float(np.fmax.reduce(values)) / 2
+
+
+def _category_counts(column: Column, values: Floats) -> Ints:
+    return np.bincount(_codes(column, values))
+
+
+def _codes(column: Column, values: Floats) -> Ints:
+    """A blank takes the code after the unseen one."""
+    return np.fmin(values, column.unseen_code + 1).astype(np.intp)
