@@ -1,4 +1,4 @@
-"""Orders for rows and classes that come from the values alone.
+"""Orders for rows, columns and classes that come from the values alone.
 
 Whatever is drawn or tied in these orders stays the same when a table is sorted, its columns are
 moved, its units change or its labels are renamed.
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from explainer.fit.cart.categories import category_codes
 from explainer.model.schema import Column, Floats, Ints, Kind, Rows
 
 BLANK_PLACE = -0.3183  # outside 0 to 1, where the values are put
@@ -46,14 +47,17 @@ def class_ranks(rows: Rows) -> Ints:
     return np.lexsort((totals, -counts)).argsort()
 
 
+def column_order(rows: Rows) -> list[int]:
+    shapes = list(map(_shape, rows.schema.columns, rows.values))
+    return sorted(range(len(shapes)), key=shapes.__getitem__)
+
+
 def _scores(rows: Rows) -> Floats:
     """A weighted sum of each row. Unlike a hash, it hardly moves with a last digit."""
-    pairs = list(zip(rows.schema.columns, rows.values, strict=True))
-    pairs.sort(key=lambda pair: _shape(*pair))
-    weights = 1 + np.random.default_rng(0).random(len(pairs))
+    weights = 1 + np.random.default_rng(0).random(len(rows.values))
     scores = np.zeros(len(rows))
-    for (column, values), weight in zip(pairs, weights, strict=True):
-        scores += _placed(column, values, weight)
+    for index, weight in zip(column_order(rows), weights, strict=True):
+        scores += _placed(rows.schema.columns[index], rows.values[index], weight)
     return scores
 
 
@@ -72,7 +76,9 @@ def _placed(column: Column, values: Floats, length: float) -> Floats:
     """The values, spread from 0 to `length`."""
     if column.kind is Kind.CATEGORY:
         ranks = np.argsort(-_category_counts(column, values), kind="stable").argsort()
-        return np.asarray((ranks * (length / (column.unseen_code + 2)))[_codes(column, values)])
+        return np.asarray(
+            (ranks * (length / (column.unseen_code + 2)))[category_codes(values, column)]
+        )
     low, high = _halved_ends(values)
     placed = values * 0.5
     placed -= low
@@ -87,9 +93,4 @@ def _halved_ends(values: Floats) -> tuple[float, float]:
 
 
 def _category_counts(column: Column, values: Floats) -> Ints:
-    return np.bincount(_codes(column, values))
-
-
-def _codes(column: Column, values: Floats) -> Ints:
-    """A blank takes the code after the unseen one."""
-    return np.fmin(values, column.unseen_code + 1).astype(np.intp)
+    return np.bincount(category_codes(values, column))

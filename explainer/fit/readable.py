@@ -10,7 +10,7 @@ import numpy as np
 
 from explainer.errors import ExplainerError
 from explainer.fit.cart.grow import grow
-from explainer.fit.own_order import class_ranks
+from explainer.fit.own_order import class_ranks, column_order
 from explainer.fit.pooling import pooled, pools_for, telling_columns, unpooled
 from explainer.fit.round_tree import rounded
 from explainer.fit.sampling import deal, thinned
@@ -65,10 +65,21 @@ def hold_out(rows: Rows) -> tuple[Ints, Ints]:
 
 def grow_readable(rows: Rows, settings: Settings, progress: Progress = None) -> Tree:
     """Obeys a given depth or number of leaves. With neither, cross-validation picks the size."""
+    # Ties go to the first column, which must not depend on where the table has it.
+    order = column_order(rows)
+    schema = replace(rows.schema, columns=tuple(rows.schema.columns[at] for at in order))
+    moved = Rows(schema, tuple(rows.values[at] for at in order), rows.outcome)
+    grower = _grow if schema.is_regression else _grow_with_ranked_classes
+    tree = grower(moved, settings, progress)
+    conditions = [
+        None if c is None else c._replace(column=order[c.column]) for c in tree.conditions
+    ]
+    return replace(tree, schema=rows.schema, conditions=conditions)
+
+
+def _grow_with_ranked_classes(rows: Rows, settings: Settings, progress: Progress) -> Tree:
+    """Ties go to the first class, which must not depend on what the classes are called."""
     assert rows.outcome is not None
-    if rows.schema.is_regression:
-        return _grow(rows, settings, progress)
-    # Ties go to the first class, which must not depend on what the classes are called.
     ranks = class_ranks(rows)
     by_rank = ranks.argsort()
     schema = replace(rows.schema, classes=tuple(rows.schema.classes[at] for at in by_rank))

@@ -30,11 +30,12 @@ def rules(rows, target, names=None, **options):
 
 @pytest.mark.parametrize("options", [{}, {"max_depth": 5}])
 @pytest.mark.parametrize(("name", "target"), TABLES.items())
-def test_sorted_rows_and_renamed_outcomes(name, target, options):
+def test_sorted_rows_moved_columns_and_renamed_outcomes(name, target, options):
     rows = real(name)
     expected = rules(rows, target, **options)
     assert rules(rows.sort_values(target), target, **options) == expected
     assert rules(rows.sample(frac=1, random_state=0), target, **options) == expected
+    assert rules(rows[rows.columns[::-1]], target, **options) == expected
     assert rules(rows.rename(columns={target: "a result"}), "a result", **options) == expected
     if rows[target].dtype.kind != "f":
         labels = sorted(set(rows[target]), reverse=True)
