@@ -42,7 +42,7 @@ PART_BYTES = 8 * 2**20
 _KEPT_AS_TEXT = re.compile(r'^="([^"]*)"$')  # how exports stop Excel from dropping a leading zero
 
 
-class Record(NamedTuple):
+class CsvRecord(NamedTuple):
     line: int  # on which it starts
     cells: list[str]
     lines: list[str]  # as typed
@@ -200,7 +200,7 @@ class Delimited:
                     )
                 yield line
 
-    def _records(self, lines: Iterable[str]) -> Iterator[Record]:
+    def _records(self, lines: Iterable[str]) -> Iterator[CsvRecord]:
         to_parse, as_typed = tee(line.lstrip("\ufeff") for line in lines)
         reader = csv.reader(to_parse, delimiter=self.separator)
         line = 1
@@ -211,10 +211,10 @@ class Delimited:
                 row = []
             if '="' in typed[0]:
                 row = [_KEPT_AS_TEXT.sub(r"\1", cell) for cell in row]
-            yield Record(line, row, typed)
+            yield CsvRecord(line, row, typed)
             line = reader.line_num + 1
 
-    def _data(self) -> Iterator[Record]:
+    def _data(self) -> Iterator[CsvRecord]:
         """The slow way through the file, which knows line numbers. Only doubts need it."""
         for record in self._records(self._lines()):
             if record.line <= self._skipped or not is_filled(record.cells):
