@@ -39,7 +39,7 @@ class ActionPart(Part):
 
     def _evidence(self) -> list[str]:
         if not (first := self.priority):
-            return []
+            return [] if self.findings.focus is None else [self.say("action.no_segment_text")]
         found, letters = first.shown, [segment.letter for segment in first.segments]
         text = self.say(
             "action.evidence",

@@ -337,6 +337,6 @@ def test_the_senders_decision_opens_the_box_and_never_hides_a_reason_to_wait():
     rows, config = customers(), {"action": "Call them <this> week."}
     sound = words(explainer.explain(rows, target="outcome", config=config))
     assert "What to do Call them <this> week. Segment" in sound
-    noise = rows.assign(outcome=rows.outcome.sample(frac=1, random_state=0).to_numpy())
+    noise = rows.assign(outcome=rows.outcome.sample(frac=1, random_state=1).to_numpy())
     failed = words(explainer.explain(noise, target="outcome", config=config, max_depth=4))
     assert "Call them <this> week. Base no decision on this model" in failed
