@@ -122,6 +122,8 @@ def _row_steps(found: "Recovered", is_tested_by_counts: bool) -> Iterator[Prepar
         yield PreparationStep("blanks_dropped", count=found.row_set.blanks_dropped)
     if found.row_set.copies_dropped:
         yield PreparationStep("copies_dropped", count=found.row_set.copies_dropped)
+    if found.row_set.outliers_dropped:
+        yield PreparationStep("outliers_dropped", count=found.row_set.outliers_dropped)
     if found.resampling:
         yield PreparationStep(found.resampling.kind)
     if found.resampling and found.resampling.kind == "oversampled_first":

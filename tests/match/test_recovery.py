@@ -1,12 +1,14 @@
 """Bare models from generated notebook habits, against the raw table that they began with."""
 
 import sqlite3
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from habits import TABLES, Notebook, notebook, table
 from lightgbm import LGBMClassifier
+from scipy import stats
 from sklearn import ensemble, linear_model, model_selection, tree
 from xgboost import XGBClassifier
 
@@ -261,3 +263,27 @@ def test_the_fills_of_an_equation_are_proved_or_asked_for(seed):
     habits = PLAIN | {"named": True, "scaler": None, "blanks": ["mean", "median"][seed % 2]}
     model = linear_model.LogisticRegression(solver="newton-cholesky")
     recovered_or_asked(notebook("credit", model, seed, most_rows=600, **habits))
+
+
+def within_quartiles(numbers):
+    lower, upper = numbers.quantile(0.25), numbers.quantile(0.75)
+    room = 1.5 * (upper - lower)
+    return ~((numbers < lower - room) | (numbers > upper + room)).any(axis=1)
+
+
+@pytest.mark.parametrize("rule", ["one column", "all at once", "in turn", "deviations"])
+def test_rows_dropped_as_outliers(rule):
+    raw, target = table("mortgages")
+    rows, numbers = raw, raw.select_dtypes("number")
+    if rule == "deviations":
+        rows = raw[(np.abs(stats.zscore(numbers)) < 3).all(axis=1)]
+    elif rule == "in turn":
+        for name in numbers:
+            rows = rows[within_quartiles(rows[[name]])]
+    else:
+        rows = raw[within_quartiles(numbers[["lvrat"]] if rule == "one column" else numbers)]
+    X = rows.drop(columns=target).map(lambda cell: {"no": 0, "yes": 1}.get(cell, cell))
+    model = ensemble.RandomForestClassifier(5, random_state=0)
+    book = replace(fitted_by_hand(rows, X, target, model, 42), raw=raw)
+    assert recovered_or_asked(book)
+    assert_true_test(explained(book), book)

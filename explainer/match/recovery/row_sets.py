@@ -19,6 +19,7 @@ class RowSet:
     rows: Ints
     blanks_dropped: int = 0
     copies_dropped: int = 0
+    outliers_dropped: int = 0
 
 
 def row_sets(table: RawTable, named: Collection[str], classes: int) -> Iterator[RowSet]:

@@ -11,12 +11,13 @@ from explainer.match.outcomes import OutcomeCoding, coding_by_answers
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.options import Ingredient
+from explainer.match.recovery.outliers import without_outliers
 from explainer.match.recovery.replay import SYNTHETIC, replay_of
 from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, Recovered
 from explainer.match.recovery.row_sets import RowSet, row_sets
 from explainer.match.recovery.scenarios import Scenario, scenarios, without_outcome
 from explainer.match.recovery.screens import Screen, screens_for
-from explainer.match.recovery.splits import COMMON_SEEDS, OTHER_SEEDS, Split
+from explainer.match.recovery.splits import COMMON_SEEDS, OTHER_SEEDS, Split, usual_sizes
 from explainer.match.recovery.stock import Reach, Stock
 from explainer.match.recovery.tree_proof import Settled, TreeProof
 from explainer.match.training_rows import is_beyond_coincidence
@@ -27,6 +28,7 @@ WORK = 45_000_000
 WORK_PER_SPLIT = 3_000  # what any split costs, however few its rows
 SPLITS_PER_PROOF = 15
 MOST_SCENARIOS_UNSPLIT = 12
+SETS_TRIMMED, MOST_ROWS_TRIMMED = 4, 100_000
 NEGLIGIBLE = 1e-3  # as a share of the outcome
 DECISIVE = log(50)  # the odds, for all the splits tried, against a match by chance
 
@@ -60,7 +62,23 @@ class _Search:
         )
         if found := self._decisive(others, first_seeds) or self._decisive(every, COMMON_SEEDS[3:]):
             return found
-        return self._with_no_common_seed(every) or self._failure(list(same_sets), first_seeds)
+        untrimmed = list(same_sets)
+        return (
+            self._without_outliers(untrimmed, named, first_seeds)
+            or self._with_no_common_seed(every)
+            or self._failure(untrimmed, first_seeds)
+        )
+
+    def _without_outliers(
+        self, sets: list[RowSet], named: set[str], seeds: Sequence[int | None]
+    ) -> Recovered | Impasse | None:
+        """So many rules could give the right size by chance that only a split can prove one."""
+        puzzle, size = self.puzzle, self.puzzle.checksums.training_rows
+        if self.nearest.evidence >= SURELY_THE_TABLE or len(puzzle.table) > MOST_ROWS_TRIMMED:
+            return None
+        trimmed = without_outliers(puzzle.table, named, sets[:SETS_TRIMMED])
+        sized = (x for x in trimmed if size in (len(x.rows), *usual_sizes(len(x.rows))))
+        return self._decisive([x for x in scenarios(puzzle, sized) if x.rank == 0], seeds)
 
     def _with_no_common_seed(self, every: list[Scenario]) -> Recovered | Impasse | None:
         if self.nearest.evidence >= SURELY_THE_TABLE:

@@ -1,0 +1,62 @@
+"""The rows that may have been left once the usual rules had dropped outliers."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from explainer.match.raw_table import RawTable
+from explainer.match.recovery.row_sets import RowSet, is_unique
+from explainer.model.schema import Bools, Floats, Ints
+
+MOST_COLUMNS = 40
+
+Rule = Callable[[Floats], Bools]  # whether each value is an outlier
+
+
+def without_outliers(
+    table: RawTable, named: Collection[str], sets: Iterable[RowSet]
+) -> Iterator[RowSet]:
+    """By one column, or by several: all at once, or each on the rows that the others left."""
+    groups = _column_groups(table, named)
+    for row_set in sets:
+        seen = {row_set.rows.tobytes()}
+        for rule in (_beyond_quartiles, _beyond_deviations):
+            for group in groups:
+                for kept in _kept(rule, group, row_set.rows):
+                    if len(kept) and kept.tobytes() not in seen:
+                        seen.add(kept.tobytes())
+                        dropped = len(row_set.rows) - len(kept)
+                        yield replace(row_set, rows=kept, outliers_dropped=dropped)
+
+
+def _column_groups(table: RawTable, named: Collection[str]) -> list[list[Floats]]:
+    inputs = (c for c in table.columns.values() if c.name in named or not is_unique(c))
+    columns = [c for c in (*inputs, table.outcome) if c.numbers is not None][:MOST_COLUMNS]
+    amounts = [c for c in columns if not c.is_flag]
+    groups = [columns, amounts, [c for c in amounts if not c.has_few_levels]]
+    groups += [[c for c in group if c is not table.outcome] for group in groups]
+    groups += [[c] for c in amounts]
+    distinct = dict.fromkeys(tuple(group) for group in groups if group)
+    return [[c.numbers for c in group if c.numbers is not None] for group in distinct]
+
+
+def _kept(rule: Rule, group: list[Floats], rows: Ints) -> Iterator[Ints]:
+    yield rows[~np.any([rule(numbers[rows]) for numbers in group], axis=0)]
+    if len(group) > 1:
+        for numbers in group:
+            rows = rows[~rule(numbers[rows])]
+        yield rows
+
+
+def _beyond_quartiles(values: Floats) -> Bools:
+    recorded = values[~np.isnan(values)]
+    lower, upper = np.quantile(recorded, (0.25, 0.75)) if len(recorded) else (0.0, 0.0)
+    room = 1.5 * (upper - lower)
+    return np.asarray((values < lower - room) | (values > upper + room))
+
+
+def _beyond_deviations(values: Floats) -> Bools:
+    recorded = values[~np.isnan(values)]
+    mean, deviation = (recorded.mean(), recorded.std()) if len(recorded) else (0.0, 0.0)
+    return np.asarray(np.abs(values - mean) > 3 * deviation)
