@@ -287,3 +287,8 @@ def test_rows_dropped_as_outliers(rule):
     book = replace(fitted_by_hand(rows, X, target, model, 42), raw=raw)
     assert recovered_or_asked(book)
     assert_true_test(explained(book), book)
+
+
+def test_two_sets_of_rows_that_give_two_scalers_are_not_chosen_between():
+    model = ensemble.GradientBoostingClassifier(n_estimators=30, random_state=0)
+    recovered_or_asked(notebook("credit", model, 28))

@@ -27,7 +27,7 @@ from explainer.model.schema import Floats
 WORK = 45_000_000
 WORK_PER_SPLIT = 3_000  # what any split costs, however few its rows
 SPLITS_PER_PROOF = 15
-MOST_SCENARIOS_UNSPLIT = 12
+MOST_SCENARIOS_UNSPLIT, MOST_PEERS = 12, 3
 SETS_TRIMMED, MOST_ROWS_TRIMMED = 4, 100_000
 NEGLIGIBLE = 1e-3  # as a share of the outcome
 DECISIVE = log(50)  # the odds, for all the splits tried, against a match by chance
@@ -261,35 +261,35 @@ class _Search:
 
     def _without_split(self, stories: list[Scenario]) -> Recovered | Impasse:
         """The first story under which the table holds all that the trees counted."""
-        possible = [each for each in stories if self._screens(each)]
-        possible.sort(
-            key=lambda s: (
-                s.rank,
-                not s.is_commonest,
-                s.row_set.blanks_dropped,
-                s.row_set.copies_dropped,
-            )
-        )
+        possible = sorted(filter(self._screens, stories), key=_plainness)
         for story in possible[:MOST_SCENARIOS_UNSPLIT]:
-            if (found := self._holding(story)) is None:
-                continue
-            twins = (
-                s
-                for s in possible
-                if s.row_set is story.row_set and s.resampling == story.resampling
-            )
-            for twin in (
-                twins if isinstance(found, Recovered) and found.outcome != OutcomeCoding() else ()
-            ):
-                rival = None if twin is story else self._holding(twin)
-                if (
-                    isinstance(rival, Recovered)
-                    and isinstance(found, Recovered)
-                    and rival.outcome != found.outcome
-                ):
-                    return Impasse(is_about_outcome=True)
-            return found
+            if isinstance(found := self._holding(story), Recovered):
+                return self._beside_rivals(found, story, possible)
+            if found is not None:
+                return found
         return self.nearest
+
+    def _beside_rivals(
+        self, found: Recovered, story: Scenario, possible: list[Scenario]
+    ) -> Recovered | Impasse:
+        """With no split, another outcome coding or another set of rows may hold just as well."""
+        others = [s for s in possible if s is not story and s.resampling == story.resampling]
+        for twin in others if found.outcome != OutcomeCoding() else ():
+            rival = self._holding(twin) if twin.row_set is story.row_set else None
+            if isinstance(rival, Recovered) and rival.outcome != found.outcome:
+                return Impasse(is_about_outcome=True)
+        peers = [s for s in others if s.is_commonest and s.coding == story.coding]
+        for peer in peers[:MOST_PEERS] if story.is_commonest and not story.resampling else ():
+            if isinstance(rival := self._holding(peer), Recovered):
+                for index in sorted(found.shown & rival.shown):
+                    own, theirs = found.recodings[index], rival.recodings[index]
+                    if (
+                        own
+                        and theirs
+                        and (own.centre, own.spread) != (theirs.centre, theirs.spread)
+                    ):
+                        return Impasse(index, (own, replace(own, spread=theirs.spread)))
+        return found
 
     def _holding(self, story: Scenario) -> Recovered | Impasse | None:
         choices = list(dict.fromkeys(screen.ingredient for screen in self._screens(story)))
@@ -305,6 +305,11 @@ class _Search:
         if len(found.outcome.labels) > len(self.puzzle.schema.classes) and not is_evident:
             return None  # nor can a small tree show which labels were taken together
         return replace(found, holds_training=story.is_usual or is_evident)
+
+
+def _plainness(story: Scenario) -> tuple[int, ...]:
+    dropped = story.row_set.blanks_dropped, story.row_set.copies_dropped
+    return story.rank, not story.is_commonest, sum(map(bool, dropped)), *dropped
 
 
 def _unbiased(curves: list[tuple[OutcomeCoding, Floats]], answers: Floats) -> OutcomeCoding | None:
