@@ -94,8 +94,6 @@ class _Matching:
                 dead_ends.setdefault(reading, (puzzle, found))
             elif result := self._recovered(reading, puzzle, found):
                 return result
-        if result := self._by_answers(dead_ends):
-            return result
         for puzzle, impasse in sorted(dead_ends.values(), key=lambda each: not each[1].rivals):
             if question := solving.question_for(puzzle, impasse):
                 raise question
@@ -103,26 +101,6 @@ class _Matching:
         if reading not in dead_ends:
             return self._unproved(reading, None, self._known(reading).outcome)
         return self._by_names(reading, *dead_ends[reading])
-
-    def _by_answers(self, dead_ends: "dict[Reading, tuple[Puzzle, Impasse]]") -> Matched | None:
-        """Where the counts leave an ensemble's codes open, its answers may still settle them."""
-        from explainer.match import solving
-        from explainer.match.recovery.answers import codes_by_answers
-        from explainer.match.recovery.results import Recovered
-
-        for reading, (puzzle, impasse) in dead_ends.items():
-            if not isinstance(reading.model, Opaque) or not reading.assembly.can_be_prepared:
-                continue
-            if not impasse.rivals and solving.question_for(puzzle, impasse):
-                continue
-            if (known := codes_by_answers(puzzle, reading.model)) is None:
-                continue
-            puzzle = replace(puzzle, known=known)
-            if not impasse.rivals:
-                return self._by_names(reading, puzzle, impasse)
-            if isinstance(found := solving.solved(puzzle), Recovered):
-                return self._recovered(reading, puzzle, replace(found, is_unique=False))
-        return None
 
     def _by_names(self, reading: Reading, puzzle: "Puzzle", impasse: "Impasse") -> Matched:
         from explainer.match.by_names import by_names_alone
@@ -208,9 +186,7 @@ class _Matching:
         plain = self.opened.readings[-1]
         if reading is not plain and not samples.evidence.data_is_training:
             check_no_step_is_lost(model, given, prepared.steps, plain, self.tables)
-        told = self.hints or self._statement.known(reading.schema)
-        coded = codes_of(preparation.inputs) if preparation else {}
-        is_stated = self.config.preparation or (coded and coded.keys() <= told.codes.keys())
+        is_stated = self.config.preparation or (preparation and codes_of(preparation.inputs))
         if coding is None or coding.keeps_classes:
             coding = OutcomeCoding()
         certainty: Certainty = "stated" if is_stated else "unverified"

@@ -210,11 +210,15 @@ def test_codes_that_the_first_tree_never_asks_about_are_not_assumed(name, seed):
     recovered_or_asked(notebook(name, model, seed, oversampled=False, **habits))
 
 
-@pytest.mark.parametrize("categories", ["sorted", "drop_first"])
-def test_a_booster_with_no_counts_is_settled_by_its_answers(categories):
+@pytest.mark.parametrize("yes", [0, 1])
+def test_the_labels_of_a_booster_with_no_counts_are_settled_by_its_answers(yes):
+    raw = table("mortgages")[0][["deny", "pirat", "lvrat", "phist", "insurance"]]
+    coded = raw.map(lambda cell: {"yes": yes, "no": 1 - yes}.get(cell, cell))
     model = XGBClassifier(n_estimators=60, max_depth=4, subsample=0.8, scale_pos_weight=3, n_jobs=1)
-    habits = {"named": True, "scaler": None, "outcome": "any", "categories": categories}
-    assert recovered_or_asked(notebook("mortgages", model, 4, **PLAIN, **habits))
+    book = fitted_by_hand(coded, coded.drop(columns="deny"), "deny", model, 42)
+    answers = book.answers.map({yes: "yes", 1 - yes: "no"})
+    recovered_or_asked(replace(book, raw=raw, answers=answers))
+    assert recovered_or_asked(replace(book, raw=coded.assign(deny=raw.deny), answers=answers))
 
 
 def test_labels_that_a_model_does_not_follow_are_asked_about():
@@ -292,3 +296,12 @@ def test_rows_dropped_as_outliers(rule):
 def test_two_sets_of_rows_that_give_two_scalers_are_not_chosen_between():
     model = ensemble.GradientBoostingClassifier(n_estimators=30, random_state=0)
     recovered_or_asked(notebook("credit", model, 28))
+
+
+def test_merged_labels_are_not_taken_for_alphabetical_codes():
+    raw, target = table("churn", 3_000)
+    raw = raw.assign(churn=(raw.churn == "Yes").astype(int))
+    words = raw.select_dtypes(exclude="number")
+    X = raw.drop(columns=target).assign(**(words == "Yes").astype(int))
+    model = XGBClassifier(max_depth=4, learning_rate=0.05, subsample=0.8, n_jobs=1)
+    recovered_or_asked(fitted_by_hand(raw, X, target, model, 42))
