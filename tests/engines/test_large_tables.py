@@ -15,6 +15,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
 import explainer
+from explainer.app.databases import OpenTables, TableAccess
 from explainer.read.tables.databases.connection import Connection
 from explainer.words.own_sentences import placeholders
 from explainer.words.wording import messages_in
@@ -138,6 +139,18 @@ def test_a_folder_of_parquet_needs_no_database():
         assert (observed(found), found["sample"]["tables"][0]["rows"]) == (observed(due), 4000)
     Path("it's [all] rows/_delta_log").mkdir()
     assert "rows that were deleted" in refusal("rules", *inputs, "it's [all] rows")
+
+
+@pytest.mark.parametrize("name", ["row", "file_index"])
+def test_the_sample_of_a_folder_is_repeatable_and_fair(name):
+    rows = pd.DataFrame({name: np.arange(6000)})
+    rows.assign(part=rows[name] // 1000).to_parquet("rows", partition_cols=["part"])
+    with OpenTables(TableAccess(sample=600)) as tables:
+        first, second = (tables.read("rows").cells[name].values for _ in range(2))
+    assert (first == second).all()
+    assert len(set(first % 1000)) > 400  # not the same places in every file
+    for cells in (first // 1000, first % 6):
+        assert np.abs(np.bincount(cells) - 100).max() < 35
 
 
 def test_a_grouping_query_gives_the_same_sample_every_time():

@@ -41,7 +41,7 @@ def table_in_files(connection: Connection, path: Path) -> RemoteTable:
         raise UsageError(
             f"{name} is not a file, nor a folder of Parquet files. Give the path of a saved table."
         )
-    return RemoteTable(connection, clause, name)
+    return RemoteTable(connection, clause, name, is_files=True)
 
 
 def table_named(connection: Connection, text: str) -> RemoteTable:

@@ -12,7 +12,7 @@ from explainer.read.tables.databases.connection import Connection
 from explainer.read.tables.databases.fetched_cells import cells_of
 from explainer.read.tables.header import empty_error
 from explainer.sql import literals
-from explainer.sql.sampling import SEED, sample_query
+from explainer.sql.sampling import FILE_COLUMNS, IN_FILES, SEED, sample_query
 
 SPARE_DRAWS = 6.0  # standard deviations, so that the engine all but never draws too few
 
@@ -22,6 +22,7 @@ class RemoteTable:
     connection: Connection
     clause: str  # what follows FROM
     source: str | None  # its name. A query has none, since its text could hold anything
+    is_files: bool = False
 
     @property
     def name(self) -> str:
@@ -55,7 +56,7 @@ class RemoteTable:
         if self.size <= most:
             return Table(names, self._in_order(self._selection), self.source)
         share = (most + SPARE_DRAWS * (sqrt(most) + SPARE_DRAWS)) / self.size
-        sql = sample_query(self._values, self.clause, share, self.connection.dialect)
+        sql = sample_query(self._values, self.clause, share, self._way_to_sample)
         drawn = self._in_order(sql)
         if not (count := len(drawn[0])):
             raise self.changed_error()
@@ -72,6 +73,12 @@ class RemoteTable:
             f"The rows of {self.name} differed from one query to the next. Give a table, or a "
             "query that always returns the same rows."
         )
+
+    @property
+    def _way_to_sample(self) -> str:
+        is_numbered = self.is_files and FILE_COLUMNS.isdisjoint(map(str.lower, self.columns))
+        dialect = self.connection.dialect
+        return IN_FILES if is_numbered and dialect == "duckdb" else dialect
 
     @property
     def _values(self) -> str:
