@@ -11,11 +11,11 @@ import numpy as np
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.habits import in_alphabetical_order
+from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, telling_fill
 from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter
 from explainer.match.recovery.options import Options, are_alike
 from explainer.match.recovery.results import Impasse, Puzzle, Recovered, Resampling
 from explainer.match.recovery.row_sets import RowSet, row_sets
-from explainer.match.recovery.slopes import Slopes
 from explainer.match.recovery.splits import (
     COMMON_SEEDS,
     OTHER_SEEDS,
@@ -25,7 +25,6 @@ from explainer.match.recovery.splits import (
     usual_sizes,
 )
 from explainer.match.recovery.stock import Reach, Stock
-from explainer.model.schema import Bools, Floats
 
 MOST_ROW_SETS = 6
 SPLITS_KEPT, SPLITS_REFITTED = 40, 4
@@ -122,7 +121,7 @@ class _Search:
         self, fit: Fit, sets: list[RowSet], seeds: Sequence[int]
     ) -> Recovered | Impasse | None:
         """Codes or fills that only the right split shows can hide it, so each gets its own best."""
-        unsure = [j for j, own in fit.slopes.chosen.items() if own.form == "codes" or _fills(own)]
+        unsure = [j for j, own in fit.slopes.chosen.items() if own.form == "codes" or has_fill(own)]
         if not unsure:
             return None
         self.fitter.renew_work()
@@ -260,14 +259,14 @@ class _Search:
             index: [own, *self._close_ways(fit, index, limit)]
             for index, own in fit.slopes.chosen.items()
         }
-        narrowed = in_alphabetical_order({i: _but_for_blanks(each) for i, each in live.items()})
+        narrowed = in_alphabetical_order({i: but_for_blanks(each) for i, each in live.items()})
         for index, options in narrowed.items():
             if not are_alike(options):
                 return Impasse(index, (options[0].recoding(), options[-1].take([-1]).recoding()))
         chosen = {index: options[0].take([0]) for index, options in narrowed.items()}
         everyone = self.fitter.slopes(fit.start, row_set.rows, chosen)
         for index, options in live.items():
-            if rival := _telling_fill(everyone, index, options):
+            if rival := telling_fill(everyone, index, options):
                 return Impasse(index, (chosen[index].recoding(), rival.recoding()))
         return Recovered(
             completed(replace(self.puzzle, named=fit.start.layout), chosen),
@@ -285,7 +284,7 @@ class _Search:
     def _close_ways(self, fit: Fit, index: int, limit: float) -> list[Options]:
         """The other codes or fills under which the coefficients would be about as good."""
         own = fit.slopes.chosen[index]
-        if (own.form != "codes" and not _fills(own)) or len(fit.slopes.rows) > 10 * TRIAL_ROWS:
+        if (own.form != "codes" and not has_fill(own)) or len(fit.slopes.rows) > 10 * TRIAL_ROWS:
             return []
         is_exact = fit.misfit < EXACT  # then no order that was not tried could do as well
         reach = fit.reach if is_exact else max(fit.reach, Reach.ORDERS)
@@ -305,37 +304,6 @@ class _Search:
 
 def _best(trials: Iterable[_Trial]) -> list[_Trial]:
     return nsmallest(SPLITS_KEPT, trials, key=lambda each: each.misfit)
-
-
-def _but_for_blanks(options: list[Options]) -> list[Options]:
-    """Without the rivals that only treat blanks otherwise."""
-    own, *rivals = options
-    if _fills(own):
-        rivals = [each.take(np.flatnonzero(~_in_same_order(own, each))) for each in rivals]
-    return [own, *filter(len, rivals)]
-
-
-def _in_same_order(own: Options, others: Options) -> Bools:
-    def order(each: Options) -> Floats:
-        codes = np.nan_to_num(each.table[:, :-1])
-        return np.asarray(np.sign(codes[:, :, None] - codes[:, None, :]))
-
-    return np.asarray((order(others) == order(own)).all(axis=(1, 2)))
-
-
-def _telling_fill(slopes: Slopes, index: int, options: list[Options]) -> Options | None:
-    """A rival fill under which the model would answer some row otherwise."""
-    own = slopes.chosen[index]
-    for each in options[1:] if _fills(own) else ():
-        for way in np.flatnonzero(_in_same_order(own, each)).tolist():
-            theirs, ours = slopes.verdicts(index, each.take([way])), slopes.verdicts(index, own)
-            if not np.allclose(theirs, ours, rtol=1e-4):
-                return each.take([way])
-    return None
-
-
-def _fills(own: Options) -> bool:
-    return not np.isnan(own.table[0, -1])
 
 
 def _is_other(split: Split, best: Split) -> bool:
