@@ -97,6 +97,8 @@ class Checkup:
     @cached_property
     def ranked_moves(self) -> list[int]:
         """The columns that have moved and are not broken, by their effect on the verdicts."""
+        if self.now.cases < self.findings.fewest_shown:
+            return []
         broken = {fault.column for fault in self.faults}
         columns = (index for index in self.found_moves if index not in broken)
         return sorted(columns, key=self._weight, reverse=True)
@@ -145,7 +147,10 @@ class Checkup:
     @cached_property
     def said(self) -> ThenAndNow | None:
         """The share flagged, or the average prediction."""
-        return step_between((self._fair_then or self.then).said, self.now.said, self.subject)
+        now = self.now.said
+        if now is None or now.cases < self.findings.fewest_shown:
+            return None
+        return step_between((self._fair_then or self.then).said, now, self.subject)
 
     @property
     def answers_changed(self) -> bool:
@@ -169,8 +174,10 @@ class Checkup:
 
     @cached_property
     def segments(self) -> list[SegmentChange]:
-        sizes = self.then.sizes, self.now.sizes
-        if any(each is None or not each.any() for each in sizes) or len(self.findings.tree) == 1:
+        sizes, fewest = (self.then.sizes, self.now.sizes), self.findings.fewest_shown
+        if any(each is None or each.sum() < fewest for each in sizes):
+            return []
+        if len(self.findings.tree) == 1:
             return []
         return list(map(self._segment_change, self.findings.segments))
 

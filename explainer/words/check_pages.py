@@ -21,7 +21,7 @@ from explainer.words.blocks import (
     notes,
     text_row,
 )
-from explainer.words.check_changes import ChangesPart
+from explainer.words.check_changes import ChangesPart, ChangeText
 from explainer.words.english import capitalised
 from explainer.words.feed_faults import fault_heading
 from explainer.words.numbers import percent
@@ -47,6 +47,7 @@ class CheckPart(ChangesPart):
     def sections(self) -> tuple[Section, ...]:
         parts = {
             "answer": self._opening(),
+            "further": self._further(),
             "outcomes": [] if self.checkup.faults else self._outcomes(),
             "columns": self._columns(),
             "segments": self._segments(),
@@ -79,29 +80,48 @@ class CheckPart(ChangesPart):
         is_worse = first.kind in ("performance", "no_answer")
         return self.say(f"check.why_{first.kind}" if is_worse else "check.why_mix")
 
+    @property
+    def _listed(self) -> list[ChangeText]:
+        """The lead gives the change in the model's answers."""
+        return [each for each in self.changes if each.kind not in ("flagged", "predicted")]
+
     def _opening(self) -> list[Block]:
         checkup, mood = self.checkup, MOODS[self.checkup.verdict]
-        texts = [each.text for each in self.changes if each.kind not in ("flagged", "predicted")]
+        texts = [each.text for each in self._listed]
         if not texts and checkup.verdict == "holds":
             texts = [self.say("check.nothing" if checkup.then.cases else "check.nothing_known")]
         more = len(texts) - MOST_CHANGES
         found = [Paragraph(text) for text in texts[:MOST_CHANGES] or [self.said_sentence]]
         found += notes(self.say("check.more", n=more) if more > 0 else "")
-        heading = self.say("check.found")
         caveat = self.say("check.said_flattered") if checkup.said_is_flattered else ""
         advice = [Paragraph(self.say(f"check.{key}")) for key in self._advice()]
-        boxes = Callout(heading, tuple(found), mood), Callout(self.say("check.do"), tuple(advice))
+        left = Callout(self.say("check.found"), tuple(found), mood)
+        right = Callout(self.say("check.do"), tuple(advice))
         return [
             Heading(self.headline, 1, self.title),
             Paragraph(" ".join(filter(None, [self._samples, self.said_sentence, caveat])), "lead"),
-            SideBySide(((boxes[0],), (boxes[1],))),
+            SideBySide(((left,), (right,))),
         ]
+
+    def _further(self) -> list[Block]:
+        """The changes that the first box has no room for, and that no table shows."""
+        names = self.findings.schema.names
+        tabled = {None, *(names[index] for index in self.checkup.ranked_moves[:MOST_COLUMNS])}
+        paragraphs = [
+            Paragraph(each.text)
+            for each in self._listed[MOST_CHANGES:]
+            if each.column not in tabled or each.kind == "no_answer"
+        ]
+        if not paragraphs:
+            return []
+        return [Heading(self.say("check.further"), 2, self.say("check.found")), *paragraphs]
 
     @property
     def _samples(self) -> str:
         checkup = self.checkup
         key = "check.samples" if checkup.then.cases else "check.samples_alone"
-        return self.say(key, now=checkup.now.cases, then=checkup.then.cases)
+        now = checkup.now.cases
+        return self.say(key, n=now, now=now, then=checkup.then.cases)
 
     def _advice(self) -> list[str]:
         checkup = self.checkup
@@ -129,12 +149,14 @@ class CheckPart(ChangesPart):
         sentences = [self.cause if checkup.rate else "", self._lean()]
         if (results := checkup.now.results) and results.cases < checkup.now.cases:
             sentences.append(self.say("check.some_outcomes", n=results.cases))
-        sides = [side for side in (self._parts(), self._results()) if side]
-        return [
+        blocks: list[Block] = [
             Heading(heading.rstrip("."), 2, self.say("check.outcomes")),
             Paragraph(" ".join(filter(None, sentences))),
-            *([SideBySide(tuple(sides))] if len(sides) == 2 else (b for s in sides for b in s)),
         ]
+        causes, scores = self._causes(), self._results()
+        if causes and scores:
+            return [*blocks, SideBySide((causes, scores))]
+        return [*blocks, *causes, *scores]
 
     def _lean(self) -> str:
         if (lean := self.checkup.lean) is None:
@@ -144,7 +166,7 @@ class CheckPart(ChangesPart):
         is_expected = way != "right" and self.caution("weighted")
         return f"{text} {self.say('check.weighted')}" if is_expected else text
 
-    def _parts(self) -> tuple[Block, ...]:
+    def _causes(self) -> tuple[Block, ...]:
         if (rate := self.checkup.rate) is None or len(self.findings.outline.tree) == 1:
             return ()
         heads = (

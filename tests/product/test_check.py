@@ -153,3 +153,19 @@ def test_the_command_writes_each_format_and_is_strict_on_request():
     assert len(pdf_pages(Path("c.pdf").read_bytes())) <= 2
     assert invoke(*call, "now.csv", "-o", "c.html", "--strict").exit_code == 3
     assert "no column" in refusal(*call, saved(NOW[["age"]], "other.csv"), "-o", "c.html")
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_a_few_later_rows_give_no_figure(count):
+    rows = THEN.assign(outcome=THEN.age * 10.0)
+    check = explainer.explain(rows, target="outcome").check(rows.nlargest(count, "age"))
+    text = words(check)
+    assert "too few cases" in text and "1 cases" not in text
+    assert "%" not in text and "average" not in text
+
+
+def test_every_broken_column_is_on_the_page():
+    broken = NOW.assign(age=NOW.age * 12, calls=np.nan, income=np.nan, plan=FAULTS["renamed"][1])
+    check = explainer.explain(TREE, data=THEN).check(broken)
+    changes = check.to_dict()["changes"]
+    assert len(changes) == 4 and all(each["text"] in words(check) for each in changes)
