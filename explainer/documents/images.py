@@ -1,6 +1,7 @@
 """Pictures as files of their own: SVG, PNG and PDF."""
 
 import io
+import re
 from html import escape
 from itertools import accumulate
 from math import ceil
@@ -14,12 +15,20 @@ from explainer.documents.pdf_process import typeset
 from explainer.documents.templating import render
 from explainer.errors import ExplainerError
 from explainer.pictures.shapes import Picture
-from explainer.pictures.typeface import FAMILIES, WEIGHTS, font_file, has_glyph
+from explainer.pictures.typeface import (
+    FAMILIES,
+    FAMILY,
+    KOREAN_FAMILIES,
+    WEIGHTS,
+    font_file,
+    has_glyph,
+)
 
 PIXELS_PER_POINT = 4 / 3
 SHARP = 3.0  # pixels per point in a PNG
 NO_SUCH_CHARACTER = "\U0010fffd"
 PROOF_CELL = 32
+_KOREAN_TEXT = re.compile(r"(<text\b)(?![^>]*font-family)(?=[^>]*>[^<]*[가-힣])")
 
 
 def as_svg(pages: Pages, *pictures: Picture) -> str:
@@ -31,7 +40,8 @@ def as_png(pages: Pages, *pictures: Picture, zoom: float = SHARP) -> bytes:
     foreign = sorted(c for c in set(text) if not has_glyph(c) and category(c)[0] in "LNPS")
     if foreign:
         _check_glyphs(foreign)
-    return _rasterised(_svg(pages, pictures, Markup(), zoom), with_system_fonts=bool(foreign))
+    svg = _with_korean_fonts_named(_svg(pages, pictures, Markup(), zoom))
+    return _rasterised(svg, with_system_fonts=bool(foreign))
 
 
 def as_pdf_page(pages: Pages, *pictures: Picture) -> bytes:
@@ -55,6 +65,11 @@ def _svg(pages: Pages, pictures: tuple[Picture, ...], fonts: Markup, zoom: float
     placed = list(zip(tops, pictures, strict=False))
     sizes = {"width": width, "height": height, "margin": margin, "zoom": zoom}
     return render("standalone.svg", pages, placed=placed, fonts=fonts, **sizes)
+
+
+def _with_korean_fonts_named(svg: str) -> str:
+    """For a glyph that the first family lacks, resvg takes any font, not the next one listed."""
+    return _KOREAN_TEXT.sub(rf'\1 font-family="{KOREAN_FAMILIES},{FAMILY}"', svg)
 
 
 def _rasterised(svg: str, with_system_fonts: bool) -> bytes:

@@ -79,12 +79,6 @@ class IndentedDrawing:
         return {n: max(c.height, self.pills.get(n, c).height) for n, c in self.cards.items()}
 
     @property
-    def cut_texts(self) -> int:
-        texts = [card.title for card in self.cards.values()]
-        texts += [pill.lines for pill in self.pills.values()]
-        return sum(lines[-1].endswith("…") for lines in texts)
-
-    @property
     def height(self) -> float:
         return sum(size + self.gap for size in self._heights.values()) + 2 * MARGIN
 

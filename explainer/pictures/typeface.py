@@ -11,10 +11,8 @@ import uharfbuzz
 
 FAMILY = "Source Sans Pro"
 # No quotes or spaces around the names: WeasyPrint's SVG would keep them, and miss the font.
-FAMILIES = (
-    f"{FAMILY},Noto Sans CJK KR,Noto Sans KR,Apple SD Gothic Neo,Malgun Gothic,NanumGothic,"
-    "sans-serif"
-)
+KOREAN_FAMILIES = "Noto Sans CJK KR,Noto Sans KR,Apple SD Gothic Neo,Malgun Gothic,NanumGothic"
+FAMILIES = f"{FAMILY},{KOREAN_FAMILIES},sans-serif"
 WEIGHTS = {400: "Regular", 600: "Semibold"}
 FOREIGN_WIDTH = 0.72  # in ems: generous, since the machine's own fonts will set these
 PREFERRED_BREAK = "\N{EN SPACE}"

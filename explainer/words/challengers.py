@@ -106,7 +106,9 @@ class ChallengersPart(Part):
 
     def _row(self, contender: Contender, standing: Standing, margin: float) -> TableRow:
         gap = contender.score - self._comparison.contenders[0].score
-        difference = f"{'−' if gap < 0 else '+'}{self._amount(abs(gap))}"
+        difference = self._amount(abs(gap))
+        if difference != self._amount(0.0):
+            difference = f"{'−' if gap < 0 else '+'}{difference}"
         if standing != "unfair":
             difference += f" ± {self._amount(margin)}"
         score = self._amount(contender.score) + ("%" if self._kind == "class" else "")

@@ -1,7 +1,8 @@
 """The equation as it is printed: its main terms, the whole as a table, and its effects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from math import ceil
 
 from explainer.model.equation import Equation, Term
 from explainer.model.evidence import Effect
@@ -29,8 +30,12 @@ from explainer.words.wording import Wording
 MOST_TERMS_WHOLE, MAIN_TERMS = 10, 7
 MOST_TERMS_TABLED, MOST_SCORES_TABLED = 60, 7
 MOST_EFFECTS = 5
+# In letters: a table's line in Word, whose type is the largest, and what goes on it.
+LINE_WIDTH, TERM_WIDTH, NARROWEST_NUMBER, GAP_WIDTH = 102, 22, 8, 2
 FAINT_EFFECT = 0.02  # of the largest
 FAINTEST_CHANGE = 0.0005  # of a chance: less would print as 0
+
+TermLine = tuple[str, Sequence[float]]  # a term's name, and its coefficient in each score
 
 
 class EquationPart(Part):
@@ -79,6 +84,7 @@ class EquationPart(Part):
             return self._terms
         places = {effect.column: place for place, effect in enumerate(self._effects)}
         by_size = sorted(self._terms, key=lambda term: -abs(self._signed(term.coefficients)))
+        by_size.sort(key=_is_only_for_blanks)
         for_each_column = {term.column: term for term in reversed(by_size)}
         for effect in self._effects:
             own = (t for t in self._terms if t.column == effect.column)
@@ -102,9 +108,9 @@ class EquationPart(Part):
         hidden = len(self.equation.terms) - len(self._main_terms)
         rest = self.say("second.more_terms", n=hidden) if hidden else ""
         formula = Formula(self._score_name(self._subject), tuple(summands), rest, self._result())
-        sentences = (
-            [self.say("second.brackets")] if any(t.condition for t in self._main_terms) else []
-        )
+        sentences = []
+        if any(term.condition for term in self._main_terms):
+            sentences.append(self.say("second.brackets"))
         if self._is_partial:
             sentences.append(self.say("second.partial"))
         return [formula, *notes(*sentences)]
@@ -141,21 +147,38 @@ class EquationPart(Part):
         shown = sorted(named, key=lambda c: c != self._subject)[:MOST_SCORES_TABLED]
         lines = [(self.say("second.constant"), self.equation.intercepts)]
         lines += [(self._factor(term), term.coefficients) for term in terms]
-        heads = [TableColumn(self.say("second.term"), 2.6)]
-        table: Block
-        if scores == 1:
-            heads.append(TableColumn(self.say("second.coefficient"), 1, True))
-            rows = [text_row(name, _number(self._signed(values))) for name, values in lines]
-            half = (len(rows) + 1) // 2
-            halves = (tuple(rows[:half]), tuple(rows[half:]))
-            table = SideBySide(tuple((TextTable(tuple(heads), part, "small"),) for part in halves))
-        else:
-            heads += [TableColumn(self.wording.label(c), 1, True) for c in shown]
-            rows = [text_row(name, *(_number(values[c]) for c in shown)) for name, values in lines]
-            table = TextTable(tuple(heads), tuple(rows), "small")
+        tables = [self._in_two_halves(lines)] if scores == 1 else self._by_outcome(lines, shown)
         is_cut = len(terms) < len(self.equation.terms) or len(shown) < scores
         heading = Heading(self.say("appendix.equation"), 3)
-        return [heading, table, *notes(self.say("second.cut") if is_cut else "")]
+        return [heading, *tables, *notes(self.say("second.cut") if is_cut else "")]
+
+    def _in_two_halves(self, lines: Sequence[TermLine]) -> Block:
+        rows = [text_row(name, _number(self._signed(values))) for name, values in lines]
+        width = _column_width(row.cells[1].text for row in rows)
+        heads = (
+            TableColumn(self.say("second.term"), max(LINE_WIDTH / 2 - width, TERM_WIDTH)),
+            TableColumn(self.say("second.coefficient"), width, True),
+        )
+        half = (len(rows) + 1) // 2
+        halves = (tuple(rows[:half]), tuple(rows[half:]))
+        return SideBySide(tuple((TextTable(heads, part, "small"),) for part in halves))
+
+    def _by_outcome(self, lines: Sequence[TermLine], outcomes: Sequence[int]) -> list[Block]:
+        """In as many tables as it takes to keep each number on one line."""
+        if not outcomes:
+            return []
+        width = _column_width(_number(values[c]) for _, values in lines for c in outcomes)
+        most = max((LINE_WIDTH - TERM_WIDTH) // width, 1)
+        count = ceil(len(outcomes) / ceil(len(outcomes) / most))
+        tables: list[Block] = []
+        for start in range(0, len(outcomes), count):
+            some = outcomes[start : start + count]
+            term_width = max(LINE_WIDTH - width * len(some), TERM_WIDTH)
+            heads = [TableColumn(self.say("second.term"), min(term_width, 2.6 * width))]
+            heads += [TableColumn(self.wording.label(c), width, True) for c in some]
+            rows = [text_row(name, *(_number(values[c]) for c in some)) for name, values in lines]
+            tables.append(TextTable(tuple(heads), tuple(rows), "small"))
+        return tables
 
     def workings(self) -> list[str]:
         equation, columns = self.equation, self.equation.schema.columns
@@ -221,6 +244,14 @@ class EquationPart(Part):
         text = f"{'−' if change < 0 else '+'}{size}"
         tone: Tone = "accent" if change > 0 else "grey"
         return Bar(capitalised(wording.column(index)), change, text, tone, step)
+
+
+def _is_only_for_blanks(term: Term) -> bool:
+    return term.condition is not None and not term.condition.edges
+
+
+def _column_width(numbers: Iterable[str]) -> int:
+    return max(NARROWEST_NUMBER, *map(len, numbers)) + GAP_WIDTH
 
 
 def _magnitude(number: float) -> str:

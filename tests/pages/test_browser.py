@@ -15,6 +15,13 @@ TEXT_OFF_ITS_CARD = """() => [...document.querySelectorAll('#map text')].filter(
     return t.x < c.x || t.x + t.width > c.x + c.width;
 }).map(text => text.textContent)"""
 
+BROKEN_FIGURES = r"""() => [...document.querySelectorAll('td.right')].filter(cell => {
+    if (!/^\S+$/.test(cell.firstChild?.data ?? '')) return false;
+    const range = document.createRange();
+    range.selectNode(cell.firstChild);
+    return new Set([...range.getClientRects()].map(box => box.top)).size > 1;
+}).map(cell => cell.textContent)"""
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -36,6 +43,7 @@ def test_the_page_reads_well_and_fetches_nothing(name, width, browser, built):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.evaluate(SMALLEST_TEXT) >= 10.3
     assert page.evaluate(TEXT_OFF_ITS_CARD) == []
+    assert page.evaluate(BROKEN_FIGURES) == []
     violations = Axe().run(page).response["violations"]
     serious = [v for v in violations if v["impact"] in ("serious", "critical")]
     assert [(v["id"], v["nodes"][0]["html"][:200]) for v in serious] == []

@@ -12,8 +12,10 @@ from commands import Markup, customers
 from sklearn.tree import DecisionTreeClassifier
 
 import explainer
-from explainer.pictures.shapes import PAGE_WIDTH, Rectangle, TextShape
+from explainer.documents import images
+from explainer.pictures.shapes import PAGE_WIDTH, Picture, Rectangle, TextShape
 from explainer.pictures.typeface import width
+from explainer.words.blocks import TextTable
 
 JARGON = r"\b(gini|entropy|nodes?|leaf|leaves|features?|log-odds|precision|recall)\b"
 MARGIN = 46  # points: a hair inside the page's own
@@ -149,3 +151,22 @@ def test_sixteen_groups_on_twenty_columns_take_seven_pages():
     churn = gallery.table("modeldata", "wa_churn")
     tree = DecisionTreeClassifier(max_leaf_nodes=16, random_state=0)
     assert len(check_pages(gallery.tested(tree, churn, "churn").pdf())) <= 7
+
+
+def test_a_long_coefficient_stays_on_one_line():
+    rows = customers(2000).drop(columns="outcome")
+    rows["income"] *= 1_000
+    rows["kind"] = [f"kind {k}" for k in (rows.age - 18) // 9]
+    report = explainer.explain(rows, target="kind")
+    tables = [b for b in report._pages.sections()[-1].blocks if isinstance(b, TextTable)]
+    figures = {cell.text for each in tables[1:] for row in each.rows for cell in row.cells[1:]}
+    assert max(map(len, figures)) > 13
+    with pdfplumber.open(io.BytesIO(report.pdf())) as pdf:
+        assert figures <= {word["text"] for page in pdf.pages for word in page.extract_words()}
+
+
+def test_a_png_sets_korean_in_the_family_that_the_page_does(built):
+    pages = built("korean")._pages
+    picture = Picture(60, 20, "", [TextShape(0, 12, "생존")])
+    named = images._svg(pages, (picture,), "", images.SHARP).replace("Source Sans Pro,", "")
+    assert images.as_png(pages, picture) == images._rasterised(named, with_system_fonts=True)
