@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from explainer.arrow import encode
+from explainer.documents.formulas import write_text
 from explainer.documents.list_columns import AsNumbers, AsTyped, ListColumn
 from explainer.errors import ExplainerError
 from explainer.limits import MAX_EXCEL_CELL, MAX_EXCEL_COLUMNS, MAX_EXCEL_ROWS
@@ -77,15 +78,12 @@ def _fill(book: Any, header: list[str], slices: Iterator[list[ListColumn]]) -> i
 
 
 def _write(sheet: Any, row: int, column: int, value: Any, style: Any) -> None:
-    """Never through `write` for text, which would turn it into formulas and links."""
     if not isinstance(value, str):
         sheet.write(row, column, value, style)
     elif len(value) > MAX_EXCEL_CELL:
         raise _too_big(f"{MAX_EXCEL_CELL:,} characters in a cell, and row {row:,} has more")
-    elif value.startswith("<r>"):  # `write_string` would pass it on as XML
-        sheet.write_rich_string(row, column, value[0], value[1], value[2:])
     else:
-        sheet.write_string(row, column, value, style)
+        write_text(sheet, row, column, value, style)
 
 
 def _cells(column: ListColumn) -> list[Cell]:

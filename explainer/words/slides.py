@@ -18,10 +18,12 @@ from explainer.words.blocks import (
     TextTable,
     flattened,
 )
+from explainer.words.sections import MAIN, WORKINGS
 from explainer.words.wording import Wording
 
 # In the usual report these are only notes: to a section's slide, or to the cover.
 ONLY_NOTES = {"rules": "map", "equation": "trust", "appendix": ""}
+USUAL_ORDERS = (*MAIN, *WORKINGS, "appendix"), SECTIONS
 ONE_SLIDE = ("drivers",)
 MOST_COUNTS_BESIDE, MOST_ROWS_BESIDE = 4, 12
 
@@ -58,16 +60,18 @@ def slides_of(
     slides: list[Slide] = []
     for section in sections:
         if section.name not in hosts and (found := _topics(section.blocks, title)):
+            if section.in_annex:
+                annex = wording.say("page.annex")
+                found = [replace(each, eyebrow=f"{annex} · {each.eyebrow}") for each in found]
             first, *rest = _abridged(section.name, found)
             slides += [replace(first, aside=(*first.aside, *hosted_by(section.name))), *rest]
-    # Page one previews a later section under that section's own name.
-    eyebrows = {slide.eyebrow for slide in slides if slide.eyebrow != title}
-    return _spoken(hosted_by("")), [s for s in slides if s.title not in eyebrows - {s.eyebrow}]
+    return _spoken(hosted_by("")), slides
 
 
 def _hosts(sections: Sequence[Section], wording: Wording, is_equation: bool) -> dict[str, str]:
     named = list(wording.config.sections or SECTIONS)
-    if named != [name for name in SECTIONS if name in named] or ONLY_NOTES.keys() - named:
+    is_in_order = any(named == [name for name in order if name in named] for order in USUAL_ORDERS)
+    if not is_in_order or ONLY_NOTES.keys() - named:
         return {}  # the sender chose or moved some, and so means them to be seen
     names = {section.name for section in sections}
     hosts = {name: host for name, host in ONLY_NOTES.items() if host in names or not host}

@@ -51,7 +51,8 @@ ORDERS = {
     "c:dPt": "idx invertIfNegative marker spPr",
     "w:tblPr": "tblStyle tblW tblInd tblLayout tblCellMar tblLook",
     "w:tcPr": "tcW tcBorders shd vAlign",
-    "w:pPr": "pStyle keepNext widowControl tabs autoSpaceDE autoSpaceDN spacing ind jc outlineLvl",
+    "w:pPr": "pStyle keepNext widowControl pBdr shd tabs autoSpaceDE autoSpaceDN spacing ind jc "
+    "outlineLvl",
     "w:rPr": "rFonts b bCs color sz szCs shd lang",
 }
 
@@ -306,6 +307,34 @@ def test_the_config_chooses_words_sections_and_logo(logo, tmp_path):
         pictures = parts(tmp_path / f"r{suffix}", ".*/media/image1.png").values()
         (picture,) = (Image.open(io.BytesIO(each)).convert("RGB") for each in pictures)
         assert picture.getpixel((10, 10)) == (0, 0, 128)
+
+
+def test_every_format_marks_the_annex_and_none_mentions_a_line_that_it_lacks(reports, tmp_path):
+    report = reports["churn"]
+    report.save(*(tmp_path / f"r{suffix}" for suffix in (*SUFFIXES, ".md")))
+    markdown, mail = (tmp_path / "r.md").read_text("utf-8"), report.email()
+    for text in (shown(tmp_path / "r.pptx"), shown(tmp_path / "r.docx"), markdown):
+        assert text.count("Technical annex") == 1
+    assert "dashed" not in markdown + mail.get_body(["plain"]).get_content()
+    html = mail.get_body(["html"]).get_content()
+    assert "The dashed line" in html and "1px dashed" in html
+
+
+def test_markdown_without_page_one_has_a_title(tmp_path):
+    churn(title="Who leaves?", config={"sections": ["rules"]}).save(tmp_path / "r.md")
+    assert (tmp_path / "r.md").read_text("utf-8").startswith("# Who leaves?\n")
+
+
+def test_naming_the_usual_sections_gives_the_usual_slides(folder, tmp_path):
+    usual = ["answer", "drivers", "trust", "map", "rules", "equation", "appendix"]
+    churn(config={"sections": usual}).save(tmp_path / "r.pptx")
+    assert titles(tmp_path / "r.pptx") == titles(folder / "churn.pptx")
+
+
+def test_a_name_like_markup_leaves_the_workbook_of_a_chart_whole(reports, tmp_path):
+    chart = BarChart("Plans", (Bar("<r>a&b</r>", 1, "1"),))
+    path = written(tmp_path / "r.docx", [Section("drivers", (chart,))], reports)
+    assert sheets(path)[0][1][0] == "<r>a&b</r>"
 
 
 def unknown_sections():

@@ -8,6 +8,7 @@ from typing import Any
 from pptx.chart.data import CategoryChartData, XyChartData
 from xlsxwriter import Workbook
 
+from explainer.documents.formulas import write_text
 from explainer.words.blocks import Bar, BarChart, LineChart, Tone
 
 Rows = Sequence[Sequence[str | float | None]]
@@ -81,7 +82,7 @@ def _workbook(rows: Rows) -> bytes:
         for y, row in enumerate(rows):
             for x, value in enumerate(row):
                 if isinstance(value, str):
-                    sheet.write_string(y, x, value)
+                    write_text(sheet, y, x, value)
                 elif value is not None:
                     sheet.write_number(y, x, value)
     return file.getvalue()

@@ -24,7 +24,12 @@ from explainer.documents.office.word_styles import (
     theme_document,
     word_xml,
 )
-from explainer.documents.office.word_tables import WordTable, add_grid, add_runs, dress
+from explainer.documents.office.word_tables import (
+    WordTable,
+    add_grid,
+    add_runs,
+    set_rule_and_fill,
+)
 from explainer.documents.pages import Pages
 from explainer.pictures.diagram import Diagram
 from explainer.pictures.typeface import wrap
@@ -58,9 +63,11 @@ def document_of(sections: Sequence[Section], pages: Pages, theme: ThemeFile | No
         file = own_document(look, paper)
     writer = Writer(file, pages, look)
     writer.add_masthead(sections)
+    annex = [section for section in sections if section.in_annex]
     for section in sections:
-        for block in section.blocks:
-            writer.add(block)
+        if annex and section is annex[0]:
+            writer.add_annex_banner()
+        writer.add_section(section)
     writer.add_page_numbers()
     return as_bytes(file, pages)
 
@@ -115,6 +122,17 @@ class Writer:
         for inherited in self.file.styles["Footer"].paragraph_format.tab_stops:
             stops.add_tab_stop(inherited.position, WD_TAB_ALIGNMENT.CLEAR)
         stops.add_tab_stop(Pt(self.width - 1), WD_TAB_ALIGNMENT.RIGHT)
+
+    def add_annex_banner(self) -> None:
+        say = self.pages.wording.say
+        self._paragraph("Report Annex", f"{say('page.annex')}. {say('page.annex_starts')}")
+
+    def add_section(self, section: Section) -> None:
+        for place, block in enumerate(section.blocks):
+            self.add(block)
+            is_introduction = place == 1 and isinstance(block, Paragraph)
+            if is_introduction and len(section.blocks) > 2:
+                self._keep_with_what_follows()
 
     def add(self, block: Block) -> None:
         match block:
@@ -256,7 +274,7 @@ class Writer:
 
     def _fill_callout(self, cell: Any, callout: Callout) -> None:
         edge, fill = MOODS[callout.mood]
-        dress(cell, "top", edge, 3, fill)
+        set_rule_and_fill(cell, "top", edge, 3, fill)
         self._paragraph("Heading 3", callout.heading, cell).paragraph_format.space_before = Pt(5)
         for paragraph in callout.paragraphs:
             self._add_text(paragraph, "Report Panel", cell)

@@ -15,7 +15,7 @@ from explainer.documents.office.look import LANGUAGES, Look, write_theme
 from explainer.documents.office.package import keep_only, remove
 from explainer.documents.office.theme_file import ThemeFile, reading
 from explainer.errors import ExplainerError
-from explainer.pictures.palette import INK, MUTED, SLATE
+from explainer.pictures.palette import INK, MUTED, SLATE, WHITE
 from explainer.pictures.shapes import PAGE_WIDTH
 
 PAPERS = {"A4": (595.3, 841.9), "Letter": (612.0, 792.0)}
@@ -35,6 +35,7 @@ class WordStyle:
     before: float = 0.0
     after: float = 0.0
     keeps_with_next: bool = False
+    fill: str | None = None
 
 
 STYLES = {
@@ -45,6 +46,7 @@ STYLES = {
     "Caption": WordStyle(9, MUTED, after=4, keeps_with_next=True),
     "Footer": WordStyle(SMALL_TYPE, MUTED),
     "Report Eyebrow": WordStyle(10, None, bold=True, before=22, after=1, keeps_with_next=True),
+    "Report Annex": WordStyle(10, WHITE, bold=True, before=22, keeps_with_next=True, fill=INK),
     "Report Lead": WordStyle(12.5, SLATE, after=8),
     "Report Note": WordStyle(9, MUTED, before=4, after=4),
     "Report Table": WordStyle(TABLE_TYPE, before=0.5, after=0.5),
@@ -61,6 +63,10 @@ def word_xml(tag: str, attributes: str = "", inside: str = "") -> Any:
 
 def rgb(colour: str) -> RGBColor:
     return RGBColor.from_string(colour[1:])
+
+
+def shading(colour: str) -> Any:
+    return word_xml("w:shd", f'w:val="clear" w:color="auto" w:fill="{colour[1:]}"')
 
 
 def text_block(document: Any) -> tuple[float, float]:
@@ -164,3 +170,9 @@ def _define(style: Any, wanted: WordStyle, look: Look) -> None:
     spacing.space_before, spacing.space_after = Pt(wanted.before), Pt(wanted.after)
     spacing.line_spacing, spacing.keep_with_next = 1.0, wanted.keeps_with_next
     spacing.first_line_indent, spacing.widow_control = Pt(0), True
+    if wanted.fill:  # with a border of the same colour, which is a paragraph's only padding
+        edge = f'w:val="single" w:sz="4" w:space="4" w:color="{wanted.fill[1:]}"'
+        sides = "".join(f"<w:{side} {edge}/>" for side in ("top", "left", "bottom", "right"))
+        (following,) = style.element.xpath("w:pPr/w:spacing")
+        following.addprevious(word_xml("w:pBdr", inside=sides))
+        following.addprevious(shading(wanted.fill))

@@ -18,7 +18,7 @@ from explainer.documents.office.runs import (
 )
 from explainer.documents.office.table_widths import table_widths
 from explainer.documents.office.word_drawings import add_picture, bar_png
-from explainer.documents.office.word_styles import SMALL_TYPE, TABLE_TYPE, rgb, word_xml
+from explainer.documents.office.word_styles import SMALL_TYPE, TABLE_TYPE, rgb, shading, word_xml
 from explainer.pictures.palette import INK, MUTED, RULE
 from explainer.pictures.scale import Scale
 from explainer.words.blocks import Cell, TextTable
@@ -43,12 +43,11 @@ def add_grid(document: Any, rows: int, widths: Sequence[float], beside: float, a
     return table
 
 
-def dress(cell: Any, side: str, colour: str, points: float, fill: str | None) -> None:
-    """A rule along one side, and a fill."""
+def set_rule_and_fill(cell: Any, side: str, colour: str, points: float, fill: str | None) -> None:
     rule = f'<w:{side} w:val="single" w:sz="{round(8 * points)}" w:color="{colour[1:]}"/>'
     cell._tc.tcPr.append(word_xml("w:tcBorders", inside=rule))
     if fill:
-        cell._tc.tcPr.append(_shading(fill))
+        cell._tc.tcPr.append(shading(fill))
 
 
 def add_runs(paragraph: Any, line: Line, usual_size: float) -> None:
@@ -62,11 +61,7 @@ def add_runs(paragraph: Any, line: Line, usual_size: float) -> None:
         if run.colour != INK:
             written.font.color.rgb = rgb(run.colour)
         if run.highlight:
-            written.element.get_or_add_rPr().append(_shading(run.highlight))
-
-
-def _shading(colour: str) -> Any:
-    return word_xml("w:shd", f'w:val="clear" w:color="auto" w:fill="{colour[1:]}"')
+            written.element.get_or_add_rPr().append(shading(run.highlight))
 
 
 @dataclass(frozen=True)
@@ -84,7 +79,7 @@ class WordTable:
         head, *rows = table.rows
         head._tr.trPr.append(word_xml("w:tblHeader"))
         for place, (cell, text) in enumerate(zip(head.cells, column_heads(block), strict=True)):
-            dress(cell, "bottom", INK, 1, None)
+            set_rule_and_fill(cell, "bottom", INK, 1, None)
             cell._tc.tcPr.append(word_xml("w:vAlign", 'w:val="bottom"'))
             self._write(cell, [(Run(text, SMALL_TYPE, MUTED, bold=True),)], place, keeps=True)
         for number, (row, content) in enumerate(zip(rows, block.rows, strict=True), start=1):
@@ -98,7 +93,7 @@ class WordTable:
         self, cell: Any, content: Cell, place: int, width: float, indent: float, keeps: bool
     ) -> None:
         room, fill = width - 2 * PADDING - indent, mark_fill(content, self.look)
-        dress(cell, "bottom", RULE, 0.5, fill)
+        set_rule_and_fill(cell, "bottom", RULE, 0.5, fill)
         cell._tc.tcPr.append(word_xml("w:vAlign", 'w:val="center"'))
         self._write(
             cell, cell_lines(content, room, TABLE_TYPE, SMALL_TYPE, self.look), place, keeps
