@@ -33,16 +33,16 @@ def smallest_change(
     if isnan(verdict):
         return ()
     edges = edges_by_column(printed.conditions)
-    dials = {
-        index: _Dial(printed.schema.columns[index], float(case[index]), edges[index])
+    case_columns = {
+        index: _CaseColumn(printed.schema.columns[index], float(case[index]), edges[index])
         for index in edges
     }
-    for leaf, failed in _nearest_leaves(tree, dials):
+    for leaf, failed in _nearest_leaves(tree, case_columns):
         if tree.predictions[leaf] == verdict or limits.fixed & {c.column for c in failed}:
             continue
         # The new value must get there by the printed cuts too, or the reader would not follow.
         shown = {condition.column: condition for condition in printed.path(leaf)}
-        choices = [dials[c.column].settings(c & shown[c.column]) for c in failed]
+        choices = [case_columns[c.column].settings(c & shown[c.column]) for c in failed]
         trials = np.array(list(islice(product(*choices), MOST_TRIALS))).reshape(-1, len(failed))
         columns = [condition.column for condition in failed]
         for values in trials[limits.allow(case, dict(zip(columns, trials.T, strict=True)))][:1]:
@@ -58,7 +58,7 @@ def _prediction(tree: Tree, case: Sequence[float]) -> float:
     return nan if leaf == NO_ANSWER else float(tree.predictions[leaf])
 
 
-class _Dial:
+class _CaseColumn:
     """One column of the case: how far it is from passing a condition, and what to set it to."""
 
     def __init__(self, column: Column, value: float, edges: set[float]) -> None:
@@ -109,7 +109,9 @@ class _Dial:
         return [(1, decimals) for decimals in range(first, first + MAX_REFINEMENTS)]
 
 
-def _nearest_leaves(tree: Tree, dials: dict[int, _Dial]) -> Iterator[tuple[int, list[Condition]]]:
+def _nearest_leaves(
+    tree: Tree, case_columns: dict[int, _CaseColumn]
+) -> Iterator[tuple[int, list[Condition]]]:
     """Each leaf with the conditions that the case fails. Going down a branch never costs less."""
     pending: list[tuple[tuple[int, int, float], int, dict[int, Condition], list[Condition]]]
     pending = [((0, 0, 0.0), 0, {}, [])]
@@ -119,8 +121,8 @@ def _nearest_leaves(tree: Tree, dials: dict[int, _Dial]) -> Iterator[tuple[int, 
             yield node, failed
         for child in tree.children[node]:
             below = narrowed(merged, tree.answer(child))
-            failed = [c for c in below.values() if not c.holds(dials[c.column].value)]
-            distances = [dials[c.column].distance(c) for c in failed]
+            failed = [c for c in below.values() if not c.holds(case_columns[c.column].value)]
+            distances = [case_columns[c.column].distance(c) for c in failed]
             cost = distances.count(inf), len(failed), sum(filter(isfinite, distances))
             if not any(condition.is_empty for condition in failed):
                 heappush(pending, (cost, child, below, failed))

@@ -67,8 +67,8 @@ def rate_change(
     errors = np.array([step.error if step else 0.0 for step in steps])
     between = shares @ (levels - shares @ levels) ** 2
     return RateChange(
-        before=float(first @ old),
-        after=float(second @ new),
+        before=float(sizes @ old / sizes.sum()),  # by counts, so that 100% is exactly 1
+        after=float(counts @ new / counts.sum()),
         cases=int(counts.sum()),
         mix=float((second - first) @ levels),
         behaviour=float(shares @ (new - old)),

@@ -146,7 +146,7 @@ class Diagram:
         # Text is cut short only where it would be in the roomiest style too.
         for layout in layouts:
             if layout.fits(PAGE_WIDTH, high) and layout.cut_texts <= layouts[0].cut_texts:
-                wide, used, shapes = _aired(layout, high).draw(PAGE_WIDTH, high)
+                wide, used, shapes = _spaced_out(layout, high).draw(PAGE_WIDTH, high)
                 return Picture(wide, used, self.words.description(), shapes)
         options = (IndentedDrawing(content, lines, gap) for lines in (3, 2) for gap in (4, 2))
         return next((self._indented(each) for each in options if each.height <= high), None)
@@ -159,7 +159,7 @@ def _in_every_style(content: Content) -> list[Drawing]:
     return [Drawing(content, style) for style in STYLES]
 
 
-def _aired(layout: Drawing, high: float) -> Drawing:
+def _spaced_out(layout: Drawing, high: float) -> Drawing:
     """With the leaves further apart, as far as the page has room."""
     leaves = sum(not children for children in layout.content.children.values())
     gap = min(ROOMY_GAP, layout.style.gap + (high - layout.breadth - 1) / leaves)

@@ -169,3 +169,8 @@ def test_every_broken_column_is_on_the_page():
     check = explainer.explain(TREE, data=THEN).check(broken)
     changes = check.to_dict()["changes"]
     assert len(changes) == 4 and all(each["text"] in words(check) for each in changes)
+
+
+def test_an_outcome_that_every_case_has_is_at_100_percent():
+    check = explainer.explain(THEN, target="plan").check(NOW.assign(plan="pro"))
+    assert "to 100%" in words(check) and "99.9" not in words(check)

@@ -106,7 +106,8 @@ def column_of(blocks: Sequence[Block], pages: Pages, look: Look) -> SlideColumn:
 
 def _parts(block: Block, pages: Pages, look: Look) -> Iterator[Piece | Heading | Paragraph]:
     if isinstance(block, TextTable | BarChart | LineChart):
-        yield from [Heading(block.title, 3)] if block.title else []
+        if block.title:
+            yield Heading(block.title, 3)
         yield from notes(block.caption)
     match block:
         case Heading() | Paragraph():
