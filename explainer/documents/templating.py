@@ -7,7 +7,6 @@ import jinja2
 
 from explainer.documents.escaping import as_markdown
 from explainer.documents.pages import Pages
-from explainer.documents.text_only import for_text_only
 from explainer.errors import ExplainerError, suggestion
 from explainer.pictures import palette
 from explainer.pictures.column_widths import column_widths
@@ -72,7 +71,6 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
         "line_picture": line_picture,
         "column_widths": column_widths,
         "flattened": flattened,
-        "for_text_only": for_text_only,
         "kind_of": lambda block: type(block).__name__,
         "families": FAMILIES,
     }
