@@ -28,6 +28,7 @@ CLEARLY_BETTER = 4.0  # standard errors, which allows for the many rivals that a
 LEAST_RISE = 2.5  # standard errors, which a single cut through noise reaches
 MOST_SWAPPED = 30  # columns
 MANY_UNKNOWN = 0.1
+ROUNDING = 1e-6
 
 Outputs = Callable[[Sequence[Floats]], Floats]
 
@@ -114,6 +115,7 @@ def _check_against_rivals(
     given = outputs(rows.values)
     losses = _losses(given, rows.outcome)
     answered, guess = np.isfinite(losses), _loss_of_a_guess(rows)
+    rise = rises_with_outcome(given, rows.outcome).mean()
     if rows.schema.is_regression and _is_off_scale(given[:, 0], rows.outcome):
         raise ExplainerError(
             f'The outcome "{supplied.target}" in {supplied.name} is nowhere near the numbers that '
@@ -124,7 +126,11 @@ def _check_against_rivals(
 
     def is_better(values: Sequence[Floats]) -> bool:
         assert rows.outcome is not None
-        altered = _losses(outputs(values), rows.outcome)
+        answers = outputs(values)
+        # Where outcomes have shifted, wrong inputs can suit the new level while they sort worse.
+        if rises_with_outcome(answers, rows.outcome).mean() < rise - ROUNDING:
+            return False
+        altered = _losses(answers, rows.outcome)
         # Sending every row one way can beat a weighted or outdated model, and shows nothing.
         if not altered[answered].sum() < answered.sum() * guess:
             return False

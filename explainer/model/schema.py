@@ -50,6 +50,7 @@ class Column:
     # Roughly how large the numbers that the model learned were: it tells if "12%" is 12 or 0.12.
     magnitude: float | None = field(default=None, compare=False)
     has_unseen: bool = False  # likewise known to occur: categories that are not listed
+    fill: float | None = field(default=None, compare=False)  # what an imputer makes of a blank
 
     @property
     def unseen_code(self) -> int:

@@ -156,3 +156,14 @@ def test_segments_share_out_every_case_and_equal_a_recount(seed):
             assert segment[f"{prefix}rate"] == (
                 pytest.approx(inside.mean()) if len(inside) > 4 else None
             )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rise_in_the_outcome_is_not_taken_for_a_lost_scaler(seed):
+    def worsened(test):
+        test.loc[np.random.default_rng(seed).random(len(test)) < 0.25, "Status"] = "bad"
+        return test
+
+    credit = real("modeldata", "credit_data")
+    report, *_ = judged(small_tree(max_depth=4), credit, "Status", seed, worsened)
+    assert "drift" in printed.kinds(report.to_dict())

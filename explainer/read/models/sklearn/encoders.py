@@ -77,7 +77,8 @@ def filled(imputer: Record, index: int, feature: Feature) -> Feature:
             result[found] = fill
         return result
 
-    return feature.then(marker.step(apply, line=(1.0, 0.0)))
+    is_number = marker.is_nan and isinstance(fill, int | float) and fill == fill
+    return feature.then(marker.step(apply, line=(1.0, 0.0), fill=fill if is_number else None))
 
 
 def is_kept(imputer: Record, index: int) -> bool:

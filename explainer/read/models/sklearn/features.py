@@ -28,6 +28,7 @@ class Step:
     labels: tuple[Label | None, ...] | None = None  # those it knows, if it can take labels
     encodes: bool = False  # it turns labels into numbers
     expects_blanks: bool = False
+    fill: float | None = None  # the number that it puts in place of a blank
     extent: tuple[float, float] | None = None  # the plausible inputs
     undefined_to: float | None = None  # it has no value for inputs up to this one
 
@@ -61,6 +62,12 @@ class Feature:
         """The plausible values of the original column, where a scaler saw them unchanged."""
         changing = (step for step in self.steps if step.extent or step.line != (1.0, 0.0))
         return next((step.extent for step in changing), None)
+
+    @property
+    def fill(self) -> float | None:
+        """What a blank becomes, in the column's own units, where an imputer saw those."""
+        changing = (step for step in self.steps if step.fill is not None or step.line != (1.0, 0.0))
+        return next((step.fill for step in changing), None)
 
     def numbers(self, values: Floats) -> Floats:
         for step in self.steps:

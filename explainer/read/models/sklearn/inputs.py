@@ -142,7 +142,9 @@ def _column(name: str, features: list[Feature]) -> Column:
     has_blanks = takes_blank and any(map(_expects_blanks, features))
     if categories is None:
         floor = max((x for x in map(floor_of, features) if x is not None), default=None)
-        return Column(name, takes_blank=takes_blank, has_blanks=has_blanks, floor=floor)
+        fills = {feature.fill for feature in features}
+        fill = fills.pop() if len(fills) == 1 else None
+        return Column(name, takes_blank=takes_blank, has_blanks=has_blanks, floor=floor, fill=fill)
     if not refused[-2]:
         return Column(name, Kind.CATEGORY, categories, takes_blank, True, has_blanks)
     accepted = tuple(label for label, no in zip(categories, refused, strict=False) if not no)
