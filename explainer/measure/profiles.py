@@ -110,6 +110,9 @@ def even_edges(column: Column, values: Floats, cuts: list[float], most: int) -> 
     edges = list(cuts)
     shares = (np.arange(1, most)[:, None] + [-0.25, 0.25]) / most
     for low, high in np.quantile(ordered, shares):
+        if low == high and column.kind is Kind.NUMBER and high < ordered[-1]:
+            # Many rows share this value, so any number short of the next one parts them alike.
+            high = np.nextafter(ordered[np.searchsorted(ordered, low, side="right")], -inf)
         edge = _round_edge(column, low, high)
         places = np.searchsorted(ordered, [edge, -inf, inf, *edges], side="right")
         if len(edges) < most - 1 and np.abs(places[1:] - places[0]).min() >= fewest:

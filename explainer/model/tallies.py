@@ -13,6 +13,7 @@ from explainer.model.schema import Bools, Floats, Ints
 from explainer.model.tree import Tree
 
 Z_95 = 1.959964
+NEARLY_ALL = 0.85  # of some cases, for an average of them to stand for all
 FEWEST_TO_AVERAGE = 5  # an average of fewer rows says little, and comes close to showing a row
 
 
@@ -130,7 +131,7 @@ def record(cells: Tally, which: Ints | slice, is_regression: bool) -> Outcomes |
         return Outcomes(count, tuple(map(int, totals.sum(axis=0))))
     is_known = ~np.isnan(totals[:, 0])
     cases, totals, known = cases[is_known], totals[is_known], int(cases[is_known].sum())
-    if not known:
+    if known < NEARLY_ALL * count:  # a saved tree has no totals for its small groups
         return Outcomes(count)
     mean = float(totals[:, 0].sum()) / known
     between = cases * (totals[:, 0] / np.maximum(cases, 1) - mean) ** 2

@@ -10,7 +10,7 @@ from explainer.words.blocks import Block, Heading, Paragraph, SideBySide, notes
 from explainer.words.challengers import ChallengersPart
 from explainer.words.equation import EquationPart
 from explainer.words.first_split import FirstSplitPart
-from explainer.words.numbers import exact_percent, per_hundred
+from explainer.words.numbers import approximately, exact_percent, per_hundred
 from explainer.words.part import Part
 from explainer.words.preparation import step_sentence
 from explainer.words.sampling import SamplingPart
@@ -18,7 +18,7 @@ from explainer.words.sentences import gap_notes
 from explainer.words.wording import one_line
 
 FEWEST_POINTS = 0.0005  # a smaller loss from shuffling would print as a misleading speck
-MOST_SHUFFLES_LISTED = 6
+MOST_SHUFFLES_LISTED, MOST_FILLS_LISTED = 6, 8
 
 
 class AppendixPart(Part):
@@ -31,7 +31,7 @@ class AppendixPart(Part):
         right = (
             *SamplingPart.of_report(findings, wording).blocks(),
             *self._topic("preparation", self._preparation()),
-            *self._topic("blanks", blanks),
+            *self._topic("blanks", [*self._fills(), *blanks]),
             *self._topic("shuffling", self._shuffling()),
         )
         return [
@@ -53,6 +53,18 @@ class AppendixPart(Part):
     def _topic(self, name: str, sentences: Iterable[str]) -> list[Block]:
         text = notes(*sentences)
         return [Heading(self.say(f"appendix.{name}"), 3), *text] if text else []
+
+    def _fills(self) -> Iterator[str]:
+        """The numbers that an imputer puts in place of blanks, in the columns that matter most."""
+        wording, columns, filled = self.wording, self.findings.schema.columns, []
+        for index in self.findings.ranked_columns:
+            if (fill := columns[index].fill) is not None and columns[index].has_blanks:
+                value = wording.value(index, approximately(fill, digits=4))
+                filled.append(
+                    self.say("note.filled_with", column=wording.column(index), value=value)
+                )
+        if filled:
+            yield self.say("note.filled", fills=wording.listed(filled, most=MOST_FILLS_LISTED))
 
     def _preparation(self) -> Iterator[str]:
         if (record := self.findings.evidence.preparation) and record.steps:

@@ -85,6 +85,7 @@ def test_a_model_comes_back_exactly(classes):
 
 
 NOT_SAVED = {
+    "Column.fill",  # our own trees have no imputer
     *("Origin.grown_here", "Evidence.subject", "Evidence.preparation", "Evidence.doubts"),
     *("Evidence.rare", "Sample.answers", "Sample.fair_contest", "Contest.is_matched"),
     *("Tree.own_route", "Evidence.breakdowns", "Evidence.comparison", "Evidence.samplings"),

@@ -340,3 +340,10 @@ def test_the_senders_decision_opens_the_box_and_never_hides_a_reason_to_wait():
     noise = rows.assign(outcome=rows.outcome.sample(frac=1, random_state=1).to_numpy())
     failed = words(explainer.explain(noise, target="outcome", config=config, max_depth=4))
     assert "Call them <this> week. Base no decision on this model" in failed
+
+
+def test_the_number_that_an_imputer_fills_in_is_said():
+    rows = customers()
+    rows.loc[::9, "age"] = np.nan
+    tree = fitted(DecisionTreeClassifier(max_depth=3, random_state=0), rows, "outcome")
+    assert f"age with {rows.age.median():g}" in words(explainer.explain(tree))
