@@ -69,7 +69,7 @@ def contrast(
         solid = [
             band
             for band in bands
-            if band.record.cases >= SOLID_BAND and not is_pooled(band.condition, schema)
+            if band.record.cases >= SOLID_BAND and _is_telling(band.condition, schema)
         ]
         solid.sort(key=lambda band: band.record.level(subject))
         if len(solid) > 1:
@@ -78,6 +78,14 @@ def contrast(
     met = {e for c in asked if c.column == profile.bands[0].column for e in c.edges} - {-inf, inf}
     familiar = [each for each in clear if met.intersection(each.high.condition.edges)]
     return max(familiar or clear, key=lambda each: each.clearness, default=None)
+
+
+def _is_telling(band: Condition, schema: Schema) -> bool:
+    """Not "all others", nor a category that only says that the answer is not known."""
+    if is_pooled(band, schema):
+        return False
+    labels = schema.columns[band.column].categories
+    return not (labels and band.edges and str(labels[band.codes[0]]).casefold() == "unknown")
 
 
 def is_reversed(found: Contrast, driver: Driver) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isnan, sqrt
 
-from explainer.findings.groups import SMALL_GROUP, Group
-from explainer.findings.segments import Segment, common_branch, description
+from explainer.findings.groups import SMALL_GROUP
+from explainer.findings.segments import Leaves, Segment, common_branch, description
 from explainer.findings.summary import Findings
 from explainer.model.conditions import Condition
 from explainer.model.tallies import Z_95, Outcomes
@@ -14,7 +14,7 @@ MOST_CONDITIONS = 2
 LEADING_SHARE = 0.2  # of the outcome: cases with less of it are only an extreme
 LEADING_SIZE = 0.1  # of the cases, for a number
 KEPT_IN_TEST = 0.6  # of the gap
-SEGMENT_BONUS, ALL_BONUS, NEARLY_AS_GOOD = 1.3, 1.6, 0.5
+SEGMENT_BONUS, ALL_BONUS, NEARLY_AS_GOOD = 1.6, 2.0, 0.45
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class Gap:
 @dataclass(frozen=True)
 class Spotlight:
     conditions: tuple[Condition, ...]
-    letters: tuple[str, ...]  # the segments that these cases make up, if they are whole ones
+    letters: tuple[str, ...]  # the segments that lie wholly among these cases
+    has_others: bool  # part of another segment does too
     shown: Gap
     tested: Gap | None
 
@@ -55,63 +56,47 @@ def spotlights(findings: Findings, high: Sequence[Segment]) -> list[Spotlight]:
     every_high = tuple(segment.letter for segment in high)
     found = [
         spotlight
-        for conditions, letters, groups in _candidates(findings, high)
+        for conditions, leaves in _candidates(findings, high)
         if 0 < len(conditions) <= MOST_CONDITIONS
-        and (spotlight := _spotlight(findings, conditions, letters, groups))
-        and (letters == every_high or _is_large(spotlight.shown, findings.focus))
+        and (spotlight := _spotlight(findings, conditions, leaves))
+        and (spotlight.letters == every_high or _is_large(spotlight.shown, findings.focus))
     ]
 
     def worth(each: Spotlight) -> float:
         bonus = ALL_BONUS if each.letters == every_high else SEGMENT_BONUS
-        return each.shown.clearness * (bonus if each.letters else 1.0)
+        return each.shown.clearness * (1.0 if each.has_others else bonus)
 
     best = max(map(worth, found), default=0.0)
     return sorted((each for each in found if worth(each) >= NEARLY_AS_GOOD * best), key=worth)[::-1]
 
 
-Candidate = tuple[tuple[Condition, ...], tuple[str, ...], Sequence[Group]]
-
-
-def _candidates(findings: Findings, high: Sequence[Segment]) -> Iterator[Candidate]:
+def _candidates(
+    findings: Findings, high: Sequence[Segment]
+) -> Iterator[tuple[tuple[Condition, ...], Leaves]]:
     """Each holds the first of the high segments, so that page one tells one story."""
     tree = findings.outline.tree
     for end in range(1, len(high) + 1):
-        run = high[:end]
-        if conditions := description(tree, tuple(leaf for s in run for leaf in s.leaves)):
-            yield conditions, tuple(s.letter for s in run), [s.group for s in run]
+        leaves = tuple(leaf for segment in high[:end] for leaf in segment.leaves)
+        yield description(tree, leaves) or (), leaves
     for node in tree.lineage(common_branch(tree, high[0].leaves)) if high else ():
-        yield (
-            findings.branches[node].conditions,
-            _letters(findings, node),
-            [findings.branches[node]],
-        )
-
-
-def _letters(findings: Findings, node: int) -> tuple[str, ...]:
-    """The segments that make up a branch; none if it cuts through one."""
-    branch = set(range(node, int(findings.outline.tree.ends[node])))
-    within = [each for each in findings.segments if branch.intersection(each.leaves)]
-    if all(branch.issuperset(each.leaves) for each in within):
-        return tuple(each.letter for each in within)
-    return ()
+        yield tree.path(node), tuple(n for n in tree.leaves.tolist() if node <= n < tree.ends[node])
 
 
 def _spotlight(
-    findings: Findings,
-    conditions: tuple[Condition, ...],
-    letters: tuple[str, ...],
-    groups: Sequence[Group],
+    findings: Findings, conditions: tuple[Condition, ...], leaves: Leaves
 ) -> Spotlight | None:
-    everyone = findings.branches[0]
+    everyone, groups = findings.branches[0], [findings.branches[leaf] for leaf in leaves]
     shown = _gap(findings, list(map(findings.counted, groups)), findings.counted(everyone))
     if shown is None or shown.size <= 0:
         return None
-    if not (findings.past and findings.on_new and findings.on_new.is_conclusive):
-        return Spotlight(conditions, letters, shown, None)
-    tested = _gap(findings, [group.new for group in groups], everyone.new)
-    if tested is None or tested.clearness < Z_95 or tested.size < KEPT_IN_TEST * shown.size:
-        return None
-    return Spotlight(conditions, letters, shown, tested)
+    tested = None
+    if findings.past and findings.on_new and findings.on_new.is_conclusive:
+        tested = _gap(findings, [group.new for group in groups], everyone.new)
+        if tested is None or tested.clearness < Z_95 or tested.size < KEPT_IN_TEST * shown.size:
+            return None
+    whole = [each for each in findings.segments if set(each.leaves) <= set(leaves)]
+    has_others = sum(len(each.leaves) for each in whole) < len(leaves)
+    return Spotlight(conditions, tuple(each.letter for each in whole), has_others, shown, tested)
 
 
 def _is_large(gap: Gap, focus: int | None) -> bool:

@@ -10,10 +10,11 @@ from explainer.words.part import Part
 from explainer.words.trust import TrustPart
 from explainer.words.wording import one_line
 
+FAR_CLOSER = 0.6  # of the model's error
 CLEARLY_LOW = 0.6  # of the overall rate
 _PROTECTED = re.compile(
     r"\b(sex|gender|male|female|race|ethnic\w*|colou?r of skin|skin colou?r|black|hispanic|afam"
-    r"|african|minority|religio\w*|nationality|disab\w*|pregnant)\b|성별|인종|종교|국적|장애",
+    r"|african|minority|religio\w*|christian|muslim|jewish|hindu|nationality|disab\w*|pregnant)\b|성별|인종|종교|국적|장애",
     re.IGNORECASE,
 )
 
@@ -77,6 +78,8 @@ class ActionPart(Part):
             return self.say("action.focus", segments=names), [*sentences, self._next_step()]
         if self.verdict == "untested":
             return self.say("action.test"), [self.say("action.test_text")]
+        if self._equation_is_far_closer:
+            return self.say("action.equation"), [self._next_step(self.say("action.equation_text"))]
         if findings.schema.is_regression:
             plan = self.say("action.plan_text", target=self.wording.target)
             return self.say("action.plan"), [self._next_step(plan), self._spread()]
@@ -85,6 +88,14 @@ class ActionPart(Part):
             return self.say("action.sort"), [step]
         sentences = [self.say("action.no_segment_text"), self._own_ranking()]
         return self.say("action.no_segment"), sentences
+
+    @property
+    def _equation_is_far_closer(self) -> bool:
+        findings, contest = self.findings, self.findings.contest
+        if contest is None or not findings.schema.is_regression or findings.is_equation:
+            return False
+        is_clear = contest.tree - contest.other > contest.margin
+        return is_clear and contest.other < FAR_CLOSER * contest.tree
 
     def _has_a_leader(self, first: Priority) -> bool:
         """Of several segments, the highest in the past is the highest in the test too."""

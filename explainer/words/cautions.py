@@ -114,6 +114,8 @@ class CautionsPart(Part):
     def _weak(self) -> str:
         best, focus = self.findings.performance, self.findings.focus
         assert best
+        if skill(best, focus) == "unproven":
+            return self.say("why_doubt.small_test")
         if best.ranks_well(focus):
             return self.say(f"why_doubt.only_ranks_{self.wording.task}")
         return self.say("why_doubt.weak")

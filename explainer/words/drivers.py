@@ -27,6 +27,8 @@ class DriversPart(Part):
     @property
     def _heading(self) -> str:
         first, *others = self.findings.drivers
+        if self.has_failed:
+            return self.say("drivers.heading_failed", column=self.wording.column(first.column))
         if others and percent(others[0].share) == percent(first.share):
             columns = self.wording.columns([first.column, others[0].column])
             return self.say("drivers.heading_tie", columns=columns)

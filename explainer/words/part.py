@@ -59,7 +59,10 @@ class Part:
         """Beside segments that held, page one gives the counts that "weak" would only sum up."""
         if self.verdict == "ranks_only" and self.priority and self.findings.on_new:
             return []
-        return [each for each in self.cautions if each.is_serious]
+        beside_the_point = (
+            ("seldom_finds", "never_predicts", "small_groups") if self.has_failed else ()
+        )
+        return [c for c in self.cautions if c.is_serious and c.kind not in beside_the_point]
 
     def tone(self, segment: Segment) -> Tone:
         findings = self.findings

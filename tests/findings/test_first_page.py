@@ -116,7 +116,7 @@ def test_the_printed_conditions_hold_just_the_segment(seed, kind):
 def test_the_opening_lines_and_the_contrasts_equal_a_recount(seed, kind):
     report, train, test = reported(seed, kind)
     headline, lead, *blocks = first_page(report)
-    segments, rest = re.search(r"(segments? [A-F, and]+)?\)? it was(.*)", lead.text).groups()
+    segments, rest = re.search(r"(segments? [A-F, and]+).*? it was(.*)", lead.text).groups()
     clause = re.search(r"cases ((?:aged|whose) .*?)(?:, against|$)", headline.text)
     figures = iter(re.findall(r"(?:^|rest|against|gave|and) ([\d.]*\d)", rest))
     for rows in (train, test):
@@ -196,3 +196,10 @@ def test_a_plain_count_that_another_column_reverses_is_called_misleading():
     report = explainer.explain(fitted(LogisticRegression(), rows, "outcome"), data=rows)
     assert [b.title for b in first_page(report) if isinstance(b, BarChart)] == ["Age"]
     assert "Smoker: misleading by itself" in words(report)
+
+
+def test_a_far_closer_equation_is_what_page_one_recommends():
+    rows = table("openintro", "fastfood")[["calories", "total_fat", "total_carb", "protein"]]
+    assert "estimate with the equation" in words(
+        explainer.explain(rows.dropna(), target="calories")
+    )
