@@ -1,6 +1,9 @@
 """Filling in a template, ours or the sender's."""
 
+import sys
+from contextlib import suppress
 from functools import cache
+from importlib.util import cache_from_source
 from pathlib import Path
 
 import jinja2
@@ -19,6 +22,24 @@ from explainer.words.wording import one_line
 
 _OURS = jinja2.PackageLoader("explainer.templates", "")
 _SUFFIXES = (".html", ".css", ".svg", ".md", ".txt", "en.toml", "ko.toml")
+
+
+class _BesideTheBytecode(jinja2.FileSystemBytecodeCache):
+    """Compiling is an eighth of a small report's time. It is kept where and when Python's is."""
+
+    def __init__(self) -> None:
+        folder = Path(cache_from_source(__file__)).parent
+        super().__init__(str(folder), "%s.jinja.pyc")
+
+    def get_source_checksum(self, source: str) -> str:
+        """Jinja's version and this file's settings shape the code too."""
+        changed = Path(__file__).stat().st_mtime_ns
+        return super().get_source_checksum(f"{jinja2.__version__} {changed} {source}")
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        if not sys.dont_write_bytecode:
+            with suppress(OSError):
+                super().dump_bytecode(bucket)
 
 
 def render(name: str, pages: Pages, **values: object) -> str:
@@ -55,7 +76,8 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        optimized=False,  # a template is compiled for one use, so folding constants only costs
+        bytecode_cache=_BesideTheBytecode() if overrides is None else None,
+        optimized=False,  # folding constants costs more than it saves
         cache_size=400 if overrides is None else 0,  # the sender may add a file between reports
     )
     environment.filters |= {"m": as_markdown, "one_line": one_line}
