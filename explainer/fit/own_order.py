@@ -12,16 +12,18 @@ from numpy.typing import NDArray
 from explainer.fit.cart.categories import category_codes
 from explainer.model.schema import Column, Floats, Ints, Kind, Rows
 
+LONG_TABLE, WIDE_TABLE, FEW_COLUMNS = 100_000, 10, 3
 BLANK_PLACE = -0.3183  # outside 0 to 1, where the values are put
 
 
 def row_order(rows: Rows) -> Ints:
     """Only rows that are alike in every column and the outcome keep the table's order."""
-    scores = _scores(rows)
-    order = scores.argsort()
-    is_repeat = np.diff(scores[order]) == 0
-    if not is_repeat.any():
-        return order
+    for columns in _columns_to_try(rows):
+        scores = _scores(rows, columns)
+        order = scores.argsort()
+        is_repeat = np.diff(scores[order]) == 0
+        if not is_repeat.any():
+            return order
     tied = np.flatnonzero(np.append(is_repeat, False) | np.append(False, is_repeat))
     alike = np.sort(order[tied])
     order[tied] = alike[np.lexsort((outcome_keys(rows)[alike], scores[alike]))]
@@ -43,7 +45,8 @@ def class_ranks(rows: Rows) -> Ints:
     counts = np.bincount(classes, minlength=size)
     totals = np.zeros(size)
     if len(np.unique(counts)) < size:
-        totals = np.bincount(classes, np.round(_scores(rows) * 2**20), size).astype(np.float64)
+        scores = _scores(rows, _columns_to_try(rows)[0])
+        totals = np.bincount(classes, np.round(scores * 2**20), size).astype(np.float64)
     return np.lexsort((totals, -counts)).argsort()
 
 
@@ -52,11 +55,19 @@ def column_order(rows: Rows) -> list[int]:
     return sorted(range(len(shapes)), key=shapes.__getitem__)
 
 
-def _scores(rows: Rows) -> Floats:
+def _columns_to_try(rows: Rows) -> list[list[int]]:
+    """A few columns often tell all the rows of a long, wide table apart."""
+    order = column_order(rows)
+    if len(rows) > LONG_TABLE and len(order) > WIDE_TABLE:
+        return [order[:FEW_COLUMNS], order]
+    return [order]
+
+
+def _scores(rows: Rows, columns: list[int]) -> Floats:
     """A weighted sum of each row. Unlike a hash, it hardly moves with a last digit."""
-    weights = 1 + np.random.default_rng(0).random(len(rows.values))
+    weights = 1 + np.random.default_rng(0).random(len(columns))
     scores = np.zeros(len(rows))
-    for index, weight in zip(column_order(rows), weights, strict=True):
+    for index, weight in zip(columns, weights, strict=True):
         scores += _placed(rows.schema.columns[index], rows.values[index], weight)
     return scores
 

@@ -40,8 +40,8 @@ def rounded(tree: Tree, rows: Rows) -> Tree:
 
 def node_figures(tree: Tree, rows: Rows, outputs: Floats) -> tuple[Floats, Floats, Floats]:
     """At each node: the number of rows, their mean outputs, and the variance about those."""
-    leaves, centre = tree.route(rows.values), outputs.mean(axis=0)
-    parts = [np.ones(len(rows)), np.square(outputs - centre).sum(axis=1), *outputs.T]
+    leaves, centre = tree.route(rows.values), np.array([part.mean() for part in outputs.T])
+    parts = [None, _squares(outputs - centre), *outputs.T]
     sums = np.array([np.bincount(leaves, part, len(tree)) for part in parts], dtype=float).T
     for node in range(len(tree) - 1, 0, -1):
         sums[tree.parents[node]] += sums[node]
@@ -57,7 +57,7 @@ def with_round_cuts(tree: Tree, rows: Rows, outputs: Floats) -> Tree:
     if leaves.min() < 0:
         return tree
     means = _means(leaves, outputs, len(tree))
-    error = float(np.square(outputs - means[leaves]).sum())
+    error = float(_squares(outputs - means[leaves]).sum())
     sizes = np.bincount(leaves, minlength=len(tree))
     least = np.maximum(sizes * (1 - MOST_MOVED), np.minimum(sizes, FEWEST_TO_AVERAGE))
     for column, edge in _cuts(tree):
@@ -78,6 +78,11 @@ def with_round_cuts(tree: Tree, rows: Rows, outputs: Floats) -> Tree:
                 tree, sizes, leaves[between] = trial, resized, after
                 break
     return tree
+
+
+def _squares(gaps: Floats) -> Floats:
+    """Each row's sum of them, without the slow reduction along a short axis."""
+    return np.asarray(np.einsum("ij,ij->i", gaps, gaps))
 
 
 def _means(leaves: Ints, outputs: Floats, nodes: int) -> Floats:
