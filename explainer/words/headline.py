@@ -13,7 +13,7 @@ from explainer.words.who import who
 from explainer.words.wording import one_line
 
 MOST_CLASSES_NAMED = 3
-LONGEST_NAMING = 88  # letters, in a headline
+LONGEST_NAMING, LONGEST_WITH_A_FLAG = 88, 56  # letters, in a headline
 MOST_TIMES = 10
 REPEATED = 0.8  # of a gap, in the test
 MAIN_SHARE = 0.5
@@ -116,7 +116,8 @@ class HeadlinePart(Part):
         text = self._who(found)
         # "And" and "or" in one run of text can be read two ways.
         is_mixed = len(found.conditions) > 1 and re.search(r" or (?!more|less)", text)
-        return len(text) <= LONGEST_NAMING and not is_mixed
+        is_laboured = "“" in text and len(text) > LONGEST_WITH_A_FLAG
+        return len(text) <= LONGEST_NAMING and not (is_mixed or is_laboured)
 
     def _who(self, found: Spotlight) -> str:
         return who(self.phrasing, found.conditions)

@@ -162,6 +162,8 @@ class SegmentsPart(Part):
             notes.append(self.say(key, count=self.wording.count(test.of_tree.cases)))
         if findings.evidence.test and np.isnan(findings.evidence.test.groups.totals).any():
             notes.append(self.say("note.withheld"))
+        if findings.has_many_verdicts and findings.outline.is_folded:
+            notes.append(self.say("segments.short_version"))
         if findings.outline.hides_small_groups:
             notes.append(self.say("note.merged"))
         chips = "".join(chip for s in findings.segments for chip in self.who(s, True).chips)
