@@ -16,8 +16,9 @@ from explainer.sql import literals
 from explainer.sql.case import route_expression
 from explainer.sql.engines import ENGINES, Engine
 from explainer.sql.predicates import SqlColumn
+from explainer.sql.stray_text import PLAIN_TEXT
 
-_PLAIN_NUMBER = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$'"
+_PLAIN_NUMBER = f"'{PLAIN_TEXT[Kind.NUMBER]}'"
 # Text as a double, with NULL for whatever is no plain number.
 NUMBER_FROM_TEXT = {
     "duckdb": "TRY_CAST({0} AS DOUBLE)",

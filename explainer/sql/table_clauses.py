@@ -10,7 +10,7 @@ from explainer.errors import UsageError
 from explainer.sql import literals
 from explainer.sql.engines import Engine
 
-_QUERY = re.compile(r"(?is)\s*((--[^\n]*\n|/\*.*?\*/)\s*)*(\(|(select|with|from|values)\b[\s(*])")
+_QUERY = re.compile(r"(?is)\s*((--[^\n]*\n|/\*.*?\*/)\s*)*+(\(|(select|with|from|values)\b[\s(*])")
 _PART = re.compile(r'"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|([^."`]+)')
 _DEPTHS = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 

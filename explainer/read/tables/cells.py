@@ -1,5 +1,6 @@
 """A table as it was given, before any column has a meaning."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -118,6 +119,7 @@ class TextCells:
 
 Cells = CodedCells | TypedCells | TextCells
 UNNAMED = "Unnamed: "  # pandas's name for a column with no header, which a model may have learned
+PANDAS_INDEX = re.compile(r"__index_level_\d+__")  # a column that pandas adds to a Parquet file
 
 
 def between(cells: Cells, start: int, end: int) -> Cells:

@@ -1,7 +1,6 @@
 """Parquet, whole or a part at a time."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,12 +13,18 @@ import pyarrow.parquet
 from explainer.errors import ExplainerError
 from explainer.limits import MAX_TABLE_BYTES, MAX_TABLE_CELLS
 from explainer.read.tables.arrow_columns import arrow_cells, dictionary_cells
-from explainer.read.tables.cells import Cells, CodedCells, Table, as_written, check_names
+from explainer.read.tables.cells import (
+    PANDAS_INDEX,
+    Cells,
+    CodedCells,
+    Table,
+    as_written,
+    check_names,
+)
 from explainer.read.tables.header import empty_error, too_large_error
 
 PART_CELLS = 2**20
 BUFFER_BYTES = 2**16  # for each column; with none, a whole row group is held
-_INDEX = re.compile(r"__index_level_\d+__")
 
 
 def read_parquet(path: Path) -> Table:
@@ -49,6 +54,11 @@ def parquet_parts(path: Path) -> Iterator[tuple[Table, float]]:
             table = Table(names, columns, path.name, place=partial(_row_number, first))
             first += len(batch)
             yield table, first / file.metadata.num_rows
+
+
+def stored_names(path: Path) -> list[str]:
+    with _opened(path) as source:
+        return list(pyarrow.parquet.read_schema(source).names)
 
 
 def _row_number(first: int, row: int) -> str:
@@ -81,7 +91,7 @@ def _with_types_known(source: Any, **options: Any) -> Any:
 
 
 def _names(file: Any, path: Path) -> tuple[str, ...]:
-    names = tuple(name for name in file.schema_arrow.names if not _INDEX.fullmatch(name))
+    names = tuple(name for name in file.schema_arrow.names if not PANDAS_INDEX.fullmatch(name))
     if not names or not file.metadata.num_rows:
         raise empty_error(path.name)
     check_names(names, path.name)

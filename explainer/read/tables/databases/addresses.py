@@ -20,7 +20,12 @@ EXAMPLES = "Give a DuckDB or SQLite file, or a URL such as postgresql://user@hos
 
 _URL = re.compile(r"([a-zA-Z]\w*)(?:\+\w+)?://(.*)", re.DOTALL)
 _HOST = r"(\[[\w:.%]+\]|[\w.%-]*)(:\d{1,5})?"
-_PLACE = re.compile(rf"(?P<hosts>{_HOST}(,{_HOST})*)(/(?P<name>[^?]*))?(\?(?P<options>\w+=.*))?")
+_PLACE = re.compile(rf"(?P<hosts>{_HOST}(,{_HOST})*)(/(?P<name>[^?]*))?(\?(?P<options>[\w.]+=.*))?")
+# How the text before an @ ends, if the @ is in the value of an option and not after a password.
+_IN_AN_OPTION = re.compile(
+    r"(\?|\?.*&)(user|dbname|host|options|service|passfile|unix_socket|ssl\w+|\w*password"
+    r"|\w*application_name|spark\.[\w.]+)=[^&]*\Z"
+)
 
 
 @dataclass(frozen=True)
@@ -56,10 +61,11 @@ def address_of(db: object) -> Address:
 
 
 def _server(dialect: str, rest: str) -> Address:
-    """A password may hold any character, escaped or not, so it ends at the last @."""
-    login, _, place = rest.rpartition("@")
-    if "@" not in rest.partition("?")[0] and _PLACE.fullmatch(rest):
-        login, place = "", rest  # any @ is in an option
+    """A password may hold any character, escaped or not, so it ends at the last @ of its own."""
+    login = rest.rpartition("@")[0]
+    while _IN_AN_OPTION.search(login):
+        login = login.rpartition("@")[0]
+    place = rest.removeprefix(login).removeprefix("@")
     if (parts := _PLACE.fullmatch(place)) is None:
         raise UsageError(
             f"The URL given to --db is not of the form {dialect}://user:password@host:port/database."
@@ -86,6 +92,8 @@ def _file(text: str) -> Address:
             start = file.read(16)
     except OSError as error:
         reason = os.strerror(error.errno or 0).lower()
+    except ValueError:
+        reason = "no file can have such a name"
     else:
         if start == b"SQLite format 3\0" or start[8:12] == b"DUCK":
             return Address("duckdb" if start[8:12] == b"DUCK" else "sqlite", path.absolute())

@@ -1,6 +1,7 @@
 """DuckDB: a file, a folder of Parquet, or a relation on the user's own connection."""
 
 import glob
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +10,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
 
+import pyarrow as pa
+
 from explainer.errors import ExplainerError
+from explainer.read.tables.cells import quoted
 from explainer.read.tables.databases.connection import Connection, Fetched, driver
 from explainer.sql.literals import string
 
@@ -31,6 +35,13 @@ class _Duck(Connection):
     def _run(self, sql: str) -> Fetched:
         table = self._answer(sql) if self._link is None else self._aside(self._answer, sql)
         return list(zip(table.column_names, table.columns, strict=True))
+
+    def _casts(self, sql: str) -> list[tuple[str, str]]:
+        """A duration is read in days, as it is from a frame."""
+        return [
+            (name, "(epoch({0}) / 86400)" if pa.types.is_interval(column.type) else "{0}")
+            for name, column in self._run(sql)
+        ]
 
     def _cancel(self) -> None:
         self._link.interrupt()
@@ -64,7 +75,8 @@ class DuckConnection(_Duck):
         if not (paths := _parquet_files(path)):
             return None
         listed = ", ".join(string(glob.escape(each), self.engine) for each in paths)
-        return f"read_parquet([{listed}], union_by_name = true)"
+        by_folder = _has_partitions(path, paths)
+        return f"read_parquet([{listed}], union_by_name = true, hive_partitioning = {by_folder})"
 
     @contextmanager
     def in_one_order(self, sql: str) -> Iterator[None]:
@@ -107,7 +119,40 @@ def _parquet_files(path: Path) -> list[str]:
     return sorted(
         str(file)
         for file in path.rglob("*")
-        if file.suffix == ".parquet"
-        and file.is_file()
-        and not any(part[0] in "._" and "=" not in part for part in file.relative_to(path).parts)
+        if not any(part[0] in "._" and "=" not in part for part in file.relative_to(path).parts)
+        and _is_parquet(file)
     )
+
+
+def _is_parquet(file: Path) -> bool:
+    """Hive and Athena give their files no suffix."""
+    if not file.is_file():
+        return False
+    if file.suffix.lower() == ".parquet":
+        return True
+    try:
+        with file.open("rb") as stream:
+            return stream.read(4) == b"PAR1"
+    except OSError as error:
+        reason = os.strerror(error.errno or 0).lower()
+        raise ExplainerError(f"Cannot read {file.name}, which may hold rows: {reason}.") from None
+
+
+def _has_partitions(folder: Path, files: list[str]) -> bool:
+    """Whether folders such as `year=2024` inside this one give columns.
+
+    DuckDB reads those above it as well, and lets them replace what the files hold.
+    """
+    inner = (part for file in files for part in Path(file).relative_to(folder).parts[:-1])
+    if not any("=" in part for part in inner):
+        return False
+    if above := {part.partition("=")[0].lower() for part in folder.parts if "=" in part}:
+        from explainer.read.tables.parquet import stored_names
+
+        for name in stored_names(Path(files[0])):
+            if name.lower() in above:
+                raise ExplainerError(
+                    f"The path of {folder.name} has a folder {name}=…, which DuckDB would read "
+                    f"in place of the column {quoted(name)}. Move or rename that folder."
+                )
+    return True

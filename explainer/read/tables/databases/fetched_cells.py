@@ -28,6 +28,16 @@ def cells_of(column: Any) -> Cells:
     return cells if is_text(cells) else as_written(cells)
 
 
+def as_list(column: Any) -> list[Any]:
+    return column if isinstance(column, list) else list(column.to_pylist())
+
+
+def joined(column: Any, more: Any) -> Any:
+    if isinstance(column, list):
+        return column + more
+    return pa.chunked_array(column.chunks + more.chunks, column.type)
+
+
 def is_text(cells: Cells) -> bool:
     return isinstance(cells, CodedCells) and any(isinstance(each, str) for each in cells.labels)
 

@@ -9,6 +9,7 @@ from explainer.read.tables.cells import quoted
 from explainer.read.tables.databases.addresses import Address
 from explainer.read.tables.databases.connection import Connection, QueryRefused
 from explainer.read.tables.databases.duck import DuckConnection, DuckRelation
+from explainer.read.tables.databases.fetched_cells import as_list
 from explainer.read.tables.databases.mysql import MysqlConnection
 from explainer.read.tables.databases.postgres import PostgresConnection
 from explainer.read.tables.databases.remote_table import RemoteTable
@@ -69,7 +70,6 @@ def _is_missing(refusal: QueryRefused) -> bool:
 
 def _missing_error(connection: Connection, name: str) -> ExplainerError:
     listing = connection.fetch(connection.listing, "the list of tables")
-    names: Any = dict(listing).get("tableName", listing[0][1])
-    names = sorted(names if isinstance(names, list) else names.to_pylist())
+    names = sorted(as_list(dict(listing).get("tableName", listing[0][1])))
     advice = suggestion(name, names) if names else "It shows no tables at all."
     return ExplainerError(f"There is no table {quoted(name)} in {connection.title}. {advice}")

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
+from typing import Any
 
 import numpy as np
 
 from explainer.errors import ExplainerError
-from explainer.read.tables.cells import Cells, Table, check_names
+from explainer.model.schema import Ints
+from explainer.read.tables.cells import PANDAS_INDEX, Cells, Table, check_names
 from explainer.read.tables.databases.connection import Connection
-from explainer.read.tables.databases.fetched_cells import cells_of
+from explainer.read.tables.databases.fetched_cells import as_list, cells_of, joined
+from explainer.read.tables.databases.stray_rows import first_that_holds, stray_tests
 from explainer.read.tables.header import empty_error
 from explainer.sql import literals
 from explainer.sql.sampling import FILE_COLUMNS, IN_FILES, SEED, sample_query
@@ -37,13 +40,13 @@ class RemoteTable:
         return {
             name: cast.format(literals.name(name, engine))
             for name, cast in casts
-            if not name.startswith("__index_level_")  # what pandas adds to a Parquet file
+            if not PANDAS_INDEX.fullmatch(name)
         }
 
     @cached_property
     def size(self) -> int:
         [(_, counts)] = self.connection.fetch(f"SELECT COUNT(*) FROM {self.clause} AS t", self.name)
-        return int(counts[0] if isinstance(counts, list) else counts[0].as_py())
+        return int(as_list(counts)[0])
 
     def fetch(self, sql: str) -> list[Cells]:
         return [cells_of(column) for _, column in self.connection.fetch(sql, self.name)]
@@ -51,17 +54,17 @@ class RemoteTable:
     def sample(self, most: int) -> Table:
         """All its rows or, if there are more, a `SampledTable` of that many, in their order."""
         names = tuple(self.columns)
-        if not self.size:
+        if not (names and self.size):
             raise empty_error(self.name)
         if self.size <= most:
             return Table(names, self._in_order(self._selection), self.source)
         share = (most + SPARE_DRAWS * (sqrt(most) + SPARE_DRAWS)) / self.size
         sql = sample_query(self._values, self.clause, share, self._way_to_sample)
-        drawn = self._in_order(sql)
+        drawn = self._fetched_in_order(sql)
         if not (count := len(drawn[0])):
             raise self.changed_error()
         kept = np.sort(np.random.default_rng(SEED).permutation(count)[:most])
-        cells = tuple(column.take(kept) for column in drawn)
+        cells = self._with_strays(drawn, kept)
         return SampledTable(names, cells, self.source, place=lambda _: "a sampled row", whole=self)
 
     def row(self, position: int) -> Table:
@@ -89,8 +92,39 @@ class RemoteTable:
         return f"SELECT {self._values} FROM {self.clause} AS t"
 
     def _in_order(self, sql: str) -> tuple[Cells, ...]:
+        return tuple(map(cells_of, self._fetched_in_order(sql)))
+
+    def _fetched_in_order(self, sql: str) -> list[Any]:
         with self.connection.in_one_order(sql):
-            return tuple(self.fetch(sql))
+            return [column for _, column in self.connection.fetch(sql, self.name)]
+
+    def _with_strays(self, drawn: list[Any], kept: Ints) -> tuple[Cells, ...]:
+        """The `kept` rows, and a row for each way in which a column is less plain than they show.
+
+        The sample decides how the engine reads a column, or that it cannot. Had it missed the one
+        "$1,200" or "N/A" among the numbers, the engine would count that as a blank or as 0.
+        """
+        values, dialect = list(self.columns.values()), self.connection.dialect
+        cells = tuple(cells_of(column).take(kept) for column in drawn)
+        tests = stray_tests(values, cells, dialect)
+        while tests:
+            first = first_that_holds(tests)
+            *row, found = self._fetched_in_order(
+                f"SELECT {self._values}, {first} FROM {self.clause} AS t "
+                f"WHERE {first} IS NOT NULL LIMIT 1"
+            )
+            if not len(found):
+                break
+            position = int(as_list(found)[0])
+            longer, more = list(map(joined, drawn, row)), np.append(kept, len(drawn[0]))
+            with_row = tuple(cells_of(column).take(more) for column in longer)
+            later = stray_tests(values, with_row, dialect)
+            if later.get(position) == tests[position]:  # the row shows nothing new
+                del tests[position]
+            else:
+                drawn, kept, cells = longer, more, with_row
+                tests = {each: later[each] for each in tests if each in later}
+        return cells
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
