@@ -36,7 +36,20 @@ def test_percentages_take_the_scale_that_the_model_learned(tmp_path, how, scale)
     TEXTS.to_csv(tmp_path / "rows.csv", index=False)
     [values] = match_rows(read_table(tmp_path / "rows.csv"), schema, None).values
     assert values.tolist() == learned(scale).rate.tolist()
-    assert match_rows(read_table({"rate": "12%"}), schema, None).values[0] == 12 * scale
+    one_row = read_table(tmp_path / "rows.csv").take([3])
+    assert match_rows(one_row, schema, None).values[0] == learned(scale).rate[3]
+
+
+def test_one_percentage_is_taken_where_the_model_cannot_have_learned_fractions():
+    schema = schema_of(learned(1), "cuts")
+    assert match_rows(read_table({"rate": "12%"}), schema, None).values[0] == 12
+
+
+@pytest.mark.parametrize(("scale", "cell"), [(0.01, "4%"), (0.25, "40%")])
+def test_one_percentage_does_not_show_its_scale(scale, cell):
+    """A bad batch where defects average 0.2%, and a poor return where the average is 500%."""
+    with pytest.raises(ExplainerError, match=AMBIGUOUS):
+        match_rows(read_table({"rate": cell}), schema_of(learned(scale), "rows"), None)
 
 
 def test_small_percentages_match_a_tree_grown_on_the_same():

@@ -13,6 +13,8 @@ from explainer.read.tables.spelling import Unreadable
 
 AS_TYPED = 100.0  # the magnitude of a column in which "12%" is 12
 LARGEST_FRACTION = 3.0  # shares and rates of growth are seldom larger than this on average
+NEVER_FRACTIONS = 10.0  # as fractions, these would be 1,000% on average
+ALIKE, FAR_LARGER = 4, 15  # ratios of two averages
 MANY_ROWS = 30  # their average can be set beside the model's
 MOST_QUESTIONS = 2_000
 
@@ -22,13 +24,17 @@ def in_learned_scale(cells: Cells, numbers: Floats, column: Column) -> Floats:
     if percentage is None or not (size := _average_size(numbers)):
         return numbers
     if learned := column.magnitude:
-        could_be_fractions, ratio = learned <= LARGEST_FRACTION, size / learned
-        # An average above 1 is as likely in points, so it needs nearly the whole hundredfold.
-        if could_be_fractions and ratio > (15 if learned <= 1 else 50) and _all_percentages(cells):
-            return _hundredths(numbers)
-        is_evident = not could_be_fractions or (len(numbers) >= MANY_ROWS and ratio < 4)
-        if is_evident and ratio < 15:
+        if learned >= NEVER_FRACTIONS and size < FAR_LARGER * learned:
             return numbers
+        # A few values say nothing of the scale: any one of them may be an outlier in the other.
+        if len(many := _enough_to_compare(cells, numbers)):
+            ratio = _average_size(many) / learned
+            # An average above 1 is as likely in points, so it needs nearly the whole hundredfold.
+            is_hundredfold = ratio > (FAR_LARGER if learned <= 1 else 50)
+            if learned <= LARGEST_FRACTION and is_hundredfold and _all_percentages(cells):
+                return _hundredths(numbers)
+            if 1 / ALIKE < ratio < ALIKE:
+                return numbers
     raise Unreadable(
         percentage,
         "is a percentage, and the model does not show whether it learned 12% as 12 or as 0.12. "
@@ -54,6 +60,15 @@ def with_magnitudes(tree: Tree) -> Tree:
             size = _average_size(np.array(cuts[index])) if index in asked else AS_TYPED
             columns[index] = replace(column, magnitude=_rough(size))
     return replace(tree, schema=replace(tree.schema, columns=tuple(columns)))
+
+
+def _enough_to_compare(cells: Cells, numbers: Floats) -> Floats:
+    """These numbers, or else those of the file that they are a few rows of, or else none."""
+    known = numbers[~np.isnan(numbers)]
+    if len(known) < MANY_ROWS and (spelling := cells.spelling):
+        found = (spelling.number(text) for text in spelling.everything() if "%" in text)
+        known = np.array([each[0] for each in found if each])
+    return known if len(known) >= MANY_ROWS else known[:0]
 
 
 def _first_percentage(cells: Cells) -> str | None:
