@@ -1,6 +1,5 @@
 """CSV and its relatives, whole or a part at a time. Every cell stays text until it is needed."""
 
-import codecs
 import csv
 import os
 import re
@@ -21,6 +20,7 @@ from explainer.arrow import from_numpy, scalars, text_pieces, to_mask
 from explainer.errors import ExplainerError
 from explainer.limits import MAX_LINE_LETTERS, MAX_TABLE_BYTES
 from explainer.read.tables.cells import Table, TextCells, check_names, check_width
+from explainer.read.tables.encodings import Encoding, encoding_of
 from explainer.read.tables.header import (
     HEAD_ROWS,
     empty_error,
@@ -35,7 +35,6 @@ from explainer.read.tables.header import (
 from explainer.read.tables.spelling import Spelling
 from explainer.read.tables.stray_lines import is_comment, swallows_rows
 
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 SEPARATORS = "\t;|,"  # a comma is the likeliest to be inside a cell, so it loses a tie
 BLOCK_BYTES = 2**20
 PART_BYTES = 8 * 2**20
@@ -133,7 +132,7 @@ class Delimited:
                 column_names=names,
                 skip_rows=self._skipped,
                 block_size=self._block,
-                encoding=self.encoding,
+                encoding=self.encoding.name,
             ),
             "parse_options": pyarrow.csv.ParseOptions(
                 delimiter=self.separator,
@@ -173,6 +172,7 @@ class Delimited:
                 lambda: top,
                 partial(self._distinct, position),
                 self.separator,
+                self.encoding,
             )
             for position in range(width)
         ]
@@ -191,7 +191,7 @@ class Delimited:
             raise total_error(self.path.name, self._line(first + len(text) - 1), last)
 
     def _lines(self) -> Generator[str, None, None]:
-        with self.path.open(encoding=self.encoding, errors="replace", newline="") as text:
+        with self.path.open(encoding=self.encoding.name, errors="replace", newline="") as text:
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LETTERS + 1), "")):
                 if len(line) > MAX_LINE_LETTERS:
                     raise ExplainerError(
@@ -254,16 +254,9 @@ class Delimited:
         return "the text cannot be read as a table. Save it again as CSV in UTF-8."
 
 
-def _encoding(path: Path) -> str:
-    if not (sample := _telling_bytes(path)):
-        return "utf-8"
-    import chardet
-
-    found = chardet.detect(
-        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
-    )
-    if encoding := found["encoding"]:
-        return encoding.lower().removesuffix("-sig")  # pyarrow skips the mark itself
+def _encoding(path: Path) -> Encoding:
+    if encoding := encoding_of(_blocks(path)):
+        return encoding
     raise ExplainerError(
         f"{path.name} is not a table that can be read. Give CSV in UTF-8, Excel or Parquet."
     )
@@ -273,16 +266,6 @@ def _blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         while block := file.read(2**16):
             yield block + file.readline(2**22)
-
-
-def _telling_bytes(path: Path) -> bytes:
-    """Words from the first block that is not ASCII: among digits, Korean passes for Thai."""
-    block = next((block for block in _blocks(path) if not block.isascii() or b"\0" in block), b"")
-    if block.count(0) * 50 > len(block) or block.startswith(UTF16_MARKS):
-        return block
-    cells = dict.fromkeys(re.split(rb'[\0\r\n\t,;"\d.]+', block))
-    context = [cell for cell in cells if re.fullmatch(rb"[A-Za-z_ ]+", cell)][:5]
-    return b" ".join([*context, *(cell for cell in cells if not cell.isascii())])
 
 
 def _separator(lines: list[str]) -> str:

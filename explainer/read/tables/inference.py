@@ -1,7 +1,7 @@
 """Works out a table's own schema: each column's kind, the categories and the classes."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -21,6 +21,7 @@ from explainer.read.tables.cells import (
     TypedCells,
     between,
     is_known_finite,
+    quoted,
 )
 from explainer.read.tables.column_names import find_column, find_columns
 from explainer.read.tables.kinds import Inferred, as_categories, infer_cells, infer_meaning
@@ -55,6 +56,8 @@ def infer_rows(
     left_out: dict[str, LeftOut] = {}
     if screen:
         inferred, left_out = _screened(table, names)
+        learned = {column.name: column.categories for column, _ in inferred}
+        _check_encoding(table, learned | ({target: classes} if target else {}))
     else:
         inferred = each_column(table, partial(infer_column, table), names)
     if not inferred:
@@ -100,6 +103,18 @@ def _screened(
     reasons = zip(names, (reason for _, reason in results), strict=True)
     left_out = {name: reason for name, reason in reasons if reason and name not in used}
     return [without_rare_categories(*inferred) for inferred in kept], left_out
+
+
+def _check_encoding(table: Table, labels: Mapping[str, Sequence[object]]) -> None:
+    """A new tree would keep a misread name or label for good, and no model shows the right one."""
+    for name, own in labels.items():
+        spelling = table.cells[name].spelling
+        if spelling and (doubt := spelling.encoding.first_doubt([name, *own])):
+            raise ExplainerError(
+                f"{table.name} is in an older encoding, and does not show which: "
+                f"{quoted(doubt[0])} could be {quoted(doubt[1])}. Save it as CSV in UTF-8, "
+                "or as .xlsx."
+            )
 
 
 def _offered(table: Table, name: str) -> tuple[Column, Floats]:

@@ -20,6 +20,7 @@ class Extent:
         self.filled = 0
         self.lowest = self.rightmost = (0, 0)  # a row and a column, each from 1
         self.merges: list[Merge] = []  # only in OpenDocument, whose reader does not give them
+        self.empty_formulas: list[tuple[int, int]] = []  # likewise: a row from 1, a column from 0
 
     def reach(self, row: int, column: int) -> None:
         if row > self.lowest[0]:
@@ -65,6 +66,8 @@ def open_document_extents(blocks: Iterable[bytes]) -> list[Extent]:
             column += count
             if b"value-type" in attributes:
                 sheet.add_open_cell(row, column, attributes)
+            elif b":formula=" in attributes and attributes.endswith(b"/"):  # not even an empty text
+                sheet.empty_formulas.append((row, column - count))
     return sheets
 
 

@@ -4,6 +4,7 @@ The library that loads a sheet cannot be asked for either.
 """
 
 import re
+import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from explainer.errors import ExplainerError
 from explainer.limits import MAX_WORKBOOK_BYTES
 from explainer.read.tables.header import too_large_error
 from explainer.read.tables.sheet_extent import Extent, column_number, open_document_extents
+from explainer.read.tables.xls_scan import empty_formulas
 
 BLOCK_BYTES = 2**22
 _FORMULA = re.compile(
@@ -50,10 +52,10 @@ def _check_size(path: Path, size: int) -> None:
         raise too_large_error(path.name, f"{MAX_WORKBOOK_BYTES // 2**30} GiB unpacked")
 
 
-def scan_sheet(path: Path, name: str) -> list[Place]:
+def scan_sheet(path: Path, name: str, position: int) -> list[Place]:
     """Refuses a sheet that is nearly all empty. Gives the formulas that were never worked out."""
     if not is_zipfile(path):
-        return []
+        return _scan_xls(path, position)
     with _archive(path) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             return []
@@ -66,6 +68,14 @@ def scan_sheet(path: Path, name: str) -> list[Place]:
                 formulas += _FORMULA.findall(block)
     extent.check(f'sheet "{name}" of {path.name}')
     return _without_values(formulas, book)
+
+
+def _scan_xls(path: Path, position: int) -> list[Place]:
+    try:
+        found = empty_formulas(path.read_bytes(), position)
+    except (LookupError, ValueError, struct.error):
+        return []  # whether it is damaged is for the library that loads it to say
+    return [Place(row + 1, column) for row, column in found]
 
 
 @contextmanager

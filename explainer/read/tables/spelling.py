@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
@@ -11,6 +11,7 @@ from explainer.model.label_spellings import ALWAYS_BLANK as ALWAYS_BLANK
 from explainer.model.label_spellings import fold as fold
 from explainer.model.label_spellings import fold_label as fold_label
 from explainer.numerals import numeral, read_digits
+from explainer.read.tables.encodings import Encoding
 
 _BLANK_AMONG_NUMBERS = frozenset(
     {word.casefold() for word in ALWAYS_BLANK}
@@ -45,6 +46,7 @@ class Spelling:
     neighbours: Callable[[], Iterable[str]] = tuple  # the first cells of every column
     everything: Callable[[], Iterable[str]] = tuple  # the whole column: read only when in doubt
     separator: str = ","
+    encoding: Encoding = field(default_factory=Encoding)
 
     @cached_property
     def evident_mark(self) -> str | None:

@@ -174,6 +174,12 @@ class _Similar:
         for key, index in zip(_keys(label, self.spelling), self.indexes, strict=True):
             if key in index:
                 return index[key]
+        # A known label among the readings of its bytes shows which encoding the file has.
+        for reading in self.spelling.encoding.readings(str(label)):
+            if (code := self.indexes[0].get(reading.strip())) is not None:
+                return code
+            if (code := self.indexes[1].get(fold_label(reading))) is not None:
+                return code
         truth = _YES_OR_NO.get(fold(str(label)))  # as a report prints a true/false column
         if truth is not None and any(known is truth for known in self.known):
             return self.known.index(truth)

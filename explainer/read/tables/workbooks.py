@@ -72,10 +72,11 @@ class _Workbook:
 
     def _load(self, name: str) -> _Sheet:
         if self.scanned is not None:
-            merges = dict(zip(self.book.sheet_names, self.scanned, strict=False))
+            extents = dict(zip(self.book.sheet_names, self.scanned, strict=False))
+            extent = extents.get(name, Extent())
             cells = self.book.get_sheet_by_name(name, load_merged_cells=False)
-            return _Sheet(cells, merges.get(name, Extent()).merges)
-        empty_formulas = scan_sheet(self.path, name)
+            return _Sheet(cells, extent.merges, [Place(*each) for each in extent.empty_formulas])
+        empty_formulas = scan_sheet(self.path, name, self.book.sheet_names.index(name))
         cells = self.book.get_sheet_by_name(name, load_merged_cells=True)
         return _Sheet(cells, cells.merged_cell_ranges, empty_formulas)
 

@@ -1,0 +1,77 @@
+"""Older encodings and older workbooks. All the rows are made up."""
+
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+from table_files import contents
+
+import explainer
+from explainer.errors import ExplainerError
+from explainer.match.columns import match_rows
+from explainer.read.models.read_model import read_model
+from explainer.read.tables.read_table import read_table
+
+WORKBOOKS = Path(__file__).parents[1] / "fixtures" / "workbooks"
+DOUBTFUL = [("España", "cp1252"), ("Muğla", "cp1254"), ("да", "cp1251"), ("男", "gbk")]
+
+
+def rows_with(word):
+    return pd.DataFrame({"word": ["a", word] * 30, "n": [0, 1] * 30})
+
+
+@pytest.mark.parametrize(("word", "encoding"), [*DOUBTFUL, ("男", "cp932"), ("男", "big5")])
+def test_the_models_labels_settle_an_older_encoding(tmp_path, word, encoding):
+    rows = rows_with(word)
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), DecisionTreeClassifier())
+    schema = read_model(model.fit(rows[["word"]], rows.n)).tree.schema
+    rows.to_csv(tmp_path / "rows.csv", index=False, encoding=encoding)
+    [codes] = match_rows(read_table(tmp_path / "rows.csv"), schema, None).values
+    assert np.array(schema.columns[0].categories)[codes.astype(int)].tolist() == list(rows.word)
+
+
+@pytest.mark.parametrize(("word", "encoding"), DOUBTFUL)
+def test_a_new_tree_keeps_no_doubtful_label(tmp_path, word, encoding):
+    path = tmp_path / "rows.csv"
+    rows_with(word).assign(x=[1, 2] * 30).to_csv(path, index=False, encoding=encoding)
+    with pytest.raises(ExplainerError, match=r"older encoding.*could be"):
+        explainer.explain(path, target="n")
+    assert explainer.explain(path, target="n", ignore="word").importance["x"]
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("Zürich", "cp1252"), ("서울", "cp949")])
+def test_a_new_tree_takes_a_label_that_has_no_close_rival(tmp_path, word, encoding):
+    rows_with(word).to_csv(tmp_path / "rows.csv", index=False, encoding=encoding)
+    assert word in explainer.explain(tmp_path / "rows.csv", target="n").text()
+
+
+def test_an_xls_formula_that_was_never_worked_out():
+    with pytest.raises(ExplainerError, match='row 2, column "months" holds a formula'):
+        read_table(WORKBOOKS / "formulas_xlwt.xls")
+
+
+def test_xls_formulas_whose_value_is_an_empty_text(tmp_path):
+    """The same file, with an idle record turned into the one that says who calculated it."""
+    data = (WORKBOOKS / "formulas_xlwt.xls").read_bytes()
+    idle, calculated = b"\x8d\x00\x02\x00", b"\xc1\x01\x02\x00"
+    (tmp_path / "t.xls").write_bytes(data.replace(idle, calculated, 1))
+    assert contents(tmp_path / "t.xls")["age"] == [31, 32]
+
+
+def test_an_ods_formula_that_was_never_worked_out(tmp_path):
+    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    number = '<table:table-cell office:value-type="float" office:value="30"/>'
+    formula = '<table:table-cell table:formula="of:=[.A2]*12"/>'
+    rows = text.format("age") + text.format("months"), number + formula, number + number
+    sheet = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Data">{sheet}</table:table>')
+    with pytest.raises(ExplainerError, match='row 2, column "months" holds a formula'):
+        read_table(tmp_path / "t.ods")
