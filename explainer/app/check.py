@@ -1,20 +1,16 @@
 """`Check`: whether a model still holds on later rows, in every format."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from explainer.app import writing
-from explainer.app.document_files import checked_theme, document_files
-from explainer.app.formats import REPORTS
+from explainer.app.document_files import Document
 from explainer.documents.json_check import check_data
-from explainer.documents.json_report import as_json
 from explainer.documents.json_sampling import sampling_data
 from explainer.documents.pages import Pages
-from explainer.errors import as_typed
 from explainer.findings.checkup import Checkup, CheckVerdict
 from explainer.model.evidence import Sampling
 from explainer.words.blocks import Section
@@ -72,26 +68,8 @@ class Check:
         theme
             A .pptx or .docx file (or .potx, .dotx) whose look the slides or the document take.
         """
-        look, recipients = checked_theme(theme, paths), [to] if isinstance(to, str) else to or ()
-        writing.write_each(
-            paths, REPORTS, self._inputs, lambda path: self._files(path, recipients, subject, look)
-        )
-
-    def _files(
-        self, path: Path, to: Sequence[str], subject: str | None, theme: Path | None
-    ) -> Mapping[Path, bytes]:
-        match path.suffix.lower():
-            case ".pdf":
-                return {path: self._pdf}
-            case ".json":
-                return {path: as_json(self.to_dict()).encode()}
-            case ".eml":
-                from explainer.documents.mail import draft
-
-                name, subject = as_typed(f"{path.stem}.pdf"), subject or self._words.headline
-                mail = draft(self._sections(), self._pages, self._pdf, name, subject, to, ())
-                return {path: mail.as_bytes()}
-        return document_files(path, self._sections(), self._pages, theme)
+        document = Document(lambda: self._pages, self._sections, lambda: self._pdf, self.to_dict)
+        document.save(paths, self._inputs, to, subject or self._words.headline, theme)
 
     def _sections(self) -> tuple[Section, ...]:
         return self._sampling.added_to(self._words.sections())

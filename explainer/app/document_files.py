@@ -1,13 +1,16 @@
-"""The files of a document that is rendered straight from its blocks."""
+"""The files of a report or a check, in the format of each suffix."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from os.path import realpath
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from explainer.app.formats import OFFICE, THEMES
-from explainer.errors import UsageError, as_path
+from explainer.app import writing
+from explainer.app.formats import OFFICE, REPORTS, THEMES
+from explainer.documents.json_report import as_json
+from explainer.errors import UsageError, as_path, as_typed
 
 if TYPE_CHECKING:
     from explainer.documents.pages import Pages
@@ -27,6 +30,46 @@ def checked_theme(
     if any(realpath(path) == realpath(theme) for path in outputs):
         raise UsageError(f"{theme.name} is the theme. Write the report to another file.")
     return theme
+
+
+@dataclass(frozen=True)
+class Document:
+    """A report or a check. Each part is made only if a format needs it."""
+
+    pages: Callable[[], "Pages"]
+    sections: Callable[[], Sequence["Section"]]
+    pdf: Callable[[], bytes]
+    data: Callable[[], dict[str, Any]]
+
+    def save(
+        self,
+        paths: Sequence[str | os.PathLike[str]],
+        inputs: Sequence[Path],
+        to: str | Sequence[str],
+        subject: str | None,
+        theme: str | os.PathLike[str] | None,
+    ) -> None:
+        look = checked_theme(theme, paths)
+        recipients = [to] if isinstance(to, str) else list(to or ())
+        writing.write_each(
+            paths, REPORTS, inputs, lambda path: self._files(path, recipients, subject, look)
+        )
+
+    def _files(
+        self, path: Path, to: Sequence[str], subject: str | None, theme: Path | None
+    ) -> dict[Path, bytes]:
+        match path.suffix.lower():
+            case ".pdf":
+                return {path: self.pdf()}
+            case ".json":
+                return {path: as_json(self.data()).encode()}
+            case ".eml":
+                from explainer.documents.mail import draft
+
+                name = as_typed(f"{path.stem}.pdf")
+                mail = draft(self.sections(), self.pages(), self.pdf(), name, subject, to, ())
+                return {path: mail.as_bytes()}
+        return document_files(path, self.sections(), self.pages(), theme)
 
 
 def document_files(

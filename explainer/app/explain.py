@@ -90,7 +90,7 @@ def explain(
     config
         Your own words, units, costs and look: the path of a TOML file, or a dict of its keys.
     title
-        The report's title, in access of the config's.
+        The report's title, in place of the config's.
     lang
         "en" or "ko".
     template
@@ -106,7 +106,7 @@ def explain(
     criterion
         "gini" or "entropy" to predict a class, or "squared_error" to predict a number.
     multiway
-        Whether each category gets its own branch, rather than a access in one of two sets.
+        Whether each category gets its own branch, rather than a place in one of two sets.
     ignore
         Columns not to learn from.
     progress

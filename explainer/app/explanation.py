@@ -93,9 +93,9 @@ class Explanation:
         paths
             Each suffix chooses a format: .pdf or .html.
         """
-        for path in map(Path, paths):
-            writing.check_output(path, CASES, self._inputs)
-        writing.write_all({path: self._page(path.suffix.lower()) for path in map(Path, paths)})
+        writing.write_each(
+            paths, CASES, self._inputs, lambda path: {path: self._page(path.suffix.lower())}
+        )
 
     def _page(self, suffix: str) -> bytes:
         if suffix == ".html":

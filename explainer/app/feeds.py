@@ -49,8 +49,7 @@ def texts_in(table: Table | None, schema: Schema) -> list[dict[str, Spelled]]:
 
 def counted_tree(tree: Tree | None) -> Tree | None:
     """The tree, if the sizes that it stores are those of real rows."""
-    is_real = tree and tree.sizes[0] and not (tree.origin.resampled or tree.origin.cross_fitted)
-    return tree if is_real else None
+    return tree if tree and tree.sizes[0] and tree.origin.has_real_sizes else None
 
 
 def faults_of_test(

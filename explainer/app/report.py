@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,18 +13,18 @@ import numpy as np
 from explainer.app import advice, writing
 from explainer.app.analysis import Analysis
 from explainer.app.databases import OpenTables, TableAccess
-from explainer.app.document_files import checked_theme, document_files
-from explainer.app.formats import DIAGRAMS, MODELS, REPORTS, RULE_FORMATS
+from explainer.app.document_files import Document
+from explainer.app.formats import DIAGRAMS, MODELS, RULE_FORMATS
 from explainer.app.inputs import is_path
 from explainer.config import Config
 from explainer.documents import text
 from explainer.documents.json_report import ReportData, as_json
-from explainer.errors import ExplainerError, UsageError, as_typed, suggestion
+from explainer.errors import ExplainerError, UsageError, as_path, suggestion
 from explainer.findings.summary import Findings
 from explainer.model.evidence import Evidence
 from explainer.words.cautions import CautionsPart
 from explainer.words.own_sentences import own_sentences
-from explainer.words.sampling import sample_sentences, sampling_notes
+from explainer.words.sampling import sampling_notes
 from explainer.words.wording import Wording, catalogue
 
 if TYPE_CHECKING:
@@ -87,8 +87,6 @@ class Report:
         )
         spread = float(np.ptp(tree.predictions[tree.leaves]))
         is_stand_in, own = bool(tree.origin.stands_in_for), own_sentences(templates, config.lang)
-        if self._findings.evidence.samplings:
-            own = sample_sentences(config.lang) | own
         self._wording = Wording(config, tree.schema, spread, is_stand_in, sentences=own)
         self._data = ReportData(self._findings, self._wording)
 
@@ -220,10 +218,10 @@ class Report:
         theme
             A .pptx or .docx file (or .potx, .dotx) whose look the slides or the document take.
         """
-        look = checked_theme(theme, paths)
-        writing.write_each(
-            paths, REPORTS, self._inputs, lambda path: self._report_files(path, to, subject, look)
+        document = Document(
+            lambda: self._pages, lambda: self._pages.sections(), self.pdf, self.to_dict
         )
+        document.save(paths, self._inputs, to, subject, theme)
 
     def save_diagram(self, *paths: PathName) -> None:
         """Write the diagram alone.
@@ -273,8 +271,8 @@ class Report:
     ) -> "RowsWritten":
         """Write each row with its prediction and reason. Returns the number of rows.
 
-        With `top` or `value` the best rows come first, and the number has `notes`: sentences on
-        what the list should hold, and on any tie at its end.
+        With `top` or `value` the best rows come first. The number has `notes`: sentences on what
+        such a list should hold, on any tie at its end, and on a column that had to stay blank.
 
         Parameters
         ----------
@@ -296,7 +294,11 @@ class Report:
         inputs = (*self._inputs, *([Path(table)] if is_path(table) else []))
         scorer = self._analysis, self._data
         return write_scored(
-            *scorer, table, Path(path), inputs, ListOptions(top, value, sheet, progress)
+            *scorer,
+            table,
+            as_path(path, "A file to write"),
+            inputs,
+            ListOptions(top, value, sheet, progress),
         )
 
     def check(
@@ -347,9 +349,9 @@ class Report:
 
     @cached_property
     def _pages(self) -> "Pages":
-        from explainer.documents.sampled_pages import SampledPages
+        from explainer.documents.pages import Pages
 
-        return SampledPages(self._findings, self._wording, self._templates)
+        return Pages(self._findings, self._wording, self._templates)
 
     @cached_property
     def _pdf(self) -> bytes:
@@ -358,22 +360,10 @@ class Report:
         return report_pdf(self._pages, self._briefer_pages)
 
     def _briefer_pages(self) -> "Pages":
-        findings = replace(self._findings, most_groups_shown=FEWEST_GROUPS)
-        return type(self._pages)(findings, self._wording, self._templates, SHORTEST_NAME)
+        from explainer.documents.pages import Pages
 
-    def _report_files(
-        self, path: Path, to: str | Sequence[str], subject: str | None, theme: Path | None
-    ) -> Mapping[Path, bytes]:
-        match path.suffix.lower():
-            case ".pdf":
-                return {path: self._pdf}
-            case ".json":
-                return {path: as_json(self.to_dict()).encode()}
-            case ".eml":
-                return {
-                    path: self.email(to, subject, filename=as_typed(f"{path.stem}.pdf")).as_bytes()
-                }
-        return document_files(path, self._pages.sections(), self._pages, theme)
+        findings = replace(self._findings, most_groups_shown=FEWEST_GROUPS)
+        return Pages(findings, self._wording, self._templates, SHORTEST_NAME)
 
     def _diagram(self, suffix: str) -> bytes:
         from explainer.documents import dot, images

@@ -14,6 +14,7 @@ from explainer.pictures.shapes import Picture
 from explainer.words.blocks import Section
 from explainer.words.decision_map import MapPart
 from explainer.words.headline import HeadlinePart
+from explainer.words.sampling import SamplingPart
 from explainer.words.sections import report_sections
 from explainer.words.wording import Wording, one_line
 
@@ -64,7 +65,8 @@ class Pages:
         """The report."""
         if with_contrasts not in self._sections:
             made = report_sections(self.findings, self.discreet, self.today, with_contrasts)
-            self._sections[with_contrasts] = made
+            sampling = SamplingPart.of_report(self.findings, self.discreet)
+            self._sections[with_contrasts] = sampling.added_to(made)
         return self._sections[with_contrasts]
 
     @property

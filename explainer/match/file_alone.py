@@ -76,9 +76,8 @@ def model_alone(opened: OpenedModel, config: Config) -> tuple[Model | Opaque, Ev
         return model, evidence
     doubts = [] if preparation else list(_about_units(witness))
     if isinstance(model, Model) and _is_balanced(model.tree):
-        model = replace(
-            model, tree=replace(model.tree, origin=replace(model.tree.origin, cross_fitted=True))
-        )
+        origin = replace(model.tree.origin, cross_fitted=True)
+        model = replace(model, tree=replace(model.tree, origin=origin))
         doubts.append(Doubt("not_real_units", variant="_balanced"))
     return model, replace(evidence, doubts=tuple(doubts))
 

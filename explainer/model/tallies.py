@@ -158,7 +158,7 @@ def records(cells: Tally, is_regression: bool) -> list[Outcomes | None]:
 
 def stored_sizes(tree: Tree) -> Ints | None:
     """How many real rows each leaf learned from, where the tree's own numbers say that."""
-    return None if tree.origin.resampled or tree.origin.cross_fitted else tree.sizes[tree.leaves]
+    return tree.sizes[tree.leaves] if tree.origin.has_real_sizes else None
 
 
 def stored_tally(tree: Tree) -> Tally | None:

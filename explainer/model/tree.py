@@ -32,6 +32,11 @@ class Origin:
     random_cuts: bool = False  # cuts were drawn at random, not chosen as the best
     stands_in_for: str | None = None  # the class name of the model that this tree imitates
 
+    @property
+    def has_real_sizes(self) -> bool:
+        """Whether the sizes of its nodes count the real rows that fall there."""
+        return not (self.resampled or self.cross_fitted)
+
 
 @dataclass(frozen=True, eq=False)
 class Tree:

@@ -2,24 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from importlib.resources import files
-from typing import Any
 
 from explainer.config import Config
 from explainer.errors import as_typed
 from explainer.findings.summary import Findings
 from explainer.model.evidence import MOST_ROWS_TO_FETCH, Sampling
 from explainer.words.blocks import Block, Heading, Section, notes
-from explainer.words.wording import Wording, messages_in, one_line
+from explainer.words.wording import Wording, one_line
 
 COUNTS = ("groups", "segments", "accuracy", "bands")
-
-
-def sample_sentences(language: str) -> dict[str, Any]:
-    """Read only for a report that needs them. Some replace what would be untrue of a sample."""
-    path = files("explainer.templates").joinpath(f"{language}.database.toml")
-    return messages_in(path.read_text("utf-8"))
 
 
 @dataclass(frozen=True)
@@ -33,13 +24,8 @@ class SamplingPart:
     def of_report(cls, findings: Findings, wording: Wording) -> "SamplingPart":
         return cls(findings, wording, findings.evidence.samplings)
 
-    @cached_property
-    def _worded(self) -> Wording:
-        sentences = {**sample_sentences(self.wording.config.lang), **self.wording.sentences}
-        return replace(self.wording, sentences=sentences)
-
     def _say(self, key: str, **values: object) -> str:
-        return self._worded.say(f"sampling.{key}", **values)
+        return self.wording.say(f"sampling.{key}", **values)
 
     @property
     def are_counts_exact(self) -> bool:

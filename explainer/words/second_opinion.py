@@ -86,7 +86,8 @@ class SecondOpinionPart(Part):
             key = f"second.agree_{self.wording.task}"
             sentences.append(self.say(key, agreement=show(contest.agreement), **self._names))
             if contest.cases < best.cases:
-                sentences.append(self.say("second.fewer", n=contest.cases))
+                key = "second.fewer_sampled" if findings.evidence.samplings else "second.fewer"
+                sentences.append(self.say(key, n=contest.cases))
         return " ".join(sentences)
 
     def _scores(self) -> tuple[list[Block], list[Block]]:

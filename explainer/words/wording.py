@@ -39,7 +39,7 @@ _GRAMMARS: dict[str, Grammar] = {"en": english, "ko": korean}
 def catalogue(language: str) -> dict[str, Any]:
     """Messages by "part.name". One with `one` and `other` forms is chosen by `n`."""
     messages: dict[str, Any] = {}
-    for topic in ("", ".case", ".preparation", ".decisions", ".check", ".slides"):
+    for topic in ("", ".case", ".preparation", ".decisions", ".check", ".slides", ".database"):
         path = files("explainer.templates").joinpath(f"{language}{topic}.toml")
         messages |= messages_in(path.read_text("utf-8"))
     return messages
