@@ -93,6 +93,7 @@ def test_a_regression_gets_a_linear_equation():
 
 @pytest.fixture(scope="module", params=CASES, ids=str)
 def case(request):
+    np.random.seed(request.param[0])
     return generate(*request.param)
 
 
@@ -122,8 +123,10 @@ def test_generated_pipelines_with_rows(case):
     assert scored.group[: len(positions)].tolist() == (positions + 1).tolist()
 
 
-def test_why_and_the_change_that_it_suggests(case):
-    report = explainer.explain(case.model, data=(case.rows, case.outcome))
+@pytest.mark.parametrize("has_rows", [False, True])
+def test_why_and_the_change_that_it_suggests(case, has_rows):
+    """With rows, a change is withheld if it would make a pair of values that none of them has."""
+    report = explainer.explain(case.model, data=(case.rows, case.outcome) if has_rows else None)
     probes = case.probes().iloc[::-23].reset_index(drop=True)
     explanations = [report.why(row) for _, row in probes.iterrows()]
     before = predict(case.model, probes)
@@ -132,5 +135,6 @@ def test_why_and_the_change_that_it_suggests(case):
         dict(row) | e.change for (_, row), e in zip(probes.iterrows(), explanations, strict=True)
     ]
     changed = pd.DataFrame(changed).astype({"plan": object, "region": object}).fillna(np.nan)
-    has_change = np.array([bool(each.change) for each in explanations])  # of those that occur
-    assert has_change.mean() > 0.5 and (predict(case.model, changed) != before)[has_change].all()
+    is_withheld = np.array(["No simple change" in str(each) for each in explanations])
+    assert is_withheld.mean() <= (0.5 if has_rows else 0)
+    assert ((predict(case.model, changed) != before) == ~is_withheld).all()
