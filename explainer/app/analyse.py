@@ -10,6 +10,8 @@ from explainer.app.rival import rival_alone, with_equation
 from explainer.errors import UsageError
 from explainer.fit.settings import Settings
 from explainer.match.file_alone import model_alone
+from explainer.match.outcomes import coding_by_class_names
+from explainer.match.stated import Statement
 from explainer.measure.identifiers import named_as_identifiers
 from explainer.measure.printed_cuts import as_printed
 from explainer.measure.printed_equation import effects, rounded
@@ -42,7 +44,11 @@ def analyse(inputs: Inputs) -> Analysis:
     if inputs.data is None and inputs.test is None:
         if inputs.by:
             raise UsageError("--by counts rows. Add --test, or --data.")
-        found = _alone(opened, inputs)
+        found, schema = _alone(opened, inputs), opened.readings[0].schema
+        stated = Statement(inputs.config).outcome(schema)
+        found = replace(
+            found, coding=stated or coding_by_class_names(inputs.config.classes, schema)
+        )
     else:
         from explainer.app.with_rows import with_rows
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from explainer.match.outcomes import OutcomeCoding
 from explainer.model.baseline import Baseline
 from explainer.model.combinations import Combinations
 from explainer.model.equation import Equation
@@ -30,6 +31,7 @@ class Analysis:
     table_names: tuple[str, ...] = ()
     combinations: Combinations | None = None  # of the values in the rows
     baseline: Baseline | None = None  # what the rows were like, for checking later ones
+    coding: OutcomeCoding | None = None  # of the table's outcomes, which later rows will share
 
     @property
     def has_groups(self) -> bool:

@@ -11,7 +11,6 @@ from explainer.app.inputs import Inputs, is_path, is_table
 from explainer.app.rival import check_outcomes
 from explainer.app.sampled_match import matched_or_sampled
 from explainer.errors import ExplainerError, UsageError, as_typed
-from explainer.match.as_given import schema_of
 from explainer.match.asking import as_given, ask, own_schema
 from explainer.match.given_tables import GivenTables
 from explainer.match.roles import Samples
@@ -22,7 +21,7 @@ from explainer.measure.scored_rows import ScoredRows
 from explainer.model.decision_records import Comparison
 from explainer.model.evidence import Model
 from explainer.model.schema import Schema
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.opaque import Opaque, schema_of
 from explainer.read.models.read_model import open_model
 from explainer.read.models.readings import OpenedModel
 

@@ -13,8 +13,11 @@ from explainer.app.feeds import counted_tree, texts_in
 from explainer.errors import ExplainerError
 from explainer.findings.checkup import Checkup, stored_baseline
 from explainer.findings.summary import Findings
+from explainer.match.as_given import coded_rows
 from explainer.match.asking import as_given, ask
 from explainer.match.columns import NoOutcome, find_target, match_rows
+from explainer.match.outcomes import OutcomeCoding
+from explainer.match.supplied import Supplied
 from explainer.match.units import check_units
 from explainer.measure.column_moves import Ask, influence, moves_from_counts, moves_from_rows
 from explainer.measure.feed_faults import Spelled, faults_from_counts, feed_faults, out_of_range
@@ -43,7 +46,7 @@ def checkup_of(
 ) -> Checkup:
     table, schema = read_table(source, sheet=sheet), findings.exact.schema
     absent = _absent(table, schema)
-    rows, target = _rows(table, schema, absent)
+    rows, target = _rows(table, schema, absent, analysis.coding)
     baseline, texts = analysis.baseline or stored_baseline(findings), texts_in(table, schema)
     if baseline.columns:
         faults = feed_faults(baseline.columns, rows, texts)
@@ -58,7 +61,7 @@ def checkup_of(
     ranked = sorted(altered, key=lambda index: -findings.importance[index])[:MOST_COLUMNS_ALTERED]
     influences = _influences(baseline, scored, asker, ranked) if asker else {}
     if is_sampled(table) and analysis.original is None:
-        scored = _all_scored(table, findings.exact, rows, target)
+        scored = _all_scored(table, findings.exact, rows, target, analysis.coding)
     now = period_of(findings.exact, [scored])
     return Checkup(findings, baseline, now, table.source, tuple(faults), moves, influences)
 
@@ -70,12 +73,14 @@ def _absent(table: Table, schema: Schema) -> list[int]:
     return absent if table.named and 2 * len(absent) <= len(names) else []
 
 
-def _rows(table: Table, schema: Schema, absent: list[int]) -> tuple[Rows, str | None]:
+def _rows(
+    table: Table, schema: Schema, absent: list[int], coding: OutcomeCoding | None
+) -> tuple[Rows, str | None]:
     """With their outcomes and that column's name, where the table has them yet."""
     needed = set(range(len(schema.columns))).difference(absent) if absent else None
     stated = table.target or (schema.target and find_columns(table, [schema.target])[0])
     if stated:
-        return match_rows(table, schema, stated, needed), stated
+        return coded_rows(table, schema, stated, coding, needed), stated
     if schema.classes and schema.target is None:  # labels show which column it is; numbers do not
         with suppress(NoOutcome):
             found = find_target(table, schema, None)
@@ -83,11 +88,13 @@ def _rows(table: Table, schema: Schema, absent: list[int]) -> tuple[Rows, str | 
     return match_rows(table, schema, None, needed), None
 
 
-def _all_scored(table: "SampledTable", tree: Tree, rows: Rows, target: str | None) -> ScoredRows:
+def _all_scored(
+    table: "SampledTable", tree: Tree, rows: Rows, target: str | None, coding: OutcomeCoding | None
+) -> ScoredRows:
+    from explainer.app.sampled_roles import outcome_of
     from explainer.measure.sql_source import SqlSource
-    from explainer.measure.sql_tally import Outcome
 
-    outcome = Outcome.of(target, tree.schema) if target else None
+    outcome = outcome_of(Supplied.of(table, target, rows), coding) if target else None
     return ScoredRows.of_lots(
         tree, SqlSource(table, tree, rows, outcome, with_columns=False).tally()
     )

@@ -43,7 +43,7 @@ CHANCE_DECIMALS = 8
 
 
 class RowsWritten(int):
-    """The number of rows in a list. `notes` says what a list of the top cases should hold."""
+    """The number of rows in a list. `notes` says what it should hold, and what it lacks."""
 
     notes: tuple[str, ...] = ()
 
@@ -77,7 +77,11 @@ def write_scored(
         reading: dict[str, Any] = {"sheet": options.sheet, "progress": options.progress}
         if analysis.original is None:
             reading["survey"] = annotator.survey
-        return RowsWritten(write_listing(source, out, path.suffix, annotator.annotate, **reading))
+        written = RowsWritten(
+            write_listing(source, out, path.suffix, annotator.annotate, **reading)
+        )
+    written.notes = annotator.notes
+    return written
 
 
 def _write_best(
@@ -109,7 +113,7 @@ def _write_best(
         unranked=shortlist.unranked,
     )
     summary = ShortlistPart(words.findings, words.wording)
-    written.notes = tuple(summary.sentences(totals, options.value))
+    written.notes = (*summary.sentences(totals, options.value), *annotator.notes)
     return written
 
 
@@ -132,6 +136,15 @@ class _Annotator:
         self.findings, self.wording = words.findings, words.wording
         self.has_begun = False
         self.printed: Tree | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self.findings.past or self.findings.evidence.test or not self.analysis.has_groups:
+            return ()
+        return (
+            f'"{self._level_name}" is blank, as the model\'s own numbers may not be real outcomes. '
+            "Add --data or --test to fill it in.",
+        )
 
     def survey(self, tables: Iterable[Table]) -> None:
         """Settles the cuts and their wording on all the rows, so that a group has one reason."""
@@ -234,7 +247,10 @@ class _Annotator:
             None if leaf == NO_ANSWER else findings.leaf_group(position, ())
             for leaf, position in zip(leaves.tolist(), positions, strict=True)
         ]
-        levels = (group.level if group else None for group in groups)
+        if findings.past:
+            levels = [group.level if group else None for group in groups]
+        else:
+            levels = [group.new_level if group else None for group in groups]
         return {
             self._level_name: [None if x is None else round(x, RATE_DECIMALS) for x in levels],
             self.wording.say("listing.group"): [group.first if group else None for group in groups],

@@ -10,13 +10,14 @@ from functools import cached_property
 from explainer.app.databases import is_sampled
 from explainer.config import Config
 from explainer.errors import Unsettled
-from explainer.match.as_given import schema_of, supplied_for
+from explainer.match.as_given import supplied_for
 from explainer.match.given_tables import GivenTables
 from explainer.match.matching import Matched, matched
 from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
 from explainer.match.roles import Samples
 from explainer.match.stated import Known
 from explainer.model.evidence import MOST_ROWS_TO_FETCH, Evidence, Model
+from explainer.read.models.opaque import schema_of
 from explainer.read.models.readings import OpenedModel, Reading
 from explainer.read.models.sklearn.checksums import Checksums
 

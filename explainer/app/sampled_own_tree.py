@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from explainer.app.counted_rows import CountedRows, samplings
 from explainer.app.databases import is_sampled
-from explainer.app.sampled_roles import UNVERIFIED, is_copied, outcome_of, source_of, with_whole
+from explainer.app.sampled_roles import is_copied, outcome_of, source_of, with_whole
 from explainer.match.columns import match_rows
+from explainer.match.roles import UNVERIFIED
 from explainer.match.supplied import Supplied
 from explainer.measure.sql_source import SqlSource
 from explainer.model.evidence import Evidence

@@ -10,16 +10,15 @@ from explainer.app.inputs import Inputs
 from explainer.app.measuring import measured
 from explainer.app.neighbours import suggestion_of_steps
 from explainer.app.rival import rival_with_rows, with_equation
-from explainer.app.sampled_match import matched_or_sampled
+from explainer.app.sampled_match import coding_of, matched_or_sampled
 from explainer.config import Config
 from explainer.errors import ExplainerError, Unsettled
-from explainer.match.as_given import schema_of
 from explainer.match.given_tables import GivenTables
 from explainer.match.matching import Matched
 from explainer.match.narrow_types import check_types
 from explainer.model.evidence import Model, Tally
 from explainer.model.tallies import classified
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.opaque import Opaque, schema_of
 from explainer.read.models.readings import OpenedModel
 from explainer.read.models.sklearn.checksums import CountedTree
 from explainer.read.tables.read_table import read_table
@@ -37,18 +36,21 @@ def with_rows(opened: OpenedModel, inputs: Inputs) -> Analysis:
         raise ExplainerError(f"{question} {suggestion_of_steps(inputs)}".strip()) from None
     inputs.progress(0.4)
     model, samples = match.model, match.samples
+    coding = coding_of(match, inputs.config)
     rival = rival_with_rows(opened, schema_of(model), inputs, tables, match.known)
     if isinstance(model, Opaque):
         from explainer.app.other_model import analyse_other
 
-        return analyse_other(
+        found = analyse_other(
             model, samples.data, samples.test, rival, samples.evidence, inputs, match.known
         )
+        return replace(found, coding=coding)
     for supplied, source in ((samples.data, inputs.data), (samples.test, inputs.test)):
         if supplied and supplied.table and supplied.chosen is None:
             check_types(model.tree, supplied.rows, supplied.table, source)
     model = with_equation(replace(model, evidence=samples.evidence), rival)
     found = measured(model, samples.data, samples.test, inputs, match.known)
+    found = replace(found, coding=coding)
     if samples.training_counts is None:
         return found
     return replace(found, model=_tested_by_counts(found.model, samples.training_counts))

@@ -1,5 +1,6 @@
 """Takes a table's columns for a model's inputs by their names or their order, with no search."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +9,8 @@ from explainer.match.columns import adopt_names, find_target, match_rows
 from explainer.match.outcomes import OutcomeCoding
 from explainer.match.supplied import Supplied
 from explainer.model.evidence import Model
-from explainer.model.schema import Column, Schema
-from explainer.read.models.opaque import Opaque
-from explainer.read.models.opaque import schema_of as schema_of
+from explainer.model.schema import Column, Rows, Schema
+from explainer.read.models.opaque import Opaque, schema_of
 from explainer.read.models.sklearn.assembly import with_classes
 from explainer.read.tables.cells import Table
 from explainer.read.tables.column_names import find_columns
@@ -66,10 +66,19 @@ def supplied_for(
 ) -> Supplied:
     """With no coding, the table has the model's own outcomes."""
     found = find_target(table, schema, target)
-    if coding is None or not coding.labels:
-        return Supplied.of(table, found, match_rows(table, schema, found))
-    outcome = coding.encoded(table.cells[found], schema)
-    if np.count_nonzero(outcome == len(schema.classes)) * 2 > np.count_nonzero(outcome >= 0):
-        return supplied_for(schema, table, target)
-    inputs = match_rows(table, schema, None, skipped=found)
-    return Supplied.of(table, found, replace(inputs, outcome=outcome))
+    return Supplied.of(table, found, coded_rows(table, schema, found, coding))
+
+
+def coded_rows(
+    table: Table,
+    schema: Schema,
+    target: str,
+    coding: OutcomeCoding | None,
+    needed: Collection[int] | None = None,
+) -> Rows:
+    """A table may hold the model's own outcomes despite a coding."""
+    if coding is not None and coding.labels:
+        outcome = coding.encoded(table.cells[target], schema)
+        if np.count_nonzero(outcome == len(schema.classes)) * 2 <= np.count_nonzero(outcome >= 0):
+            return replace(match_rows(table, schema, None, needed, target), outcome=outcome)
+    return match_rows(table, schema, target, needed)

@@ -151,7 +151,8 @@ class _Matching:
         if found.training is None and not found.holds_training and self.tables.data is None:
             samples = roles.by_counts(given, _checksums(model, prepared))
         else:
-            samples = roles.by_recovery(given, found, puzzle.checksums)
+            tree = model.tree if isinstance(model, Model) else None
+            samples = roles.by_recovery(given, found, puzzle.checksums, tree)
         model = _resampled(model) if found.resampling else model
         if samples.test is given.test:
             self.tables.check_test(model, samples, by_position=not reading.schema.named)

@@ -67,6 +67,15 @@ def with_record(samples: Samples, account: Account, shown: Schema, is_stated: bo
     return replace(samples, evidence=replace(samples.evidence, preparation=made))
 
 
+def without_test_by_counts(record: PreparationRecord) -> PreparationRecord:
+    """For where another test has taken its place."""
+    by_counts, unknown = PreparationStep("split_by_counts"), PreparationStep("split_unknown")
+    if by_counts not in record.steps:
+        return record
+    steps = tuple(unknown if step == by_counts else step for step in record.steps)
+    return replace(record, steps=steps, training_rows=None, test_rows=None)
+
+
 def _sizes(samples: Samples) -> tuple[int | None, int | None]:
     """Of the training rows and the test, where they are known."""
     data, test = samples.data, samples.test

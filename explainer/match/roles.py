@@ -1,6 +1,8 @@
 """Settles which rows a model learned from and which it never saw. No later stage guesses that."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from math import log
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,17 +12,24 @@ from explainer.match.training_rows import (
     cell_counts,
     has_the_outcomes,
     is_beyond_coincidence,
+    odds_of_holding,
     overlaps,
+    stored_counts,
 )
 from explainer.model.evidence import Evidence
 from explainer.model.match_record import Doubt
-from explainer.model.schema import Ints
+from explainer.model.schema import Floats, Ints
+from explainer.model.tree import Tree
 from explainer.read.models.sklearn.checksums import Checksums, CountedTree
 
 if TYPE_CHECKING:
     from explainer.match.recovery.results import Recovered
 
 MOST_DRIFT_IN_A_SHARE = 5.0  # standard errors between the stored classes and the table's
+# That a table holds the training rows, if their number is a usual share of it. For a table of a
+# round size, that share is no surprise.
+LEAST_ODDS, LEAST_ODDS_IF_ROUND = log(4), log(20)
+UNVERIFIED = Doubt("test_unverified", (), True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +41,13 @@ class Samples:
     training_counts: CountedTree | None = None
 
 
-def by_recovery(given: Samples, found: "Recovered", checksums: Checksums) -> Samples:
-    """`found` counts the rows of the data, then any of the test that were searched with them."""
+def by_recovery(
+    given: Samples, found: "Recovered", checksums: Checksums, tree: Tree | None
+) -> Samples:
+    """`found` counts the rows of the data, then any of the test that were searched with them.
+
+    `tree` is the model as it reads the given rows, if it is one tree.
+    """
     whole = given.data or given.test
     assert whole is not None
     test = given.test if given.data else None
@@ -45,7 +59,7 @@ def by_recovery(given: Samples, found: "Recovered", checksums: Checksums) -> Sam
         return Samples(whole, None, replace(evidence, test_was_seen=True))
     kept = kept[kept < len(whole.rows)]
     if training is None or (found.resampling and found.resampling.kind == "oversampled_first"):
-        return _without_split(Samples(_part(whole, kept), test, evidence), found, checksums)
+        return _without_split(Samples(_part(whole, kept), test, evidence), found, checksums, tree)
     data, rest = _part(whole, np.sort(training)), np.setdiff1d(kept, training)
     evidence = replace(evidence, data_is_training=True, test_was_seen=False)
     if test is not None and not overlaps(data.rows, test.rows):
@@ -54,7 +68,9 @@ def by_recovery(given: Samples, found: "Recovered", checksums: Checksums) -> Sam
     return Samples(data, _part(whole, rest) if len(rest) else None, evidence)
 
 
-def _without_split(samples: Samples, found: "Recovered", checksums: Checksums) -> Samples:
+def _without_split(
+    samples: Samples, found: "Recovered", checksums: Checksums, tree: Tree | None
+) -> Samples:
     data, test = samples.data, samples.test
     assert data is not None
     if test is not None and not overlaps(data.rows, test.rows):
@@ -68,7 +84,21 @@ def _without_split(samples: Samples, found: "Recovered", checksums: Checksums) -
     due = (data.rows.outcome[:, None] == np.arange(len(stored))).mean(axis=0) * stored.sum()
     if (np.abs(stored - due) > MOST_DRIFT_IN_A_SHARE * np.sqrt(due)).any():
         return untested  # classes were evened out by dropping rows, so the rest are no fair test
+    if tree is None or not _holds_training_rows(replace(counted, tree=tree), data):
+        return untested
     return Samples(data, None, replace(samples.evidence, test_was_seen=False), counted)
+
+
+def _holds_training_rows(counted: CountedTree, data: Supplied) -> bool:
+    """Fresh rows less the stored counts are no test, and their number may be a usual one too."""
+    stored, found = cell_counts(counted, data.rows)
+    if (found < stored).any():
+        return False
+    is_round = len(data.table or data.rows) % 10 == 0
+    if odds_of_holding(stored, found) >= (LEAST_ODDS_IF_ROUND if is_round else LEAST_ODDS):
+        return True
+    sizes = counted.tree.sizes[counted.tree.leaves]
+    return is_beyond_coincidence(sizes, found.sum() / stored.sum())
 
 
 def _part(whole: Supplied, rows: Ints) -> Supplied:
@@ -81,24 +111,9 @@ def _part(whole: Supplied, rows: Ints) -> Supplied:
 
 def by_counts(given: Samples, checksums: Checksums) -> Samples:
     """For rows that are used as they stand."""
-    data, test, evidence = given.data, given.test, given.evidence
-    counted = checksums.tree(0) if checksums.tree_count else None
-    if counted and (counted.draws is not None or counted.is_sample):
-        counted = None
-    if data is not None and not (evidence.test and _is_saved_table(counted, data, evidence)):
-        evidence = replace(evidence, data=None, data_is_training=is_training_set(checksums, data))
-    if test is None:
-        return Samples(data, None, evidence)
-    if _was_seen(counted, data, test, given.evidence):
-        if data is None and evidence.data is None:
-            evidence = replace(evidence, data_is_training=is_training_set(checksums, test))
-        return Samples(data or test, None, replace(evidence, test_was_seen=True))
-    evidence = replace(evidence, test=None, held_out=False, test_was_seen=False)
-    if data is None and (
-        counted is None or np.greater_equal(*cell_counts(counted, test.rows)).all()
-    ):
-        evidence = replace(evidence, doubts=(*evidence.doubts, Doubt("test_unverified", (), True)))
-    return Samples(data, test, evidence)
+    counting = Counting(checksums, given.evidence)
+    alone = counting.as_data(given.data)
+    return alone if given.test is None else counting.with_test(alone, given.test)
 
 
 def is_training_set(checksums: Checksums, supplied: Supplied) -> bool:
@@ -113,32 +128,72 @@ def is_training_set(checksums: Checksums, supplied: Supplied) -> bool:
     return not rows.schema.is_regression or has_the_outcomes(counted, rows)
 
 
-def _was_seen(
-    counted: CountedTree | None,
-    data: Supplied | None,
-    test: Supplied,
-    earlier: Evidence,
-) -> bool:
-    if data is not None and overlaps(data.rows, test.rows):
-        return True
-    if counted is None:
-        return False
-    stored, found = cell_counts(counted, test.rows)
-    if np.array_equal(stored, found) or _is_saved_table(counted, test, earlier):
-        return True
-    if data is not None and np.array_equal(stored, found + cell_counts(counted, data.rows)[1]):
-        return True
-    is_nested = (found >= stored).all() or (found <= stored).all()
-    return bool(is_nested and found.any()) and is_beyond_coincidence(
-        stored, found.sum() / stored.sum()
-    )
+@dataclass(frozen=True, eq=False)
+class Counting:
+    """Settles roles by a tree's stored counts.
 
+    Only `counts`, `is_training` and `is_copied` look at rows, so an engine can answer instead.
+    """
 
-def _is_saved_table(counted: CountedTree | None, supplied: Supplied, earlier: Evidence) -> bool:
-    """The very table that a saved tree was grown from, with the rows that were set aside."""
-    saved = [each.groups.cases for each in (earlier.data, earlier.test) if each]
-    if counted is None or not saved:
-        return False
-    return np.array_equal(
-        np.sum(saved, axis=0), cell_counts(CountedTree(counted.tree), supplied.rows)[1]
-    )
+    checksums: Checksums
+    earlier: Evidence  # with what a saved tree holds
+
+    def counts(self, counted: CountedTree, supplied: Supplied) -> Floats:
+        return cell_counts(counted, supplied.rows)[1]
+
+    def is_training(self, supplied: Supplied) -> bool:
+        return is_training_set(self.checksums, supplied)
+
+    def is_copied(self, data: Supplied, test: Supplied) -> bool | None:
+        """None where that cannot be told."""
+        return overlaps(data.rows, test.rows)
+
+    @cached_property
+    def counted(self) -> CountedTree | None:
+        """The first tree, if it counted each training row once."""
+        first = self.checksums.tree(0) if self.checksums.tree_count else None
+        return None if first is None or first.draws is not None or first.is_sample else first
+
+    def as_data(self, data: Supplied | None) -> Samples:
+        evidence = self.earlier
+        if data is not None and not (evidence.test and self._is_saved_table(data)):
+            evidence = replace(evidence, data=None, data_is_training=self.is_training(data))
+        return Samples(data, None, evidence)
+
+    def with_test(self, alone: Samples, test: Supplied) -> Samples:
+        data, evidence = alone.data, alone.evidence
+        is_copy = None if data is None else self.is_copied(data, test)
+        if is_copy or self._counts_show_it_was_seen(data, test):
+            if alone.test or alone.training_counts:
+                return alone  # the data holds a test of its own
+            if data is None and evidence.data is None:
+                evidence = replace(evidence, data_is_training=self.is_training(test))
+            return Samples(data or test, None, replace(evidence, test_was_seen=True))
+        evidence = replace(evidence, test=None, held_out=False, test_was_seen=False)
+        if is_copy is None and (data is not None or self._could_be_a_part(test)):
+            evidence = replace(evidence, doubts=(*evidence.doubts, UNVERIFIED))
+        return Samples(data, test, evidence)
+
+    def _counts_show_it_was_seen(self, data: Supplied | None, test: Supplied) -> bool:
+        if (counted := self.counted) is None:
+            return False
+        stored, found = stored_counts(counted), self.counts(counted, test)
+        if np.array_equal(stored, found) or self._is_saved_table(test):
+            return True
+        if data is not None and np.array_equal(stored, found + self.counts(counted, data)):
+            return True
+        is_nested = ((found >= stored).all() or (found <= stored).all()) and found.any()
+        return bool(is_nested) and is_beyond_coincidence(stored, found.sum() / stored.sum())
+
+    def _could_be_a_part(self, test: Supplied) -> bool:
+        if (counted := self.counted) is None:
+            return True
+        return bool((stored_counts(counted) >= self.counts(counted, test)).all())
+
+    def _is_saved_table(self, supplied: Supplied) -> bool:
+        """The very table that a saved tree was grown from, with the rows that were set aside."""
+        saved = [each.groups.cases for each in (self.earlier.data, self.earlier.test) if each]
+        if self.counted is None or not saved:
+            return False
+        sizes = self.counts(CountedTree(self.counted.tree), supplied)
+        return np.array_equal(np.sum(saved, axis=0), sizes)

@@ -1,6 +1,6 @@
 """Whether rows that were given as a test are among those that a model learned from."""
 
-from math import erfc, log
+from math import erfc, lgamma, log
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,11 @@ MOST_COLUMNS_COMPARED = 40
 FEW_COPIES = 0.05  # of the test rows: so few move no figure
 
 
+def stored_counts(counted: CountedTree) -> Floats:
+    tree, by_class = counted.tree, counted.by_class
+    return (tree.sizes if by_class is None else by_class)[tree.leaves].ravel().astype(np.float64)
+
+
 def cell_counts(counted: CountedTree, rows: Rows) -> tuple[Floats, Floats]:
     """What the tree stores and what the rows have, by leaf and, where it is stored, by class."""
     assert rows.outcome is not None
@@ -22,13 +27,9 @@ def cell_counts(counted: CountedTree, rows: Rows) -> tuple[Floats, Floats]:
     classes = 1 if counted.by_class is None else counted.by_class.shape[1]
     usable = (reached != NO_ANSWER) & (rows.outcome < (len(rows.schema.classes) or np.inf))
     cells = np.searchsorted(tree.leaves, reached[usable]) * classes
-    if counted.by_class is None:
-        stored = tree.sizes[tree.leaves].astype(np.float64)
-    else:
-        stored, cells = (
-            counted.by_class[tree.leaves].ravel(),
-            cells + rows.outcome[usable].astype(np.intp),
-        )
+    if counted.by_class is not None:
+        cells += rows.outcome[usable].astype(np.intp)
+    stored = stored_counts(counted)
     return stored, np.bincount(cells, minlength=len(stored)).astype(np.float64)
 
 
@@ -56,6 +57,21 @@ def is_beyond_coincidence(stored: Floats | Ints, ratio: float) -> bool:
     if side < 0:  # fresh rows would also contradict some of the tiniest leaves
         chance -= ratio * np.count_nonzero(counts[0] <= 2) * repeats[0] / 2
     return bool(chance < LOG_OF_NO_COINCIDENCE)
+
+
+def odds_of_holding(stored: Floats, found: Floats) -> float:
+    """The log of the odds that the stored rows were drawn from those found, and not apart.
+
+    Any large table has at least the stored count in every cell. But a part follows its own whole
+    more closely than it follows fresh rows, which reach odds of k at most once in k times.
+    """
+
+    def lead(part: float, whole: float) -> float:
+        """Of drawing from `whole` itself, over drawing from the population that it suggests."""
+        return lgamma(whole + 1) - lgamma(whole - part + 1) - lgamma(whole + part) + lgamma(whole)
+
+    cells = zip(stored[stored > 0].tolist(), found[stored > 0].tolist(), strict=True)
+    return sum(lead(*cell) for cell in cells) - lead(float(stored.sum()), float(found.sum()))
 
 
 def overlaps(data: Rows, test: Rows) -> bool:
