@@ -33,7 +33,8 @@ _OBJECTIVES: dict[str, tuple[Callable[[Floats], Floats], Scale]] = {
 }
 
 
-def read_lightgbm(text: str) -> Booster:
+def read_lightgbm(text: str, best_round: int) -> Booster:
+    """Where early stopping has set a `best_round`, from 1, it predicts with no later trees."""
     body, tail = text.replace("\r\n", "\n").split("\nend of trees", 1)
     head, *blocks = re.split(r"\nTree=\d+\n", body)
     header, settings = _entries(head), dict(re.findall(r"^\[(\w+): (.*)\]$", tail, re.MULTILINE))
@@ -45,6 +46,8 @@ def read_lightgbm(text: str) -> Booster:
     stated = len(header["tree_sizes"].split()) if "tree_sizes" in header else len(blocks)
     if not 0 < outputs <= MAX_CLASSES or len(blocks) % outputs or len(blocks) != stated:
         raise ValueError("trees are missing")
+    if best_round > 0:
+        blocks = blocks[: best_round * outputs]
     steepness = float(dict(o.split(":") for o in options).get("sigmoid", 1))
     members = [_member(_entries(b), i % outputs, steepness) for i, b in enumerate(blocks)]
     weighted = settings.get("is_unbalance") == "1" or settings.get("scale_pos_weight", "1") != "1"
@@ -145,6 +148,12 @@ def _categories(header: dict[str, str], settings: dict[str, str], tail: str) -> 
         coded = sorted(map(int, listed.split(",")))
     else:
         coded = [i for i, text in enumerate(ranges) if text != "none" and text[0] != "["]
-    if len(coded) != len(lists):
+    # Where `categorical_feature` was given by hand, it may name other columns than the frame's.
+    if len(coded) != len(lists) or not all(map(_can_hold, (ranges[i] for i in coded), lists)):
         raise NeedsCode("a LightGBM model that does not record which columns have its categories")
     return dict(zip(coded, lists, strict=True))
+
+
+def _can_hold(seen: str, labels: list[Any]) -> bool:
+    """Whether each code that a column was seen to have stands for one of the labels."""
+    return seen == "none" or all(int(code) < len(labels) for code in re.findall(r"-?\d+", seen))

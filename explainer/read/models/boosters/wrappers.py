@@ -52,7 +52,7 @@ def _read(model: Record) -> Booster:
     state = inner.attributes if inner.live is None else inner.live.__getstate__()
     saved: Any = state.get("handle", state.get("_handle"))
     if model.path.startswith("lightgbm."):
-        booster = read_lightgbm(saved)
+        booster = read_lightgbm(saved, int(state.get("best_iteration") or 0))
     else:
         booster = read_xgboost(bytes(saved), stops_at_best=is_wrapped)
         if names := state.get("feature_names"):  # before 1.4 they were kept outside the model
