@@ -351,7 +351,7 @@ class Report:
     def _pages(self) -> "Pages":
         from explainer.documents.pages import Pages
 
-        return Pages(self._findings, self._wording, self._templates)
+        return Pages(self._findings.for_pages(), self._wording, self._templates)
 
     @cached_property
     def _pdf(self) -> bytes:
@@ -362,7 +362,7 @@ class Report:
     def _briefer_pages(self) -> "Pages":
         from explainer.documents.pages import Pages
 
-        findings = replace(self._findings, most_groups_shown=FEWEST_GROUPS)
+        findings = replace(self._findings.for_pages(), most_groups_shown=FEWEST_GROUPS)
         return Pages(findings, self._wording, self._templates, SHORTEST_NAME)
 
     def _diagram(self, suffix: str) -> bytes:

@@ -59,6 +59,8 @@ def spotlights(findings: Findings, high: Sequence[Segment]) -> list[Spotlight]:
         for conditions, leaves in _candidates(findings, high)
         if 0 < len(conditions) <= MOST_CONDITIONS
         and (spotlight := _spotlight(findings, conditions, leaves))
+        # Beside the table, two conditions that cut through a segment look like a miscount.
+        and (len(conditions) == 1 or not spotlight.has_others)
         and (spotlight.letters == every_high or _is_large(spotlight.shown, findings.focus))
     ]
 

@@ -44,6 +44,12 @@ class Findings:
     model_file: str | None = None
     most_groups_shown: int = MOST_GROUPS_WHOLE
 
+    def for_pages(self) -> "Findings":
+        """A segment's test average needs its small groups too. A page never shows one by itself."""
+        if self.evidence.whole_test is None:
+            return self
+        return replace(self, evidence=replace(self.evidence, test=self.evidence.whole_test))
+
     @property
     def schema(self) -> Schema:
         return self.tree.schema

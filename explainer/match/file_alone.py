@@ -76,7 +76,7 @@ def model_alone(opened: OpenedModel, config: Config) -> tuple[Model | Opaque, Ev
         return model, evidence
     doubts = [] if preparation else list(_about_units(witness))
     if isinstance(model, Model) and _is_balanced(model.tree):
-        origin = replace(model.tree.origin, cross_fitted=True)
+        origin = replace(model.tree.origin, looks_evened_out=True)
         model = replace(model, tree=replace(model.tree, origin=origin))
         doubts.append(Doubt("not_real_units", variant="_balanced"))
     return model, replace(evidence, doubts=tuple(doubts))

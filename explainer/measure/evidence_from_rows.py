@@ -109,7 +109,8 @@ def measure(printed: Tree, data: Trial | None, test: Trial | None, earlier: Evid
         return evidence
     sample = _sample(test, _known_guess(test.tree, evidence))
     if evidence.held_out and printed.schema.is_regression:
-        sample = without_small_totals(sample)  # as when it is saved, to give the same report
+        evidence = replace(evidence, whole_test=sample)
+        sample = without_small_totals(sample)  # as when it is saved, to give the same JSON
     evidence = replace(evidence, test=sample, shuffled={} if evidence.subject else _shuffled(test))
     return evidence if evidence.data else _with_pictures(evidence, printed, test)
 

@@ -125,6 +125,7 @@ class Evidence:
     held_out: bool = False  # the test rows were set aside by us
     profiles: tuple[Profile, ...] = ()
     quartiles: dict[int, tuple[float, float]] = field(default_factory=dict)  # by shown node
+    whole_test: Sample | None = None  # with the totals of small groups, if `test` leaves them out
     shuffled: dict[int, float] = field(default_factory=dict)  # by column: the rise in test error
     first_question_kept: float | None = None  # the share of resamples that begin with it
     identifiers: tuple[int, ...] = ()  # columns that the tree asks about

@@ -31,11 +31,12 @@ class Origin:
     grown_here: bool = False  # by our own CART
     random_cuts: bool = False  # cuts were drawn at random, not chosen as the best
     stands_in_for: str | None = None  # the class name of the model that this tree imitates
+    looks_evened_out: bool = False  # its classes are as even as a sampler leaves them
 
     @property
     def has_real_sizes(self) -> bool:
         """Whether the sizes of its nodes count the real rows that fall there."""
-        return not (self.resampled or self.cross_fitted)
+        return not (self.resampled or self.cross_fitted or self.looks_evened_out)
 
 
 @dataclass(frozen=True, eq=False)

@@ -181,8 +181,9 @@ class HeadlinePart(Part):
         # The headline has named them, unless it is the sender's own.
         is_named = not (self.wording.config.headline or self.caution("leak"))
         whom = self.say("opening.those", count=count) if is_named else self._who(found)
-        key = "opening.lettered_and_more" if found.has_others else "opening.lettered"
-        whom = self.say(key, who=whom, segments=self.segment_names(list(found.letters)))
+        if not found.has_others:
+            segments = self.segment_names(list(found.letters))
+            whom = self.say("opening.lettered", who=whom, segments=segments)
         yield self.say(
             "opening.among", who=whom, rate=level(found.shown.level), rest=level(found.shown.rest)
         )

@@ -116,7 +116,7 @@ def test_the_printed_conditions_hold_just_the_segment(seed, kind):
 def test_the_opening_lines_and_the_contrasts_equal_a_recount(seed, kind):
     report, train, test = reported(seed, kind)
     headline, lead, *blocks = first_page(report)
-    segments, rest = re.search(r"(segments? [A-F, and]+).*? it was(.*)", lead.text).groups()
+    segments, rest = re.search(r"(segments? [A-F, and]+)?\)? it was(.*)", lead.text).groups()
     clause = re.search(r"cases ((?:aged|whose) .*?)(?:, against|$)", headline.text)
     figures = iter(re.findall(r"(?:^|rest|against|gave|and) ([\d.]*\d)", rest))
     for rows in (train, test):
@@ -203,3 +203,12 @@ def test_a_far_closer_equation_is_what_page_one_recommends():
     assert "estimate with the equation" in words(
         explainer.explain(rows.dropna(), target="calories")
     )
+
+
+def test_our_own_trees_segments_have_test_averages_though_its_groups_are_small():
+    rows = table("datasets", "airquality", ["Day", "Month"]).dropna()
+    report = explainer.explain(rows, target="Ozone", max_leaves=12)
+    segments = report.to_dict()["segments"]
+    figures = [row.cells[-1].text for row in first_page(report)[2].rows]
+    assert any(each["test_average"] is None and each["test_cases"] >= 5 for each in segments)
+    assert [figure != "–" for figure in figures] == [each["test_cases"] >= 5 for each in segments]

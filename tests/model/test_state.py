@@ -85,7 +85,9 @@ def test_a_model_comes_back_exactly(classes):
 
 
 NOT_SAVED = {
+    "Evidence.whole_test",  # a file keeps no total of a few rows
     "Column.fill",  # our own trees have no imputer
+    "Origin.looks_evened_out",  # only of an imported tree
     *("Origin.grown_here", "Evidence.subject", "Evidence.preparation", "Evidence.doubts"),
     *("Evidence.rare", "Sample.answers", "Sample.fair_contest", "Contest.is_matched"),
     *("Tree.own_route", "Evidence.breakdowns", "Evidence.comparison", "Evidence.samplings"),

@@ -131,7 +131,7 @@ def test_our_own_tree_opens_as_json_or_pickle(path):
         b"x^2,y\n",
         b"city\nParis\nRome\n",
         b"BZh,a\n",
-        gzip.compress(b"a,b\n1,2\n"),
+        gzip.compress(b"a,b\n1,2\n", mtime=0),
     ],
 )
 def test_a_table_is_no_model_file(content, path):
