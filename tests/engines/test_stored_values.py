@@ -95,10 +95,11 @@ def test_only_the_index_of_pandas_is_dropped():
     ]
 
 
-def test_an_interval_is_days():
-    assert labels("SELECT INTERVAL 36 HOUR AS wait", "duckdb") == {"wait": [1.5]}
-    query = "SELECT * REPLACE (to_days(age::INT) AS age) FROM cases"
-    assert cases(duckdb.from_df(ROWS).query("cases", query), sample=100) == cases(ROWS)
+def test_an_interval_is_not_taken_in_a_unit_that_the_model_may_not_have_learned():
+    rows = pd.DataFrame({"wait": pd.to_timedelta(ROWS.age, unit="D"), "late": ROWS.age > 40})
+    model = DecisionTreeClassifier().fit(rows[["wait"]], rows.late)
+    with pytest.raises(ExplainerError, match="is not a number"):
+        explainer.explain(model, data=duckdb.from_df(rows), target="late")
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
 
-import pyarrow as pa
-
 from explainer.errors import ExplainerError
 from explainer.read.tables.cells import quoted
 from explainer.read.tables.databases.connection import Connection, Fetched, driver
@@ -35,13 +33,6 @@ class _Duck(Connection):
     def _run(self, sql: str) -> Fetched:
         table = self._answer(sql) if self._link is None else self._aside(self._answer, sql)
         return list(zip(table.column_names, table.columns, strict=True))
-
-    def _casts(self, sql: str) -> list[tuple[str, str]]:
-        """A duration is read in days, as it is from a frame."""
-        return [
-            (name, "(epoch({0}) / 86400)" if pa.types.is_interval(column.type) else "{0}")
-            for name, column in self._run(sql)
-        ]
 
     def _cancel(self) -> None:
         self._link.interrupt()
