@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -185,7 +186,7 @@ def report(
     _check(outputs, formats.REPORTS, inputs)
     _check_email(outputs, to, subject)
     with _pdf_process(outputs), _progress() as advance:
-        result = _explain(inputs, advance)
+        result = copy_context().run(_only_to_write, inputs, advance)
         result.save(*outputs, to=to, subject=subject, theme=theme)
     _tell([*result.notes, *_warnings(result), *result.advice, _wrote(outputs)])
 
@@ -333,6 +334,13 @@ def _explain(inputs: dict[str, Any], progress: Callable[[float], None] | None = 
     from explainer.app.explain import explain
 
     return explain(**inputs, progress=progress)
+
+
+def _only_to_write(inputs: dict[str, Any], progress: Callable[[float], None] | None) -> "Report":
+    from explainer.app.inputs import IS_ONLY_WRITTEN
+
+    IS_ONLY_WRITTEN.set(True)
+    return _explain(inputs, progress)
 
 
 def _check(outputs: Iterable[Path], suffixes: Sequence[str], inputs: dict[str, Any]) -> None:

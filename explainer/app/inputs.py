@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -12,6 +13,10 @@ from explainer.read.models.read_model import as_steps, is_model_file
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet"}
 MODEL_SUFFIXES = {".pkl", ".pickle", ".joblib", ".skops", ".json"}
+
+
+# A command that only writes a report needs no record of the rows for `why` or `check`.
+IS_ONLY_WRITTEN = ContextVar("is_only_written", default=False)
 
 
 @dataclass(frozen=True)

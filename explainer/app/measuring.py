@@ -9,7 +9,7 @@ from explainer.app.analysis import Analysis
 from explainer.app.chosen_line import needed_focus, settled_config, tree_with_line
 from explainer.app.counted_rows import whole_of
 from explainer.app.feeds import baseline_from, faults_of_test, with_faults
-from explainer.app.inputs import Inputs
+from explainer.app.inputs import IS_ONLY_WRITTEN, Inputs
 from explainer.errors import ExplainerError
 from explainer.findings.summary import Findings
 from explainer.fit.equation import fit_equation
@@ -61,16 +61,17 @@ def measured(
     faults = faults_of_test(printed, data, test, evidence) if test else []
     evidence = with_faults(evidence, faults, tree.schema)
     sound, used = trials[:-1] if faults else trials, evidence.ranked_columns(printed)
-    baseline = (
-        baseline_from(printed, supplied, sound, bool(test and not faults), used) if sound else None
-    )
+    baseline = combinations = None
+    if not IS_ONLY_WRITTEN.get():
+        combinations = Combinations.of(supplied[0].rows, tree.ranked_columns)
+        if sound:
+            baseline = baseline_from(printed, supplied, sound, bool(test and not faults), used)
     equation = None
     if exact:
         equation = exact if was_saved else rounded(exact, list(encoded.values()))
         evidence = replace(evidence, effects=effects(equation, encoded[supplied[0]]))
     # Our own equation is saved as printed, so that a saved tree gives the very same report.
     model = Model(tree, equation if exact and exact.fitted_here else exact, evidence)
-    combinations = Combinations.of(supplied[0].rows, tree.ranked_columns)
     names = supplied[0].column_names
     return Analysis(
         model, printed, equation, table_names=names, combinations=combinations, baseline=baseline

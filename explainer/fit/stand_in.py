@@ -39,7 +39,9 @@ def grow_stand_in(
     if is_sized(settings):
         tree = grow(taught, settings, weights)
     else:
-        tree = with_round_cuts(_closest_small_tree(taught, settings, weights), rows, outputs)
+        tree = _closest_small_tree(taught, settings, weights)
+        if not settings.min_leaf_is_given:  # moving a cut could take a group below it
+            tree = with_round_cuts(tree, rows, outputs)
     origin = _origin(tree.origin, name, decision)
     return _recounted(replace(tree, origin=origin), rows, outputs, decision)
 

@@ -177,7 +177,5 @@ class RawTable:
 
 def is_duration(table: Table, name: str) -> bool:
     """A frame's timedeltas are read as days, but scikit-learn takes their count of ticks."""
-    position = table.names.index(name)
-    if table.frame is None or position >= table.frame.shape[1]:
-        return False
-    return bool(table.frame.dtypes.iloc[position].kind == "m")
+    stored = getattr(table.cells[name], "stored", None)
+    return stored is not None and stored.dtype.kind == "m"

@@ -19,12 +19,9 @@ from explainer.sql.counting import (
     Projection,
     as_double,
 )
+from explainer.sql.stray_text import PLAIN_TEXT
 
 NO_SUCH_NUMBER = -(2**50) + 0.25
-_PLAIN = {
-    Kind.NUMBER: re.compile(r" *[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)? *", re.ASCII),
-    Kind.DATE: re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?Z?)?", re.ASCII),
-}
 
 
 @dataclass(eq=False)
@@ -79,7 +76,9 @@ class SqlColumns:
         if kind is Kind.CATEGORY or not self.is_text(source):
             return "{0}"
         for label in labels:
-            if isinstance(label, str) and not (_PLAIN[kind].fullmatch(label) or means_blank(label)):
+            if isinstance(label, str) and not (
+                re.fullmatch(PLAIN_TEXT[kind], label) or means_blank(label)
+            ):
                 raise ExplainerError(
                     f'In {self.table.name}, "{source}" is stored as text such as {quoted(label)}, '
                     f"which {self.table.whole.connection.title} cannot compare as a {kind}. "

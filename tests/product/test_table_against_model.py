@@ -186,12 +186,14 @@ def test_scaled_cuts_are_not_passed_off_as_real_units():
 
 
 @pytest.mark.parametrize("unit", ["s", "ns"])
-def test_durations_are_told_in_days(unit):
+def test_durations_are_told_in_days(unit, tmp_path):
     rows = X.assign(tenure=pd.to_timedelta(X.tenure, "D").astype(f"timedelta64[{unit}]"))
     model = tree(rows[["tenure"]])
     report = explain(model, data=(rows[["tenure"]], Y))
     assert predictions(report, rows) == model.predict(rows[["tenure"]]).tolist()
     assert "15 days" in report.text()
+    rows[["tenure"]].assign(y=Y).to_parquet(tmp_path / "rows.parquet")
+    assert explain(model, data=tmp_path / "rows.parquet", target="y").rules == report.rules
 
 
 @pytest.mark.parametrize("form", ["polars", "parquet"])
