@@ -6,7 +6,7 @@ import pandas as pd
 from explainer.match.asking import answers_of
 from explainer.model.conditions import Condition
 from explainer.model.tree import NO_ANSWER
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.tables.read_table import read_table
 
 
@@ -24,13 +24,13 @@ def _encode(column, values):
 
 
 def schema_of(model):
-    return model.schema if isinstance(model, Opaque) else model.tree.schema
+    return model.schema if isinstance(model, NonTreeModel) else model.tree.schema
 
 
 def answers(model, rows):
     """Labels or numbers, and None where there is no answer."""
     schema = schema_of(model)
-    if isinstance(model, Opaque):
+    if isinstance(model, NonTreeModel):
         table = read_table(pd.DataFrame(rows).rename(columns=str))
         found = answers_of(model, table, schema.names if schema.named else table.names)
     else:
@@ -46,7 +46,7 @@ def chances(equation, rows):
 
 def assert_chances(model, rows, expected):
     values = encode(schema_of(model), rows)
-    if isinstance(model, Opaque):
+    if isinstance(model, NonTreeModel):
         found = model.scorer.outputs(values)
     else:
         found = model.tree.shares[model.tree.route(values)]

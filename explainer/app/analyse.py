@@ -18,7 +18,7 @@ from explainer.measure.printed_equation import effects, rounded
 from explainer.measure.unmet_values import with_erratic_routes_stated
 from explainer.model.evidence import Evidence, Model, Sampling
 from explainer.model.tree import Tree
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.read_model import open_model
 from explainer.read.models.readings import OpenedModel
 
@@ -69,7 +69,7 @@ def _alone(opened: OpenedModel, inputs: Inputs) -> Analysis:
     schema = model.tree.schema if isinstance(model, Model) else model.schema
     schema = replace(schema, target=schema.target or inputs.target)
     rival = rival_alone(opened, schema, inputs)
-    if isinstance(model, Opaque):
+    if isinstance(model, NonTreeModel):
         from explainer.app.other_model import analyse_other
 
         model = replace(model, schema=schema)

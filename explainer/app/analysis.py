@@ -9,14 +9,14 @@ from explainer.model.equation import Equation
 from explainer.model.evidence import Model
 from explainer.model.tree import Tree
 from explainer.model.usual import Usual
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 
 
 @dataclass(frozen=True)
 class Original:
     """The model that a stand-in imitates. Its schema has the table's names."""
 
-    model: Opaque
+    model: NonTreeModel
     ranked: tuple[int, ...]  # the columns that may move it, the most important first
     usual: Usual | None  # None where there were no rows, and so there is no real stand-in
 

@@ -21,7 +21,7 @@ from explainer.measure.scored_rows import ScoredRows
 from explainer.model.decision_records import Comparison
 from explainer.model.evidence import Model
 from explainer.model.schema import Schema
-from explainer.read.models.opaque import Opaque, schema_of
+from explainer.read.models.non_tree import NonTreeModel, schema_of
 from explainer.read.models.read_model import open_model
 from explainer.read.models.readings import OpenedModel
 
@@ -29,7 +29,7 @@ from explainer.read.models.readings import OpenedModel
 def with_rivals_sorted(inputs: Inputs, main: OpenedModel | None) -> Inputs:
     """The first linear challenger is the report's equation. If it is alone, that says it all."""
     model = main.readings[0].model if main else None
-    has_equation = isinstance(model, Opaque) and model.kind == "linear"
+    has_equation = isinstance(model, NonTreeModel) and model.kind == "linear"
     linear = (each for each in inputs.challengers if _is_linear(each, inputs))
     equation = None if has_equation else next(linear, None)
     if equation is not None and len(inputs.challengers) == 1:

@@ -17,7 +17,7 @@ from explainer.model.schema import Schema
 from explainer.model.scoring import Decision
 from explainer.model.tallies import classified
 from explainer.model.tree import Tree
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 
 
 def checked_threshold(threshold: object) -> float | None:
@@ -62,8 +62,12 @@ def tree_with_line(
 
 
 def other_with_line(
-    model: Opaque, evidence: Evidence, data: Supplied | None, test: Supplied | None, inputs: Inputs
-) -> Opaque:
+    model: NonTreeModel,
+    evidence: Evidence,
+    data: Supplied | None,
+    test: Supplied | None,
+    inputs: Inputs,
+) -> NonTreeModel:
     if inputs.threshold is None:
         return model
     tree = None if data or test else _first_of_a_forest(model)
@@ -77,13 +81,13 @@ def other_with_line(
     return replace(model, decision=Decision(inputs.threshold, focus), equation=equation)
 
 
-def focus_with_no_rows(model: Opaque) -> int | None:
+def focus_with_no_rows(model: NonTreeModel) -> int | None:
     """The rarer of two outcomes, where the model's file shows which that is."""
     tree = _first_of_a_forest(model)
     return None if tree is None else Findings(tree, tree, None, Evidence()).focus
 
 
-def _first_of_a_forest(model: Opaque) -> Tree | None:
+def _first_of_a_forest(model: NonTreeModel) -> Tree | None:
     witness = model.witness
     if witness is None or model.kind != "forest" or witness.shares.shape[1] != 2:
         return None

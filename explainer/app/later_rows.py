@@ -28,7 +28,7 @@ from explainer.model.baseline import Baseline
 from explainer.model.column_changes import ColumnMove, FeedFault, Influence
 from explainer.model.schema import Floats, Rows, Schema
 from explainer.model.tree import Tree
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.tables.cells import Table
 from explainer.read.tables.column_names import find_columns
 from explainer.read.tables.read_table import read_table
@@ -127,7 +127,7 @@ def _with_counts(analysis: Analysis, findings: Findings) -> Tree | None:
     return witness and replace(witness, schema=findings.schema)
 
 
-def _learned_ranges(model: Opaque) -> dict[int, tuple[float, float]]:
+def _learned_ranges(model: NonTreeModel) -> dict[int, tuple[float, float]]:
     """From an ensemble's cuts, or from the scaler before an equation."""
     if model.ensemble is not None:
         cuts = cuts_of(model.ensemble).items()

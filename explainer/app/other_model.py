@@ -25,13 +25,13 @@ from explainer.model.evidence import Evidence, Model
 from explainer.model.linear import Linear
 from explainer.model.schema import Kind, Rows, Schema
 from explainer.model.subject import Subject
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.tables.column_names import find_column, find_columns
 from explainer.read.tables.screening import reason_to_leave_out
 
 
 def analyse_other(
-    model: Opaque,
+    model: NonTreeModel,
     data: Supplied | None,
     test: Supplied | None,
     rival: Equation | None,
@@ -75,7 +75,7 @@ def analyse_other(
 
 
 def _alone(
-    model: Opaque, equation: Equation | None, evidence: Evidence, inputs: Inputs
+    model: NonTreeModel, equation: Equation | None, evidence: Evidence, inputs: Inputs
 ) -> Analysis:
     if model.scorer is None:
         raise ExplainerError(
@@ -101,11 +101,11 @@ def _about(subject: Subject, evidence: Evidence, inputs: Inputs) -> Evidence:
     return replace(evidence, subject=replace(subject, has_own_equation=is_own))
 
 
-def _encoded(model: Opaque, supplied: Supplied, source: Any) -> Supplied:
+def _encoded(model: NonTreeModel, supplied: Supplied, source: Any) -> Supplied:
     return replace(supplied, rows=as_given(model, supplied.encoded_for(model.schema), source))
 
 
-def _centred(model: Opaque, asked: Asked) -> tuple[Opaque, Asked]:
+def _centred(model: NonTreeModel, asked: Asked) -> tuple[NonTreeModel, Asked]:
     """An equation's terms are measured from those of the average row."""
     if np.isnan(asked.answers).all():
         raise ExplainerError(
@@ -148,7 +148,7 @@ def _is_unique(rows: Rows, index: int) -> bool:
     return reason_to_leave_out(replace(column, has_blanks=True), values) is not None
 
 
-def _answered(model: Opaque, supplied: Supplied, asked: Asked, schema: Schema) -> Supplied:
+def _answered(model: NonTreeModel, supplied: Supplied, asked: Asked, schema: Schema) -> Supplied:
     return replace(
         supplied,
         rows=replace(supplied.rows, schema=schema),

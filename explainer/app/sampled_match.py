@@ -17,7 +17,7 @@ from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
 from explainer.match.roles import Samples
 from explainer.match.stated import Known
 from explainer.model.evidence import MOST_ROWS_TO_FETCH, Evidence, Model
-from explainer.read.models.opaque import schema_of
+from explainer.read.models.non_tree import schema_of
 from explainer.read.models.readings import OpenedModel, Reading
 from explainer.read.models.sklearn.checksums import Checksums
 

@@ -24,7 +24,7 @@ from explainer.model.evidence import Model
 from explainer.model.schema import Floats
 from explainer.model.tallies import group_positions, mean_of, tally
 from explainer.model.tree import Tree
-from explainer.read.models.opaque import schema_of
+from explainer.read.models.non_tree import schema_of
 from explainer.read.models.sklearn.checksums import Checksums, CountedTree, checksums_of_tree
 
 

@@ -11,7 +11,7 @@ from explainer.model.ensemble import Ensemble
 from explainer.model.evidence import MOST_COLUMNS_SHOWN
 from explainer.model.linear import Linear
 from explainer.model.subject import Subject
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 
 MOST_RANKED = 60
 
@@ -23,7 +23,7 @@ def ranked_columns(subject: Subject) -> tuple[int, ...]:
     return tuple(index for index in order if index not in unused)[:MOST_RANKED]
 
 
-def subject_on_rows(model: Opaque, taught: Asked, test: Asked | None) -> Subject:
+def subject_on_rows(model: NonTreeModel, taught: Asked, test: Asked | None) -> Subject:
     rows = influence.sample_of(taught.rows.take(~np.isnan(taught.answers)))
     own = taught.scorer.pushes(rows.values)
     pushes = influence.shuffling_pushes(taught.scorer, rows) if own is None else own.by_column
@@ -40,7 +40,7 @@ def subject_on_rows(model: Opaque, taught: Asked, test: Asked | None) -> Subject
     return replace(subject, shuffled=rises)
 
 
-def subject_alone(model: Opaque) -> Subject:
+def subject_alone(model: NonTreeModel) -> Subject:
     subject, parts = _structure(model), _parts(model)
     if gains := [part.gains() for part in parts if isinstance(part, Ensemble)]:
         shares = influence.as_shares(np.sum(gains, axis=0))
@@ -54,13 +54,13 @@ def subject_alone(model: Opaque) -> Subject:
     return replace(subject, importance=influence.as_shares(spreads), importance_is="terms")
 
 
-def _parts(model: Opaque) -> list[Ensemble | Linear]:
+def _parts(model: NonTreeModel) -> list[Ensemble | Linear]:
     if isinstance(model.scorer, Calibrated):
         return [fold.model for fold in model.scorer.folds]
     return [model.scorer] if isinstance(model.scorer, Ensemble | Linear) else []
 
 
-def _structure(model: Opaque) -> Subject:
+def _structure(model: NonTreeModel) -> Subject:
     parts, width = _parts(model), len(model.schema.columns)
     used = frozenset[int]().union(*(part.asked for part in parts))
     return Subject(

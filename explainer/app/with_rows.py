@@ -18,7 +18,7 @@ from explainer.match.matching import Matched
 from explainer.match.narrow_types import check_types
 from explainer.model.evidence import Model, Tally
 from explainer.model.tallies import classified
-from explainer.read.models.opaque import Opaque, schema_of
+from explainer.read.models.non_tree import NonTreeModel, schema_of
 from explainer.read.models.readings import OpenedModel
 from explainer.read.models.sklearn.checksums import CountedTree
 from explainer.read.tables.read_table import read_table
@@ -38,7 +38,7 @@ def with_rows(opened: OpenedModel, inputs: Inputs) -> Analysis:
     model, samples = match.model, match.samples
     coding = coding_of(match, inputs.config)
     rival = rival_with_rows(opened, schema_of(model), inputs, tables, match.known)
-    if isinstance(model, Opaque):
+    if isinstance(model, NonTreeModel):
         from explainer.app.other_model import analyse_other
 
         found = analyse_other(

@@ -10,14 +10,14 @@ from explainer.match.outcomes import OutcomeCoding
 from explainer.match.supplied import Supplied
 from explainer.model.evidence import Model
 from explainer.model.schema import Column, Rows, Schema
-from explainer.read.models.opaque import Opaque, schema_of
+from explainer.read.models.non_tree import NonTreeModel, schema_of
 from explainer.read.models.sklearn.assembly import with_classes
 from explainer.read.tables.cells import Table
 from explainer.read.tables.column_names import find_columns
 from explainer.read.tables.inference import infer_rows
 
 
-def with_schema(model: Model | Opaque, schema: Schema) -> Model | Opaque:
+def with_schema(model: Model | NonTreeModel, schema: Schema) -> Model | NonTreeModel:
     if isinstance(model, Model):
         return replace(model, tree=replace(model.tree, schema=schema))
     model = with_classes(replace(model, schema=schema), schema.classes)
@@ -31,11 +31,11 @@ def with_schema(model: Model | Opaque, schema: Schema) -> Model | Opaque:
     return model
 
 
-def named_by(model: Model | Opaque, table: Table, target: str | None) -> Model | Opaque:
+def named_by(model: Model | NonTreeModel, table: Table, target: str | None) -> Model | NonTreeModel:
     """With the table's names for whatever the model has none for."""
     schema = schema_of(model)
     if (
-        isinstance(model, Opaque)
+        isinstance(model, NonTreeModel)
         and model.columns_guessed
         and not all(find_columns(table, schema.names))
     ):
@@ -48,7 +48,7 @@ def named_by(model: Model | Opaque, table: Table, target: str | None) -> Model |
     found = find_target(table, schema, target)
     is_placeholder = found == table.target and not table.target_is_named
     schema = replace(schema, target=target or schema.target if is_placeholder else found)
-    if isinstance(model, Opaque) and model.on_frame is not None:
+    if isinstance(model, NonTreeModel) and model.on_frame is not None:
         schema = _with_kinds(schema, table)
     return with_schema(model, schema)
 

@@ -18,7 +18,7 @@ from explainer.match.narrow_types import in_own_types
 from explainer.match.units import check_units
 from explainer.model.schema import Floats, Ints, Kind, Rows, Schema
 from explainer.model.scoring import Scorer
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.tables.cells import Table
 
 
@@ -34,7 +34,7 @@ class Asked:
 
 
 def ask(
-    model: Opaque, rows: Rows, table: Table | None, source: Any, chosen: Ints | None = None
+    model: NonTreeModel, rows: Rows, table: Table | None, source: Any, chosen: Ints | None = None
 ) -> Asked:
     """`rows` are the `chosen` ones of the table, which was read from `source`."""
     if model.scorer is not None:
@@ -51,14 +51,14 @@ def ask(
     return Asked(rows, live.answers_on(frame), live.outputs_on(frame), live, live.answer)
 
 
-def own_schema(model: Opaque, table: Table) -> Schema:
+def own_schema(model: NonTreeModel, table: Table) -> Schema:
     """A model that can only be asked takes its categories from the table."""
     if model.scorer is not None:
         return model.schema
     return with_own_categories(model.schema, live_frame(model, table, model.schema.names))
 
 
-def answers_of(model: Opaque, table: Table, names: tuple[str, ...]) -> Floats:
+def answers_of(model: NonTreeModel, table: Table, names: tuple[str, ...]) -> Floats:
     """`names` are those of the model's inputs in the table, in the model's order."""
     if model.on_frame is not None:
         return model.on_frame(live_frame(model, table, names), table.name)
@@ -67,13 +67,13 @@ def answers_of(model: Opaque, table: Table, names: tuple[str, ...]) -> Floats:
     return ask(model, rows, table, None).answers
 
 
-def check_witness(model: Opaque, rows: Rows, table_name: str) -> None:
+def check_witness(model: NonTreeModel, rows: Rows, table_name: str) -> None:
     """Refuses rows in other units than a forest's first tree learned."""
     if model.witness is not None and model.witness.origin.criterion != "other":
         check_units(replace(model.witness, schema=rows.schema), rows, table_name)
 
 
-def as_given(model: Opaque, rows: Rows, source: Any) -> Rows:
+def as_given(model: NonTreeModel, rows: Rows, source: Any) -> Rows:
     """To XGBoost, what a sparse matrix leaves out is blank. A table has zeros there."""
     matrix = source[0] if isinstance(source, tuple) and source else source
     if not model.absent_is_blank or not hasattr(matrix, "tocoo"):
@@ -88,7 +88,7 @@ def as_given(model: Opaque, rows: Rows, source: Any) -> Rows:
 
 @dataclass(frozen=True, eq=False)
 class _Live:
-    model: Opaque
+    model: NonTreeModel
     schema: Schema
     like: Any  # an empty frame of the types that it takes
     table_name: str

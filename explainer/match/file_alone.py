@@ -15,7 +15,7 @@ from explainer.model.evidence import Evidence, Model
 from explainer.model.match_record import Doubt, PreparationRecord
 from explainer.model.schema import Kind
 from explainer.model.tree import Tree
-from explainer.read.models.opaque import Opaque, witness_of
+from explainer.read.models.non_tree import NonTreeModel, witness_of
 from explainer.read.models.preparation import Preparation
 from explainer.read.models.readings import OpenedModel, Reading
 from explainer.read.models.sklearn.assembly import with_classes
@@ -44,7 +44,7 @@ def _prepared(reading: Reading, preparation: Preparation | None) -> Reading:
     return reading.prepared(preparation)
 
 
-def model_alone(opened: OpenedModel, config: Config) -> tuple[Model | Opaque, Evidence]:
+def model_alone(opened: OpenedModel, config: Config) -> tuple[Model | NonTreeModel, Evidence]:
     statement = Statement(config)
     opened, preparation = as_stated(opened, statement)
     reading = opened.without_proof()

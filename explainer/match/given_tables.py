@@ -11,7 +11,7 @@ from explainer.match.roles import Samples
 from explainer.match.supplied import Supplied
 from explainer.model.evidence import Evidence, Model
 from explainer.model.match_record import Doubt
-from explainer.read.models.opaque import Opaque, schema_of, witness_of
+from explainer.read.models.non_tree import NonTreeModel, schema_of, witness_of
 from explainer.read.models.readings import Reading
 from explainer.read.tables.cells import Table
 
@@ -28,7 +28,7 @@ class GivenTables:
 
     def as_rows(
         self, reading: Reading, coding: OutcomeCoding | None, found_target: str | None = None
-    ) -> tuple[Model | Opaque, Samples]:
+    ) -> tuple[Model | NonTreeModel, Samples]:
         """The model in the tables' own names and labels, and the tables in its columns."""
         model, first = reading.model, self.all[0]
         target = self.target or (None if first.target else found_target)
@@ -52,14 +52,16 @@ class GivenTables:
         samples = Samples(supplied(self.data), supplied(self.test), earlier or Evidence())
         return with_schema(model, shown), samples
 
-    def check_test(self, model: Model | Opaque, samples: Samples, by_position: bool) -> None:
+    def check_test(self, model: Model | NonTreeModel, samples: Samples, by_position: bool) -> None:
         """For a test that came apart from rows that are proved, and so have shown their units."""
         has_durations = any(is_duration(self.all[0], name) for name in self.all[0].names)
         if samples.test and not has_durations:
             check_other_rows(model, samples.test, by_position)
 
-    def with_doubts(self, model: Model | Opaque, samples: Samples, is_proved: bool) -> Samples:
-        if isinstance(model, Opaque) and model.on_frame is not None:
+    def with_doubts(
+        self, model: Model | NonTreeModel, samples: Samples, is_proved: bool
+    ) -> Samples:
+        if isinstance(model, NonTreeModel) and model.on_frame is not None:
             return samples
         is_tree = isinstance(model, Model)
         witness, doubts = witness_of(model), list(samples.evidence.doubts)

@@ -8,12 +8,12 @@ import numpy as np
 
 from explainer.match.columns import match_rows, typed_frame
 from explainer.model.schema import Column, Floats, Kind, Rows, Schema
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.tables.cells import Table, TextCells
 from explainer.read.tables.column_names import find_columns
 
 
-def live_frame(model: Opaque, table: Table, names: Sequence[str]) -> Any:
+def live_frame(model: NonTreeModel, table: Table, names: Sequence[str]) -> Any:
     """A frame is passed on as it is. A file's text is not tidied, since the model's was not."""
     frame = typed_frame(table, names)
     if table.frame is not None or not table.named:

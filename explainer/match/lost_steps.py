@@ -7,12 +7,12 @@ from explainer.match.units import most_moved_column, rescalings, thinned
 from explainer.model.evidence import Model
 from explainer.model.schema import Rows
 from explainer.model.tree import Tree
-from explainer.read.models.opaque import Opaque, witness_of
+from explainer.read.models.non_tree import NonTreeModel, witness_of
 from explainer.read.models.readings import Reading
 
 
 def check_no_step_is_lost(
-    model: Model | Opaque,
+    model: Model | NonTreeModel,
     given: Samples,
     steps: tuple[str, ...],
     plain: Reading,
@@ -35,7 +35,7 @@ def check_no_step_is_lost(
         )
 
 
-def _tree_and_rows(model: Model | Opaque, samples: Samples) -> tuple[Tree | None, Rows]:
+def _tree_and_rows(model: Model | NonTreeModel, samples: Samples) -> tuple[Tree | None, Rows]:
     supplied = samples.data or samples.test
     assert supplied is not None
     return witness_of(model), thinned(supplied.rows)

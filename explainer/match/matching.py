@@ -19,7 +19,7 @@ from explainer.match.roles import Samples
 from explainer.match.stated import Known, Statement, codes_of
 from explainer.model.evidence import Model
 from explainer.model.match_record import Certainty
-from explainer.read.models.opaque import Opaque, schema_of
+from explainer.read.models.non_tree import NonTreeModel, schema_of
 from explainer.read.models.preparation import Preparation
 from explainer.read.models.readings import OpenedModel, Reading
 from explainer.read.models.sklearn.checksums import Checksums, checksums_of_tree
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Matched:
-    model: Model | Opaque  # in the table's own columns, units and labels
+    model: Model | NonTreeModel  # in the table's own columns, units and labels
     samples: Samples
     known: Known  # for another model of the same table
 
@@ -198,19 +198,19 @@ class _Matching:
         return replace(found, samples=said_to_differ(found.samples, suspect))
 
     def _finished(
-        self, model: Model | Opaque, samples: Samples, account: Account, is_proved: bool
+        self, model: Model | NonTreeModel, samples: Samples, account: Account, is_proved: bool
     ) -> Matched:
         samples = self.tables.with_doubts(model, samples, is_proved)
         samples = record.with_record(samples, account, schema_of(model), self.stated is not None)
         return Matched(model, samples, account.known)
 
 
-def _checksums(model: Model | Opaque, reading: Reading) -> Checksums:
+def _checksums(model: Model | NonTreeModel, reading: Reading) -> Checksums:
     """A tree that was restated for dummies asks about other columns than its reading does."""
     return checksums_of_tree(model.tree) if isinstance(model, Model) else reading.checksums
 
 
-def _resampled(model: Model | Opaque) -> Model | Opaque:
+def _resampled(model: Model | NonTreeModel) -> Model | NonTreeModel:
     if isinstance(model, Model):
         origin = replace(model.tree.origin, resampled=True)
         return replace(model, tree=replace(model.tree, origin=origin))

@@ -19,7 +19,7 @@ from explainer.model.evidence import Model
 from explainer.model.match_record import Doubt
 from explainer.model.schema import Floats, Kind, Rows
 from explainer.model.tree import NO_ANSWER, Tree
-from explainer.read.models.opaque import Opaque, witness_of
+from explainer.read.models.non_tree import NonTreeModel, witness_of
 from explainer.read.tables.column_names import find_columns
 
 ROWS_SCORED = 1_500
@@ -33,7 +33,7 @@ ROUNDING = 1e-6
 Outputs = Callable[[Sequence[Floats]], Floats]
 
 
-def outputs_of(model: Model | Opaque) -> Outputs:
+def outputs_of(model: Model | NonTreeModel) -> Outputs:
     """(rows, classes) chances or (rows, 1) numbers; NaN where the model has no answer."""
     if isinstance(model, Model):
         tree = model.tree
@@ -48,7 +48,7 @@ def _at_leaves(by_node: Floats, leaves: np.typing.NDArray[np.intp]) -> Floats:
     return np.where((leaves == NO_ANSWER)[:, None], np.nan, by_node[leaves])
 
 
-def _asked(model: Opaque, values: Sequence[Floats]) -> Floats:
+def _asked(model: NonTreeModel, values: Sequence[Floats]) -> Floats:
     import pandas as pd
 
     assert model.on_frame is not None
@@ -61,7 +61,7 @@ def _asked(model: Opaque, values: Sequence[Floats]) -> Floats:
     )
 
 
-def check_other_rows(model: Model | Opaque, supplied: Supplied, by_position: bool) -> None:
+def check_other_rows(model: Model | NonTreeModel, supplied: Supplied, by_position: bool) -> None:
     _check_durations(model, supplied)
     witness, rows = witness_of(model), thinned(supplied.rows, ROWS_SCORED)
     assert rows.outcome is not None
@@ -75,7 +75,7 @@ def check_other_rows(model: Model | Opaque, supplied: Supplied, by_position: boo
         check_cuts(witness, values, moved, supplied.name)
 
 
-def _as_it_reads_best(model: Model | Opaque, rows: Rows) -> Rows:
+def _as_it_reads_best(model: Model | NonTreeModel, rows: Rows) -> Rows:
     """Rows may be from a sparse matrix, whose zeros XGBoost takes for blanks."""
     if isinstance(model, Model) or not model.absent_is_blank or rows.outcome is None:
         return rows
@@ -84,7 +84,7 @@ def _as_it_reads_best(model: Model | Opaque, rows: Rows) -> Rows:
     return min(rows, blanked, key=lambda each: np.nansum(_losses(outputs(each.values), outcome)))
 
 
-def _needs_rivals(model: Model | Opaque, rows: Rows, moved: int | None) -> bool:
+def _needs_rivals(model: Model | NonTreeModel, rows: Rows, moved: int | None) -> bool:
     """Many trees are slow to score, so their first is asked whether anything is amiss."""
     if isinstance(model, Model):
         return True
@@ -96,7 +96,7 @@ def _needs_rivals(model: Model | Opaque, rows: Rows, moved: int | None) -> bool:
     return moved is not None
 
 
-def _check_durations(model: Model | Opaque, supplied: Supplied) -> None:
+def _check_durations(model: Model | NonTreeModel, supplied: Supplied) -> None:
     table, schema = supplied.table, supplied.rows.schema
     is_imported = not model.tree.origin.grown_here if isinstance(model, Model) else model.scorer
     for name in filter(None, find_columns(table, schema.names)) if table and is_imported else ():
@@ -165,7 +165,7 @@ def rises_with_outcome(outputs: Floats, outcome: Floats) -> Floats:
     return np.asarray((centred * truth).sum(axis=0) / (errors + 1e-300))
 
 
-def could_have_learned(model: Model | Opaque, rows: Rows) -> bool:
+def could_have_learned(model: Model | NonTreeModel, rows: Rows) -> bool:
     """Trees follow the outcomes that they were fitted to, even where those are only noise."""
     rows = thinned(rows, ROWS_SCORED)
     assert rows.outcome is not None

@@ -9,7 +9,7 @@ from explainer.match.other_rows import ROWS_SCORED, outputs_of, rises_with_outco
 from explainer.match.outcomes import OutcomeCoding, coding_by_answers
 from explainer.match.questions import about_outcome
 from explainer.match.recovery.results import Puzzle
-from explainer.read.models.opaque import schema_of
+from explainer.read.models.non_tree import schema_of
 from explainer.read.models.readings import Reading
 
 BEYOND_CHANCE = 5.0  # standard errors

@@ -23,7 +23,7 @@ from sklearn.tree import DecisionTreeClassifier
 from explainer.errors import ExplainerError, UsageError
 from explainer.fit.estimators import TreeClassifier
 from explainer.match.asking import answers_of
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.read_model import read_equation, read_model
 from explainer.read.tables.read_table import read_table
 
@@ -205,7 +205,7 @@ def test_other_models_answer_only_when_live_or_trusted(name, saved):
         with pytest.raises(ExplainerError, match=f"^model.pkl .*{name}.*--trust"):
             read_model(path)
     for read in (read_model(model), read_model(path, trust=True)):
-        assert isinstance(read, Opaque) and read.schema.names == tuple(ROWS)
+        assert isinstance(read, NonTreeModel) and read.schema.names == tuple(ROWS)
         assert_answers(read, ROWS, model.predict(ROWS))
 
 

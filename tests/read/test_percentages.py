@@ -65,6 +65,6 @@ def test_a_percentage_that_fits_either_scale_is_refused(cells):
 
 @pytest.mark.parametrize("model", [RandomForestClassifier(2), KNeighborsClassifier()])
 def test_a_model_that_shows_no_scale_refuses_percentages(model):
-    opaque = read_model(model.fit(learned(0.01), POINTS > 15))
+    read = read_model(model.fit(learned(0.01), POINTS > 15))
     with pytest.raises(ExplainerError, match=AMBIGUOUS):
-        answers_of(opaque, read_table({"rate": "12%"}), ("rate",))
+        answers_of(read, read_table({"rate": "12%"}), ("rate",))

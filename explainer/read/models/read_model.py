@@ -12,7 +12,7 @@ from explainer.model.equation import Equation
 from explainer.model.evidence import Model
 from explainer.read.models.files.containers import holds_model, open_inert, open_trusted
 from explainer.read.models.files.records import NeedsCode, Record, Refusal, unfitted
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.readings import OpenedModel, Reading, speaking_of
 from explainer.read.models.sklearn.assembly import Assembly
 from explainer.read.models.sklearn.bundles import Bundle
@@ -38,7 +38,7 @@ def is_model_file(path: str | PathLike[str]) -> bool:
         return is_spark_folder(Path(path)) or holds_model(Path(path))
 
 
-def read_model(source: Any, **options: Any) -> Model | Opaque:
+def read_model(source: Any, **options: Any) -> Model | NonTreeModel:
     """As the file alone shows it. The options are those of `open_model`."""
     return open_model(source, **options).without_proof().model
 

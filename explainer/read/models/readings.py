@@ -13,7 +13,7 @@ from explainer.model.evidence import Model
 from explainer.model.schema import Label, Schema
 from explainer.model.tree import Tree
 from explainer.read.models.files.records import NeedsCode, Record, Refusal
-from explainer.read.models.opaque import Opaque, schema_of, witness_of
+from explainer.read.models.non_tree import NonTreeModel, schema_of, witness_of
 from explainer.read.models.preparation import Preparation
 from explainer.read.models.sklearn.assembly import Assembly, WrongNames
 from explainer.read.models.sklearn.checksums import Checksums
@@ -26,7 +26,7 @@ class Reading:
     assembly: Assembly
 
     @cached_property
-    def model(self) -> Model | Opaque:
+    def model(self) -> Model | NonTreeModel:
         with speaking_of(self.assembly.subject):
             return self.assembly.model
 
@@ -89,7 +89,7 @@ class OpenedModel:
         if len(self.readings) == 1:
             return self.readings[0]
         chained, plain = self.readings
-        equation = plain.model.equation if isinstance(plain.model, Opaque) else None
+        equation = plain.model.equation if isinstance(plain.model, NonTreeModel) else None
         if equation and plain.assembly.recipe.steps:
             return plain
         bare: Tree | Equation | None = witness_of(plain.model) or equation

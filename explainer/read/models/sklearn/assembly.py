@@ -9,7 +9,7 @@ from explainer.model.evidence import Model
 from explainer.model.schema import Label
 from explainer.model.tree import Tree
 from explainer.read.models.files.records import Name, NeedsCode, Record, Refusal, unfitted
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.bundles import OUR_TREES, Bundle
 from explainer.read.models.sklearn.checksums import Checksums, checksums_of, checksums_of_tree
 from explainer.read.models.sklearn.inputs import Source
@@ -19,7 +19,7 @@ from explainer.read.models.sklearn.predictors import import_predictor, is_readab
 from explainer.read.models.sklearn.recipes import Recipe
 from explainer.read.models.sklearn.tracing import FUNCTION
 
-WithSchema = TypeVar("WithSchema", Tree, Equation, Opaque)
+WithSchema = TypeVar("WithSchema", Tree, Equation, NonTreeModel)
 
 _INVERSES = {"log": "numpy.exp", "log1p": "numpy.expm1"}
 
@@ -47,7 +47,7 @@ class Assembly:
         return replace(self, recipe=recipe, before=before)
 
     @cached_property
-    def model(self) -> Model | Opaque:
+    def model(self) -> Model | NonTreeModel:
         try:
             return self._read()
         except NeedsCode:
@@ -57,7 +57,7 @@ class Assembly:
 
     @property
     def can_be_prepared(self) -> bool:
-        is_live = isinstance(self.model, Opaque) and self.model.on_frame is not None
+        is_live = isinstance(self.model, NonTreeModel) and self.model.on_frame is not None
         return not is_live and self.recipe.estimator.path not in OUR_TREES
 
     def checksums(self) -> Checksums:
@@ -66,7 +66,7 @@ class Assembly:
             return checksums_of(self.recipe, self.source, model)
         return checksums_of_tree(model) if isinstance(model, Tree) else Checksums()
 
-    def _read(self) -> Model | Opaque:
+    def _read(self) -> Model | NonTreeModel:
         estimator = self.recipe.estimator
         if estimator.path in OUR_TREES:
             return self._our_tree()
@@ -111,17 +111,17 @@ class Assembly:
             equation = self._renamed(equation)
         return replace(model, tree=self._renamed(tree), equation=equation)
 
-    def _ask(self) -> Opaque:
+    def _ask(self) -> NonTreeModel:
         steps = [step.live for step in self.chain]
-        opaque = ask_live(
+        asked = ask_live(
             self.recipe, _Chained(steps) if steps[1:] else next(iter(steps), None), self.names
         )
-        schema = opaque.schema
+        schema = asked.schema
         source = self.bundle.named(Source(len(schema.columns), None, []), len(schema.classes))
         if source.names and not schema.named:
-            opaque = replace(opaque, schema=schema.renamed(source.names))
-        opaque = self._renamed(opaque)
-        return with_classes(opaque, self.bundle.decoded(opaque))
+            asked = replace(asked, schema=schema.renamed(source.names))
+        asked = self._renamed(asked)
+        return with_classes(asked, self.bundle.decoded(asked))
 
     def _check_names(self, width: int, own: tuple[str, ...] | None) -> None:
         names = self.names or ()
@@ -160,6 +160,6 @@ class _Chained:
 
 def with_classes(model: WithSchema, classes: tuple[Label, ...]) -> WithSchema:
     changes: dict[str, Any] = {"schema": replace(model.schema, classes=classes)}
-    if isinstance(model, Opaque) and model.equation is not None:
+    if isinstance(model, NonTreeModel) and model.equation is not None:
         changes["equation"] = with_classes(model.equation, classes)
     return replace(model, **changes)

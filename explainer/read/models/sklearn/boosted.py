@@ -9,7 +9,7 @@ import numpy as np
 from explainer.read.models.boosters.booster import Booster
 from explainer.read.models.boosters.wrappers import booster_of
 from explainer.read.models.files.records import Record, Refusal
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.encoders import labels_of, positions
 from explainer.read.models.sklearn.ensembles import import_ensemble
 from explainer.read.models.sklearn.features import TO_FLOAT32, Feature, Step, around
@@ -17,7 +17,7 @@ from explainer.read.models.sklearn.inputs import EstimatorInputs, Source
 from explainer.read.models.sklearn.recipes import Recipe
 
 
-def import_booster(recipe: Recipe, source: Source) -> Opaque:
+def import_booster(recipe: Recipe, source: Source) -> NonTreeModel:
     model, booster = recipe.estimator, booster_of(recipe.estimator)
     is_xgboost = model.path.startswith("xgboost.")
     source = source.through(recipe.steps)

@@ -10,7 +10,7 @@ from explainer.model.schema import Floats
 from explainer.model.scoring import logistic, softmax, unchanged
 from explainer.read.models.boosters.booster import Trees
 from explainer.read.models.files.records import NeedsCode, Record, record_of
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.ensembles import import_ensemble
 from explainer.read.models.sklearn.forests import check_widths, tree_records
 from explainer.read.models.sklearn.inputs import EstimatorInputs, Source
@@ -48,7 +48,7 @@ def _is_weighted(first: Member) -> bool:
     return not np.allclose(first.cover * first.sizes[0], first.sizes * first.cover[0], rtol=1e-9)
 
 
-def import_gradient_boosting(recipe: Recipe, source: Source) -> Opaque:
+def import_gradient_boosting(recipe: Recipe, source: Source) -> NonTreeModel:
     model, classes = recipe.estimator, len(recipe.classes)
     inputs, nodes = _read(recipe, source, np.ravel(model["estimators_"]))
     outputs = classes if classes > 2 else 1
@@ -90,7 +90,7 @@ def _first_guess(model: Record, factor: float) -> Any:
     return logs - logs.mean() if model.version >= (1, 4) else logs
 
 
-def import_adaboost(recipe: Recipe, source: Source) -> Opaque:
+def import_adaboost(recipe: Recipe, source: Source) -> NonTreeModel:
     model, classes = recipe.estimator, len(recipe.classes)
     if classes and model.version < (0, 22):
         raise NeedsCode(f"an {model.name} from before scikit-learn 0.22")

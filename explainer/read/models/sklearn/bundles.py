@@ -15,7 +15,7 @@ from explainer.model.tree import Tree
 from explainer.read.models.files.arrays import listed
 from explainer.read.models.files.containers import OUR_JSON
 from explainer.read.models.files.records import Name, Record, Refusal, record_of
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.encoders import labels_of, positions
 from explainer.read.models.sklearn.equations import is_linear
 from explainer.read.models.sklearn.inputs import Source
@@ -176,7 +176,7 @@ class Bundle:
         ]
         return replace(source, features=features)
 
-    def decoded(self, model: Tree | Equation | Opaque) -> tuple[Label, ...]:
+    def decoded(self, model: Tree | Equation | NonTreeModel) -> tuple[Label, ...]:
         """The outcome's own labels, where one LabelEncoder can only have been the outcome's."""
         classes, columns = model.schema.classes, set(map(_column_word, model.schema.names))
         pattern = _OUTCOME_ENCODER_KEY

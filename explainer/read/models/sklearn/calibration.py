@@ -12,7 +12,7 @@ from explainer.model.linear import Linear
 from explainer.model.schema import Column, Floats, Schema
 from explainer.model.scoring import logistic, sigmoid, softmax
 from explainer.read.models.files.records import NeedsCode, Record, record_of
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.equations import is_linear
 from explainer.read.models.sklearn.inputs import Source
 from explainer.read.models.sklearn.recipes import Recipe
@@ -31,8 +31,8 @@ def _inner_recipes(recipe: Recipe) -> list[Recipe]:
 
 
 def import_calibrated(
-    recipe: Recipe, source: Source, read: Callable[[Recipe, Source], Opaque]
-) -> Opaque:
+    recipe: Recipe, source: Source, read: Callable[[Recipe, Source], NonTreeModel]
+) -> NonTreeModel:
     inner = _inner_recipes(recipe)
     models = [read(each, source) for each in inner]
     if any(len(model.schema.classes) != len(recipe.classes) for model in models):
@@ -85,7 +85,7 @@ def _own_codes(schema: Schema, own: Schema) -> dict[int, Floats]:
     return codes
 
 
-def _response(recipe: Recipe, model: Opaque, version: tuple[int, ...]) -> float | None:
+def _response(recipe: Recipe, model: NonTreeModel, version: tuple[int, ...]) -> float | None:
     """From raw scores to its `decision_function`, as a divisor; None where its chances are bent."""
     estimator = recipe.estimator
     if version >= (1, 10) and (model.kind != "linear" or is_linear(estimator)):

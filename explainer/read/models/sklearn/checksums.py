@@ -12,7 +12,7 @@ from explainer.model.schema import Floats, Ints, Kind
 from explainer.model.scoring import sigmoid, softmax
 from explainer.model.tree import Tree
 from explainer.read.models.files.records import Record, record_of
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.boosting import ADAPTIVE, GRADIENT
 from explainer.read.models.sklearn.equations import is_linear
 from explainer.read.models.sklearn.features import line_of
@@ -56,7 +56,7 @@ class Checksums:
         return _second_derivatives(self.ensemble, leaf_values)
 
 
-def checksums_of(recipe: Recipe, source: Source, model: Tree | Opaque) -> Checksums:
+def checksums_of(recipe: Recipe, source: Source, model: Tree | NonTreeModel) -> Checksums:
     if isinstance(model, Tree):
         return replace(checksums_of_tree(model), midway=_midway(recipe, source, model))
     if is_linear(recipe.estimator):

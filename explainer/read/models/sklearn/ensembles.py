@@ -9,7 +9,7 @@ from explainer.model.ensemble import Ensemble
 from explainer.model.schema import Schema
 from explainer.model.tree import Origin, Tree
 from explainer.read.models.boosters.booster import Trees
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.features import line_of
 from explainer.read.models.sklearn.inputs import EstimatorInputs
 from explainer.read.models.sklearn.questions import questions_of
@@ -17,7 +17,7 @@ from explainer.read.models.sklearn.recipes import Recipe
 from explainer.read.models.sklearn.targets import undoing
 
 
-def import_ensemble(recipe: Recipe, inputs: EstimatorInputs, trees: Trees) -> Opaque:
+def import_ensemble(recipe: Recipe, inputs: EstimatorInputs, trees: Trees) -> NonTreeModel:
     trees = _in_outcome_units(recipe, trees)
     weighted = trees.weighted or recipe.estimator.get("class_weight") is not None
     ensemble = Ensemble(
@@ -36,7 +36,7 @@ def import_ensemble(recipe: Recipe, inputs: EstimatorInputs, trees: Trees) -> Op
     )
     if trees.link(np.array([trees.base])).shape[1] != (len(recipe.classes) or 1):
         raise ValueError("the scores do not match the classes")
-    return Opaque(
+    return NonTreeModel(
         recipe.estimator.name,
         inputs.schema,
         ensemble,

@@ -13,7 +13,7 @@ from explainer.model.equation import Curve, Equation, Term
 from explainer.model.linear import Linear
 from explainer.model.schema import Floats, Kind
 from explainer.read.models.files.records import NeedsCode, Record
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.bisection import Stretches
 from explainer.read.models.sklearn.features import Feature, Step, around, line_of, plain
 from explainer.read.models.sklearn.inputs import EstimatorInputs, Source
@@ -45,9 +45,9 @@ def is_linear(estimator: Record) -> bool:
     return estimator.path in _LINEAR
 
 
-def import_linear(recipe: Recipe, source: Source) -> Opaque:
+def import_linear(recipe: Recipe, source: Source) -> NonTreeModel:
     equation = import_equation(recipe, source)
-    return Opaque(
+    return NonTreeModel(
         recipe.estimator.name,
         equation.schema,
         Linear(equation),

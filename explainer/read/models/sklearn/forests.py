@@ -9,7 +9,7 @@ from explainer.model.member import Member
 from explainer.model.scoring import unchanged
 from explainer.read.models.boosters.booster import Trees
 from explainer.read.models.files.records import NeedsCode, Record, record_of
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.ensembles import import_ensemble
 from explainer.read.models.sklearn.inputs import EstimatorInputs, Source
 from explainer.read.models.sklearn.nodes import TREES, Nodes, takes_blanks
@@ -19,7 +19,7 @@ from explainer.read.models.sklearn.trees import tree_of
 BAGGING = {f"sklearn.ensemble._bagging.Bagging{kind}" for kind in ("Classifier", "Regressor")}
 
 
-def import_forest(recipe: Recipe, source: Source) -> Opaque:
+def import_forest(recipe: Recipe, source: Source) -> NonTreeModel:
     """One tree may be read as a forest too."""
     forest = recipe.estimator
     records = [forest] if forest.path in TREES else tree_records(forest, forest["estimators_"])

@@ -8,7 +8,7 @@ import numpy as np
 from explainer.model.member import LEAF, Member, codes_in, other_spans, spans_of_codes
 from explainer.read.models.boosters.booster import Trees, check_members
 from explainer.read.models.files.records import NeedsCode, Record, record_of
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.boosting import link_for
 from explainer.read.models.sklearn.ensembles import import_ensemble
 from explainer.read.models.sklearn.inputs import EstimatorInputs, Source
@@ -24,7 +24,7 @@ _FIELDS = {
 }
 
 
-def import_histogram_boosting(recipe: Recipe, source: Source) -> Opaque:
+def import_histogram_boosting(recipe: Recipe, source: Source) -> NonTreeModel:
     model, classes = recipe.estimator, len(recipe.classes)
     if not isinstance(model["loss"], str) or model.version < (0, 22):
         raise NeedsCode(f"a {model.name} with a custom loss, or from before scikit-learn 0.22")

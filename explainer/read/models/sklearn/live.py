@@ -21,7 +21,7 @@ from explainer.read.models.files.records import (
     Refusal,
     unfitted,
 )
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.nodes import check_one_output
 from explainer.read.models.sklearn.recipes import Recipe, checked_classes
 from explainer.read.models.sklearn.vocabulary import vocabulary_of
@@ -29,7 +29,7 @@ from explainer.read.models.sklearn.vocabulary import vocabulary_of
 _NO_PREDICTORS = {"ClusterMixin", "OutlierMixin", "DensityMixin", "Booster"}
 
 
-def ask_live(recipe: Recipe, transformer: Any, names: tuple[str, ...] | None) -> Opaque:
+def ask_live(recipe: Recipe, transformer: Any, names: tuple[str, ...] | None) -> NonTreeModel:
     """`names` are the user's, for a model that does not say what it reads."""
     model, name = recipe.whole.live, recipe.estimator.name
     _check_predicts(recipe)
@@ -54,7 +54,7 @@ def ask_live(recipe: Recipe, transformer: Any, names: tuple[str, ...] | None) ->
     is_booster = recipe.estimator.path.startswith(("xgboost.", "lightgbm."))
     positions = None if guessed else range(width)
     learned = vocabulary_of(model, positions if transformer is None else None)
-    return Opaque(
+    return NonTreeModel(
         name,
         schema,
         on_frame=asker.predict,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from explainer.model.tree import Tree
 from explainer.read.models.boosters.wrappers import BOOSTERS
 from explainer.read.models.files.records import NeedsCode
-from explainer.read.models.opaque import Opaque
+from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn import boosting
 from explainer.read.models.sklearn.boosted import import_booster
 from explainer.read.models.sklearn.calibration import CALIBRATED, import_calibrated
@@ -24,7 +24,7 @@ _MARGINS = {
     "sklearn.linear_model._stochastic_gradient.SGDClassifier",
     "sklearn.linear_model._ridge.RidgeClassifier",
 }
-_ENSEMBLES: dict[str, Callable[[Recipe, Source], Opaque]] = {
+_ENSEMBLES: dict[str, Callable[[Recipe, Source], NonTreeModel]] = {
     **dict.fromkeys(TREES | FORESTS | BAGGING, import_forest),
     **dict.fromkeys(boosting.GRADIENT, boosting.import_gradient_boosting),
     **dict.fromkeys(boosting.ADAPTIVE, boosting.import_adaboost),
@@ -38,7 +38,7 @@ def is_readable(recipe: Recipe) -> bool:
     return estimator.path in _ENSEMBLES or estimator.path == CALIBRATED or is_linear(estimator)
 
 
-def import_predictor(recipe: Recipe, source: Source) -> Tree | Opaque:
+def import_predictor(recipe: Recipe, source: Source) -> Tree | NonTreeModel:
     if recipe.estimator.path in TREES:
         return with_magnitudes(import_tree(recipe, source))
     if recipe.estimator.path == CALIBRATED:
@@ -46,7 +46,7 @@ def import_predictor(recipe: Recipe, source: Source) -> Tree | Opaque:
     return _import_scorer(recipe, source)
 
 
-def _import_scorer(recipe: Recipe, source: Source) -> Opaque:
+def _import_scorer(recipe: Recipe, source: Source) -> NonTreeModel:
     estimator = recipe.estimator
     if estimator.path in _ENSEMBLES:
         return _ENSEMBLES[estimator.path](recipe, source)

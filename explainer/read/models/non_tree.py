@@ -15,7 +15,7 @@ OnFrame = Callable[[Any, str], Floats]  # it takes a pandas frame, and its name 
 
 
 @dataclass(frozen=True, eq=False)
-class Opaque:
+class NonTreeModel:
     """It was read, and has a `scorer`; or it is live, and is asked through `on_frame`."""
 
     name: str  # of its class
@@ -52,10 +52,10 @@ class Opaque:
         return outputs[:, 0] if self.schema.is_regression else self.decision.verdicts(outputs)
 
 
-def schema_of(model: Model | Opaque) -> Schema:
+def schema_of(model: Model | NonTreeModel) -> Schema:
     return model.tree.schema if isinstance(model, Model) else model.schema
 
 
-def witness_of(model: Model | Opaque) -> Tree | None:
+def witness_of(model: Model | NonTreeModel) -> Tree | None:
     """The model's one tree, or the first of its many."""
     return model.tree if isinstance(model, Model) else model.witness
