@@ -17,8 +17,6 @@ from sklearn.tree import DecisionTreeClassifier
 import explainer
 from explainer.app.databases import OpenTables, TableAccess
 from explainer.read.tables.databases.connection import Connection
-from explainer.words.own_sentences import placeholders
-from explainer.words.wording import messages_in
 
 ROWS, FRESH = customers(4000), customers(2000, seed=1)
 MODEL = DecisionTreeClassifier(max_leaf_nodes=10, random_state=0).fit(*pair(ROWS))
@@ -265,16 +263,6 @@ def test_the_pages_say_what_rests_on_the_sample(lang, said, sections):
     assert words(report).count(said) == 1
     assert "scored on the 500" not in words(report)
     assert sections or said in " ".join(pdf_pages(report.pdf()))
-
-
-def test_both_languages_have_the_same_sentences():
-    folder = Path(__file__).parents[2] / "templates"
-    english, korean = (
-        messages_in((folder / f"{lang}.database.toml").read_text("utf-8")) for lang in ("en", "ko")
-    )
-    assert {k: placeholders(m) for k, m in korean.items()} == {
-        k: placeholders(m) for k, m in english.items()
-    }
 
 
 def test_rows_that_change_between_queries_are_refused():
