@@ -101,9 +101,16 @@ def _check_durations(model: Model | NonTreeModel, supplied: Supplied) -> None:
     is_imported = not model.tree.origin.grown_here if isinstance(model, Model) else model.scorer
     for name in filter(None, find_columns(table, schema.names)) if table and is_imported else ():
         if table is not None and is_duration(table, name):
+            from explainer.read.tables.databases.remote_table import SampledTable
+
+            whole = (
+                ", with a --sample that takes all its rows"
+                if isinstance(table, SampledTable)
+                else ""
+            )
             raise ExplainerError(
                 f'In {table.name}, "{name}" holds durations, and the model does not show in what '
-                "unit it learned them. Give the table that it learned from as --data."
+                f"unit it learned them. Give the table that it learned from as --data{whole}."
             )
 
 

@@ -95,6 +95,43 @@ def test_only_the_index_of_pandas_is_dropped():
     ]
 
 
+def waits(unit):
+    wait = pd.to_timedelta(ROWS.age * 7, unit="h").astype(f"timedelta64[{unit}]")
+    return pd.DataFrame({"wait": wait, "late": (ROWS.age > 40) ^ (ROWS.index % 9 == 0)})
+
+
+@pytest.mark.parametrize("sample", [None, 500])
+@pytest.mark.parametrize("learned", ["by us", "ticks", "days"])
+@pytest.mark.parametrize("unit", ["s", "ns"])
+def test_the_durations_of_a_folder_are_days(unit, learned, sample):
+    rows = waits(unit)
+    Path("waits").mkdir()
+    rows.to_parquet("waits/0.parquet")
+    if learned == "by us":
+        report = explainer.explain("waits", target="late", sample=sample)
+    else:
+        wait = rows[["wait"]] / pd.Timedelta(days=1) if learned == "days" else rows[["wait"]]
+        model = DecisionTreeClassifier(max_depth=1).fit(wait, rows.late)
+        if sample:  # a sample cannot show the unit that it learned
+            with pytest.raises(ExplainerError, match="a --sample that takes all its rows"):
+                explainer.explain(model, data="waits", target="late", sample=sample)
+            return
+        report = explainer.explain(model, data="waits", target="late", sample=sample)
+    groups = report.to_dict()["groups"]
+    [span] = groups[0]["conditions"][0]["ranges"]
+    assert all(11 < edge < 13 for edge in span.values())
+    counts = sorted(sum(each["cases"] for each in group["observed"]) for group in groups)
+    assert learned == "by us" or counts == sorted((ROWS.age > 40).value_counts())
+
+
+def test_a_folder_with_durations_in_two_units_is_refused():
+    Path("waits").mkdir()
+    for unit in ("s", "ns"):
+        waits(unit).to_parquet(f"waits/{unit}.parquet")
+    with pytest.raises(ExplainerError, match="in both ns and s"):
+        explainer.explain("waits", target="late")
+
+
 def test_an_interval_is_not_taken_in_a_unit_that_the_model_may_not_have_learned():
     rows = pd.DataFrame({"wait": pd.to_timedelta(ROWS.age, unit="D"), "late": ROWS.age > 40})
     model = DecisionTreeClassifier().fit(rows[["wait"]], rows.late)

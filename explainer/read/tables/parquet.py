@@ -61,6 +61,13 @@ def stored_names(path: Path) -> list[str]:
         return list(pyarrow.parquet.read_schema(source).names)
 
 
+def duration_units(path: Path) -> dict[str, str]:
+    """By column. Only Arrow's note in the file tells a duration from a count of its ticks."""
+    with _opened(path) as source:
+        schema = pyarrow.parquet.read_schema(source)
+    return {field.name: field.type.unit for field in schema if pa.types.is_duration(field.type)}
+
+
 def _row_number(first: int, row: int) -> str:
     return Table.place(first + row)
 

@@ -66,6 +66,10 @@ class Connection(ABC):
         """A FROM clause for a file or folder of Parquet, if it is that and the engine reads it."""
         return None
 
+    def durations(self, path: Path) -> dict[str, str]:
+        """The unit of each column of those files that holds durations, which it reads as ticks."""
+        return {}
+
     @contextmanager
     def in_one_order(self, sql: str) -> Iterator[None]:
         """Meanwhile the query meets its rows in the same order every time."""

@@ -69,6 +69,20 @@ class DuckConnection(_Duck):
         by_folder = _has_partitions(path, paths)
         return f"read_parquet([{listed}], union_by_name = true, hive_partitioning = {by_folder})"
 
+    def durations(self, path: Path) -> dict[str, str]:
+        from explainer.read.tables.parquet import duration_units
+
+        found: dict[str, str] = {}
+        for file in _parquet_files(path):
+            for name, unit in duration_units(Path(file)).items():
+                if found.setdefault(name, unit) != unit:
+                    raise ExplainerError(
+                        f"The files of {path.name} hold the durations in {quoted(name)} in both "
+                        f"{found[name]} and {unit}, which DuckDB cannot tell apart. Save them "
+                        "in one unit."
+                    )
+        return found
+
     @contextmanager
     def in_one_order(self, sql: str) -> Iterator[None]:
         """Threads keep the order of a scan, but not that of a join or a grouping."""

@@ -42,7 +42,8 @@ def table_in_files(connection: Connection, path: Path) -> RemoteTable:
         raise UsageError(
             f"{name} is not a file, nor a folder of Parquet files. Give the path of a saved table."
         )
-    return RemoteTable(connection, clause, name, is_files=True)
+    durations = connection.durations(path.absolute())
+    return RemoteTable(connection, clause, name, is_files=True, durations=durations)
 
 
 def table_named(connection: Connection, text: str) -> RemoteTable:

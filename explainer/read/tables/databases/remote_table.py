@@ -1,11 +1,12 @@
 """A table or a query on an engine, and the sample that stands for it in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import sqrt
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from explainer.errors import ExplainerError
 from explainer.model.schema import Ints
@@ -18,6 +19,7 @@ from explainer.sql import literals
 from explainer.sql.sampling import FILE_COLUMNS, IN_FILES, SEED, sample_query
 
 SPARE_DRAWS = 6.0  # standard deviations, so that the engine all but never draws too few
+TICKS_IN_A_DAY = {"s": 86_400, "ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class RemoteTable:
     clause: str  # what follows FROM
     source: str | None  # its name. A query has none, since its text could hold anything
     is_files: bool = False
+    durations: dict[str, str] = field(default_factory=dict)  # the unit of a column of ticks
 
     @property
     def name(self) -> str:
@@ -33,7 +36,16 @@ class RemoteTable:
 
     @cached_property
     def columns(self) -> dict[str, str]:
-        """Each column's name, with the SQL that gives its value."""
+        """Each column's name, with the SQL that gives its value. A duration is in days."""
+        days = {
+            name: f"({sql} / {TICKS_IN_A_DAY[self.durations[name]]})"
+            for name, sql in self._stored.items()
+            if name in self.durations
+        }
+        return self._stored | days
+
+    @cached_property
+    def _stored(self) -> dict[str, str]:
         casts = self.connection.casts(f"SELECT * FROM {self.clause} AS t LIMIT 0", self.name)
         check_names([name for name, _ in casts], self.name)
         engine = self.connection.engine
@@ -85,7 +97,7 @@ class RemoteTable:
 
     @property
     def _values(self) -> str:
-        return ", ".join(self.columns.values())
+        return ", ".join(self._stored.values())
 
     @property
     def _selection(self) -> str:
@@ -95,8 +107,13 @@ class RemoteTable:
         return tuple(map(cells_of, self._fetched_in_order(sql)))
 
     def _fetched_in_order(self, sql: str) -> list[Any]:
+        """For a query that begins with `_values`."""
         with self.connection.in_one_order(sql):
-            return [column for _, column in self.connection.fetch(sql, self.name)]
+            fetched = [column for _, column in self.connection.fetch(sql, self.name)]
+        for index, name in enumerate(self.columns):
+            if unit := self.durations.get(name):
+                fetched[index] = fetched[index].cast(pa.duration(unit))
+        return fetched
 
     def _with_strays(self, drawn: list[Any], kept: Ints) -> tuple[Cells, ...]:
         """The `kept` rows, and a row for each way in which a column is less plain than they show.
