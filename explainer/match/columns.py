@@ -9,7 +9,7 @@ import numpy as np
 
 from explainer.errors import ExplainerError, suggestion
 from explainer.model.schema import Column, Floats, Kind, Rows, Schema
-from explainer.read.tables.cells import UNNAMED, Table, between
+from explainer.read.tables.cells import UNNAMED, Table, TypedCells, between
 from explainer.read.tables.column_names import find_column, find_columns
 from explainer.read.tables.inference import each_column, infer_column
 from explainer.read.tables.percentages import in_learned_scale
@@ -94,6 +94,13 @@ def typed_frame(table: Table, names: Sequence[str]) -> "pd.DataFrame":
 def _natural(table: Table, name: str) -> Any:
     import pandas as pd
 
+    own = table.cells[name]
+    if isinstance(own, TypedCells) and own.stored is not None:
+        # Dates and durations keep their unit, since a model may count their ticks.
+        if own.stored.dtype.kind == "m":
+            return own.stored
+        if own.values.dtype.kind == "M":
+            return own.values
     column, values = infer_column(table, name)
     if column.kind is Kind.DATE:
         return pd.to_datetime(np.round(values * 1e6), unit="us")

@@ -98,13 +98,21 @@ def _decoded(column: Column, values: Floats, dtype: Any) -> Any:
 
     if column.kind is Kind.DATE:
         moments = pd.to_datetime(np.round(values * 1e6), unit="us")
-        return moments.tz_localize(getattr(dtype, "tz", None), False, "shift_forward")
+        zoned = moments.tz_localize(getattr(dtype, "tz", None), False, "shift_forward")
+        return _in_own_unit(zoned, dtype)
     if column.kind is Kind.NUMBER:
         if dtype.kind == "m":
-            return pd.to_timedelta(values, unit="D")
+            return _in_own_unit(pd.to_timedelta(values, unit="D").round("us"), dtype)
         fits = dtype.kind == "f" or (dtype.kind in "iu" and not (values % 1 != 0).any())
         return pd.Series(values).astype(dtype) if fits else values
     if dtype.name == "category":
         codes = np.nan_to_num(values, nan=-1).astype(np.intp)
         return pd.Categorical.from_codes(codes, pd.Index(column.categories), dtype.ordered)
     return _series(_labels_at(values, column.categories))
+
+
+def _in_own_unit(times: Any, dtype: Any) -> Any:
+    """A model may take dates and durations for their count of ticks."""
+    if isinstance(dtype, np.dtype) and dtype.kind in "mM":
+        return times.as_unit(np.datetime_data(dtype)[0])
+    return times.as_unit(dtype.unit) if hasattr(dtype, "unit") else times

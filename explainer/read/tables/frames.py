@@ -63,7 +63,9 @@ def _outcome_column(outcomes: Any) -> tuple[str | None, Cells]:
     if hasattr(outcomes, "__array__") and not hasattr(outcomes, "shape"):
         outcomes = np.asarray(outcomes)
     if not hasattr(outcomes, "shape") or hasattr(outcomes, "__next__"):
-        if not hasattr(outcomes, "__iter__") or isinstance(outcomes, str):
+        if not hasattr(outcomes, "__iter__") or isinstance(
+            outcomes, str | Mapping | set | frozenset
+        ):
             raise UsageError("y must hold one outcome for each row: a Series, an array or a list.")
         outcomes = np.array(list(outcomes), dtype=object)
     if len(outcomes.shape) == 1:
@@ -125,7 +127,18 @@ def _mapping(source: Mapping[Any, Any]) -> Table:
         )
     if not all(map(_is_many, values)) or len(set(map(len, values))) > 1:
         raise ExplainerError("The columns of the data differ in length. Give each the same rows.")
-    return Table(names, tuple(map(_column, values)))
+    return Table(names, tuple(map(_column, _in_row_order(values))))
+
+
+def _in_row_order(columns: list[Any]) -> list[Any]:
+    """`DataFrame.to_dict()` gives each column as a dict, by row label."""
+    if not any(isinstance(column, Mapping | set | frozenset) for column in columns):
+        return columns
+    if not all(isinstance(each, Mapping) and each.keys() == columns[0].keys() for each in columns):
+        raise ExplainerError(
+            "The columns of the data do not show which values share a row. Give each as a list."
+        )
+    return [[column[row] for row in columns[0]] for column in columns]
 
 
 def _pandas_frame(frame: Any) -> Table:
