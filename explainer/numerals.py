@@ -52,3 +52,7 @@ def bare_parts(text: str) -> tuple[str, str, str, str] | None:
     if not (is_bare and is_plain) or (whole.startswith("0") and whole != "0"):
         return None
     return whole, mark, fraction, power
+
+
+def significant(number: float, digits: int) -> float:
+    return float(f"{number:.{digits}g}")

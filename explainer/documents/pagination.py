@@ -34,7 +34,10 @@ def first_guess(pages: Pages) -> Room:
         for keeps_sections_whole in (True, False)
     ]
     flows = (_flow(pages, room) for room in options)
-    return min(flows, key=lambda flow: _faults(*flow) + _overflows(pages, flow[0]))[0]
+    overflows = {
+        room.scale: _overflows(pages, room) for room in options if room.keeps_sections_whole
+    }
+    return min(flows, key=lambda flow: _faults(*flow) + overflows[flow[0].scale])[0]
 
 
 def _page_height(pages: Pages) -> float:

@@ -6,8 +6,6 @@ from functools import cache, partial, reduce
 from math import inf
 from operator import or_
 
-import numpy as np
-
 from explainer.findings.groups import SMALL_GROUP, Group
 from explainer.model.conditions import Condition
 from explainer.model.schema import Floats, Kind
@@ -121,7 +119,7 @@ def by_verdict(tree: Tree, sizes: Floats) -> list[Leaves]:
 
 def _pieces(tree: Tree, node: int) -> list[Leaves]:
     """The largest branches of one verdict, with those that answer one question taken together."""
-    leaves = tuple(leaf for leaf in tree.leaves.tolist() if node <= leaf < tree.ends[node])
+    leaves = tree.leaves_under(node)
     if len(set(tree.predictions[list(leaves)].tolist())) == 1:
         return [leaves]
     found: list[Leaves] = []
@@ -147,10 +145,10 @@ def _worth_a_line(pieces: list[Leaves], verdict_of: Callable[[Leaves], float]) -
 def description(tree: Tree, leaves: Leaves) -> tuple[Condition, ...] | None:
     """The conditions that hold just these leaves: a branch, or some ranges of one column in it."""
     top = common_branch(tree, tuple(sorted(leaves)))
-    inside = np.isin(tree.leaves, leaves)
+    inside = set(leaves)
 
     def is_whole(node: int) -> bool:
-        return bool(inside[(tree.leaves >= node) & (tree.leaves < tree.ends[node])].all())
+        return inside.issuperset(tree.leaves_under(node))
 
     if is_whole(top):
         return tree.path(top)

@@ -81,7 +81,7 @@ def _candidates(
         leaves = tuple(leaf for segment in high[:end] for leaf in segment.leaves)
         yield description(tree, leaves) or (), leaves
     for node in tree.lineage(common_branch(tree, high[0].leaves)) if high else ():
-        yield tree.path(node), tuple(n for n in tree.leaves.tolist() if node <= n < tree.ends[node])
+        yield tree.path(node), tree.leaves_under(node)
 
 
 def _spotlight(
@@ -119,13 +119,11 @@ def _gap(
     if overall is None or min(cases, overall.cases - cases) < findings.fewest_shown:
         return None
     total, usual = sum(part.cases * part.level(focus) for part in parts), overall.level(focus)
-    rest = (overall.cases * usual - total) / (overall.cases - cases)
-    spread = overall.deviation if focus is None else sqrt(usual * (1 - usual))
-    if focus is not None:  # from the counts, so that none of the rest is exactly 0%
-        hits = overall.counts[focus] - sum(part.counts[focus] for part in parts)
-        rest = hits / (overall.cases - cases)
-    return (
-        None
-        if isnan(total + rest + spread)
-        else Gap(cases, overall.cases, total / cases, rest, spread)
-    )
+    if focus is None:
+        left, spread = overall.cases * usual - total, overall.deviation
+    else:  # from the counts, so that none of the rest is exactly 0%
+        left = overall.counts[focus] - sum(part.counts[focus] for part in parts)
+        spread = sqrt(usual * (1 - usual))
+    if isnan(total + left + spread):
+        return None
+    return Gap(cases, overall.cases, total / cases, left / (overall.cases - cases), spread)

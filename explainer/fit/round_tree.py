@@ -6,11 +6,12 @@ from math import inf
 import numpy as np
 
 from explainer.fit.cart.impurity import impurities
-from explainer.model.conditions import Condition
+from explainer.model.conditions import moved
 from explainer.model.edge_reading import spelled
 from explainer.model.schema import Floats, Ints, Kind, Rows
 from explainer.model.tallies import FEWEST_TO_AVERAGE
 from explainer.model.tree import Tree
+from explainer.numerals import significant
 
 ROWS_OF_ERROR = 2.0  # a cut may cost as much as this many rows' error, which luck alone would...
 SHARES_OF_ERROR = {2: 0.003, 3: 0.015}  # ...or this share of all the error, by its digits
@@ -25,17 +26,17 @@ def rounded(tree: Tree, rows: Rows) -> Tree:
     if len(rows) * classes > MOST_CELLS:
         return tree
     outputs = np.eye(classes)[rows.outcome.astype(np.intp)] if classes else rows.outcome[:, None]
-    if (moved := with_round_cuts(tree, rows, outputs)) is tree:
+    if (rounder := with_round_cuts(tree, rows, outputs)) is tree:
         return tree
-    sizes, means, variances = node_figures(moved, rows, outputs)
-    moved = replace(moved, sizes=sizes.astype(np.intp), weights=sizes)
+    sizes, means, variances = node_figures(rounder, rows, outputs)
+    rounder = replace(rounder, sizes=sizes.astype(np.intp), weights=sizes)
     if not classes:
-        return replace(moved, predictions=means[:, 0], impurities=variances)
+        return replace(rounder, predictions=means[:, 0], impurities=variances)
     verdicts = means.argmax(axis=1).astype(float)
     mix = impurities(tree.origin.criterion, means)
     if (verdicts != tree.predictions)[tree.leaves].any():
         return tree
-    return replace(moved, predictions=verdicts, shares=means, impurities=mix)
+    return replace(rounder, predictions=verdicts, shares=means, impurities=mix)
 
 
 def node_figures(tree: Tree, rows: Rows, outputs: Floats) -> tuple[Floats, Floats, Floats]:
@@ -104,14 +105,12 @@ def _others(tree: Tree, column: int, edge: float) -> list[float]:
 def _rounder(edge: float) -> dict[float, float]:
     """The roundest first, each with what it may cost; none for a cut that is short already."""
     number = spelled(edge)[0]
-    shorter = {float(f"{number:.{digits}g}"): share for digits, share in SHARES_OF_ERROR.items()}
+    shorter = {significant(number, digits): share for digits, share in SHARES_OF_ERROR.items()}
     return {} if number in shorter else shorter
 
 
 def _moved(tree: Tree, column: int, edge: float, to: float) -> Tree:
-    def moved(condition: Condition | None) -> Condition | None:
-        if condition is None or condition.column != column:
-            return condition
-        return condition._replace(edges=tuple(to if e == edge else e for e in condition.edges))
-
-    return replace(tree, conditions=list(map(moved, tree.conditions)))
+    moves = {(column, edge): to}
+    return replace(
+        tree, conditions=[None if c is None else moved(c, moves) for c in tree.conditions]
+    )

@@ -7,14 +7,14 @@ from math import inf
 
 import numpy as np
 
-from explainer.model.conditions import Condition
+from explainer.model.conditions import Condition, Moves, moved
 from explainer.model.edge_reading import spelled
 from explainer.model.round_cuts import roundest
 from explainer.model.schema import Column, Floats, Grain, Ints, Kind, Rows, Schema
 from explainer.model.tree import Tree
+from explainer.numerals import significant
 
 Slack = Mapping[tuple[int, float], tuple[float, float]]
-Moves = Mapping[tuple[int, float], float]  # (column, exact edge) to the printed edge
 
 LONG_DIGITS = 6  # a cut with more significant digits than this is shortened where rows allow
 SHORT_DIGITS = 4
@@ -58,18 +58,6 @@ def edges_by_column(conditions: Iterable[Condition | None]) -> defaultdict[int, 
         if condition is not None:
             edges[condition.column].update(condition.edges)
     return edges
-
-
-def moved(condition: Condition, moves: Moves) -> Condition:
-    """The condition with its printed edges. Two that meet cancel, and their span vanishes."""
-    edges: list[float] = []
-    for exact in condition.edges:
-        edge = moves.get((condition.column, exact), exact)
-        if edges and edges[-1] == edge:
-            edges.pop()
-        else:
-            edges.append(edge)
-    return Condition(condition.column, tuple(edges), condition.blank)
 
 
 def _grain(known: Grain, values: Floats, edges: Floats) -> Grain:
@@ -143,10 +131,6 @@ def _shortened(cuts: Floats, room: Floats) -> Floats:
 
 def _to_digits(numbers: Floats, digits: Ints) -> Floats:
     return np.array(list(map(significant, numbers.tolist(), digits.tolist())))
-
-
-def significant(number: float, digits: int) -> float:
-    return float(f"{number:.{digits}g}")
 
 
 def _digits(numbers: Floats) -> Ints:

@@ -7,7 +7,7 @@ from math import floor, inf, isfinite, log10
 
 import numpy as np
 
-from explainer.measure.printed_cuts import moved, printed_edges, significant
+from explainer.measure.printed_cuts import printed_edges
 from explainer.measure.typical_values import (
     TypicalMove,
     category_steps,
@@ -16,9 +16,11 @@ from explainer.measure.typical_values import (
     occurs,
     step_within,
 )
+from explainer.model.conditions import moved
 from explainer.model.equation import SECONDS_PER_DAY, Equation, Term
 from explainer.model.evidence import Effect
 from explainer.model.schema import Floats, Kind, Rows
+from explainer.numerals import significant
 
 FEWEST_DIGITS = 4
 CAUTIOUS_DIGITS = 6  # where nothing tells how large a column's values get

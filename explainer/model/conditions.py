@@ -1,13 +1,15 @@
 """A condition is a set of values of one column."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from math import inf, isnan
 from typing import NamedTuple
 
 import numpy as np
 
 from explainer.model.schema import Bools, Column, Floats, Kind
+
+Moves = Mapping[tuple[int, float], float]  # (column, edge) to the edge that takes its place
 
 
 class Condition(NamedTuple):
@@ -83,3 +85,15 @@ class Condition(NamedTuple):
             if keep(in_mine, in_theirs) != len(edges) % 2:
                 edges.append(edge)
         return Condition(self.column, tuple(edges), keep(self.blank, other.blank))
+
+
+def moved(condition: Condition, moves: Moves) -> Condition:
+    """The condition with its edges moved. Two that meet cancel, and their span vanishes."""
+    edges: list[float] = []
+    for exact in condition.edges:
+        edge = moves.get((condition.column, exact), exact)
+        if edges and edges[-1] == edge:
+            edges.pop()
+        else:
+            edges.append(edge)
+    return Condition(condition.column, tuple(edges), condition.blank)

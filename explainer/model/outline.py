@@ -55,7 +55,7 @@ def outline(full: Tree, most_groups: int = MOST_GROUPS_WHOLE) -> Outline:
     sources = tuple(int(merged.sources[each.nodes[0]]) for each in shown)
     short = _as_tree(tree, shown)
     hides = any(
-        len(members[node]) != sum(len(_leaves_under(full, merged.sources[n])) for n in each.nodes)
+        len(members[node]) != sum(len(full.leaf_positions(merged.sources[n])) for n in each.nodes)
         for node, each in enumerate(shown)
         if not short.children[node]
     )
@@ -114,10 +114,6 @@ def _add_answers(
             shown.append(_Shown(nodes, parent, answer))
             if is_open:
                 _add_answers(tree, opened, shown, nodes[0], len(shown) - 1)
-
-
-def _leaves_under(tree: Tree, node: int) -> range:
-    return range(*np.searchsorted(tree.leaves, [node, tree.ends[node]]))
 
 
 def _as_tree(tree: Tree, shown: list[_Shown]) -> Tree:

@@ -121,6 +121,13 @@ class Tree:
         largest: list[int] = nodes[np.argsort(-self.sizes[nodes], kind="stable")[:count]].tolist()
         return largest
 
+    def leaf_positions(self, node: int) -> range:
+        """Where the leaves of a node's branch are among `leaves`."""
+        return range(*np.searchsorted(self.leaves, [node, self.ends[node]]))
+
+    def leaves_under(self, node: int) -> tuple[int, ...]:
+        return tuple(self.leaves[self.leaf_positions(node)].tolist())
+
     def answer(self, node: int) -> Condition:
         """The condition on the branch into a node other than the root."""
         condition = self.conditions[node]

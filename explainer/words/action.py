@@ -4,6 +4,7 @@ import re
 
 from explainer.findings.costs import Bills
 from explainer.findings.priority import ENOUGH_OF_THE_OUTCOME, KEPT_IN_TEST, Priority
+from explainer.numerals import significant
 from explainer.words.blocks import Callout, Paragraph
 from explainer.words.numbers import percent
 from explainer.words.part import Part
@@ -23,34 +24,23 @@ class ActionPart(Part):
     def callout(self) -> Callout:
         heading, sentences = self._advice()
         own = one_line(self.wording.config.action or "")
-        if not own:
-            return Callout(
-                heading, tuple(map(Paragraph, filter(None, [*sentences, self._fairness()])))
-            )
         # Under the sender's own decision, only the evidence for it and any reason to wait.
-        if not self._is_to_wait:
+        if own and not self._is_to_wait:
             heading, sentences = self.say("action.own"), [*self._evidence(), self._next_step()]
-        texts = filter(None, [*sentences, self._fairness()])
-        return Callout(heading, (Paragraph("", opening=own), *map(Paragraph, texts)))
+        paragraphs = [Paragraph(text) for text in (*sentences, self._fairness()) if text]
+        if own:
+            paragraphs.insert(0, Paragraph("", opening=own))
+        return Callout(heading, tuple(paragraphs))
 
     @property
     def _is_to_wait(self) -> bool:
         is_faulty = self.caution("broken_feed") or self.caution("leak")
-        return bool(is_faulty or self.caution("no_better_than_guessing"))
+        return bool(is_faulty or self.has_failed)
 
     def _evidence(self) -> list[str]:
         if not (first := self.priority):
             return [] if self.findings.focus is None else [self.say("action.no_segment_text")]
-        found, letters = first.shown, [segment.letter for segment in first.segments]
-        text = self.say(
-            "action.evidence",
-            segments=self.segment_names(letters),
-            n=len(letters),
-            size=percent(found.flagged / found.cases),
-            share=percent(found.caught / found.actual),
-            hits=self.hits,
-        )
-        return [text, self._money(first)]
+        return [self.say("action.evidence", **self.priority_values(first)), self._money(first)]
 
     def _fairness(self) -> str:
         """Only a name hints that a column is such a trait, so the sentence only asks."""
@@ -66,16 +56,16 @@ class ActionPart(Part):
             return self.say("fault.mend"), [self.say("check.do_mend")]
         if self.verdict == "unreliable":
             return self.say("action.stop"), [self.say("action.stop_text")]
-        if self.caution("no_better_than_guessing"):
+        if self.has_failed:
             return self.say("action.wait"), [self.say("action.wait_text")]
         if leak := self.caution("leak"):
             columns = self.wording.columns(leak.items)
             return self.say("action.check"), [self.say("action.check_text", columns=columns)]
         if first := self.priority:
-            names = self.segment_names([segment.letter for segment in first.segments])
+            heading = self.say("action.focus", **self.priority_values(first))
             sentences = [self._yield(first), self._money(first) or self._to_expect(first)]
             sentences.append(self._passed_over(first) or self._last(first))
-            return self.say("action.focus", segments=names), [*sentences, self._next_step()]
+            return heading, [*sentences, self._next_step()]
         if self.verdict == "untested":
             return self.say("action.test"), [self.say("action.test_text")]
         if self._equation_is_far_closer:
@@ -112,14 +102,7 @@ class ActionPart(Part):
         return self.say("action.simplify") if overfit and overfit.is_serious else usual
 
     def _yield(self, first: Priority) -> str:
-        found = first.shown
-        text = self.say(
-            "action.yield",
-            n=len(first.segments),
-            size=percent(found.flagged / found.cases),
-            share=percent(found.caught / found.actual),
-            hits=self.hits,
-        )
+        found, text = first.shown, self.say("action.yield", **self.priority_values(first))
         if found.caught < ENOUGH_OF_THE_OUTCOME * found.actual:
             return f"{text} {self.say('action.most_are_elsewhere')}"
         if self._has_a_leader(first):
@@ -137,8 +120,8 @@ class ActionPart(Part):
             return ""
         if found.rate_flagged > first.shown.rate_flagged:
             return ""
-        names = self.segment_names([segment.letter for segment in first.segments])
-        return self.say("action.expect", rate=percent(found.rate_flagged), segments=names)
+        rate = percent(found.rate_flagged)
+        return self.say("action.expect", rate=rate, **self.priority_values(first))
 
     def _passed_over(self, first: Priority) -> str:
         last = first.segments[-1].letter
@@ -199,6 +182,6 @@ class ActionPart(Part):
             ]
             if len(known) < 2 or known[0] <= 0 or known[1] < KEPT_IN_TEST * known[0]:
                 return ""
-            gaps.append(self.wording.amount(float(f"{known[0]:.2g}")))
+            gaps.append(self.wording.amount(significant(known[0], 2)))
         first, last = (segment.letter for segment in ends)
         return self.say("action.spread", first=first, last=last, under=gaps[0], over=gaps[1])

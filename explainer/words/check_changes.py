@@ -8,6 +8,7 @@ from typing import NamedTuple
 from explainer.findings.checkup import Checkup, SegmentChange
 from explainer.findings.rate_change import ThenAndNow
 from explainer.model.column_changes import FeedFault
+from explainer.numerals import significant
 from explainer.words.english import capitalised
 from explainer.words.feed_faults import fault_text
 from explainer.words.numbers import per_hundred_pair, percent, plain
@@ -160,7 +161,7 @@ class ChangesPart(Part):
         found = self.checkup.influences[column]
         if self.findings.schema.classes:
             return percent(round(found.verdicts, 3))
-        return self.wording.amount(float(f"{found.amount:.2g}"))
+        return self.wording.amount(significant(found.amount, 2))
 
     def moved_values(self, column: int) -> str:
         values, own = self.checkup.found_moves[column].values, self.findings.schema.columns[column]

@@ -3,6 +3,7 @@
 from math import isnan
 
 from explainer.model.column_changes import FeedFault
+from explainer.numerals import significant
 from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.wording import Wording, one_line
@@ -19,7 +20,7 @@ def fault_text(wording: Wording, fault: FeedFault) -> str:
     values = {"column": wording.column(fault.column), "share": percent(min(fault.after, 1.0))}
     if fault.kind == "unit":
         key += "" if fault.after > 1 else "_down"
-        values["factor"] = wording.number(float(f"{max(fault.after, 1 / fault.after):.2g}"))
+        values["factor"] = wording.number(significant(max(fault.after, 1 / fault.after), 2))
     elif fault.kind == "stuck":
         values["value"] = wording.number(fault.value)
     elif fault.kind == "renamed":

@@ -53,7 +53,7 @@ class HeadlinePart(Part):
             return self.say("headline.no_questions")
         if self.verdict == "unreliable":
             return self.say("headline.unreliable", subject=self._subject)
-        if self.caution("no_better_than_guessing"):
+        if self.has_failed:
             return self.say("headline.unproven", subject=self._subject)
         if leak := self.caution("leak"):
             return self.say("headline.leak", columns=self.wording.columns(leak.items, 2))
@@ -63,7 +63,7 @@ class HeadlinePart(Part):
         if found := self._spotlight:
             return self._about(found)
         if self.priority:
-            return self._concentration(self.priority)
+            return self.say("headline.concentrated", **self.priority_values(self.priority))
         if self.findings.schema.is_regression:
             return self._range()
         best = self.findings.on_new
@@ -85,11 +85,8 @@ class HeadlinePart(Part):
 
     @property
     def main_columns(self) -> str:
-        return self._bare_names(self._main)
-
-    def _bare_names(self, columns: list[int]) -> str:
         """Without a unit in brackets, which means nothing away from a value."""
-        names = (re.sub(r"(?<=\S) \([^()]*\)$", "", self.wording.column(c)) for c in columns)
+        names = (re.sub(r"(?<=\S) \([^()]*\)$", "", self.wording.column(c)) for c in self._main)
         return self.wording.listed(list(names))
 
     @property
@@ -140,11 +137,6 @@ class HeadlinePart(Part):
             return self.say(f"headline.where{self._form}", often=often, **values)
         rate, rest = percent(shown.level), percent(shown.rest)
         return self.say(f"headline.top{self._form}", rate=rate, rest=rest, **values)
-
-    def _concentration(self, first: Priority) -> str:
-        found = first.shown
-        size, share = percent(found.flagged / found.cases), percent(found.caught / found.actual)
-        return self.say("headline.concentrated", size=size, share=share, hits=self.hits)
 
     def _range(self) -> str:
         findings, segments = self.findings, self.findings.segments

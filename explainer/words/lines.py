@@ -5,6 +5,7 @@ from functools import cached_property
 from explainer.findings.costs import CASES_COSTED, bill
 from explainer.findings.lines import LineChoice, Policy, break_even, line_choice
 from explainer.findings.performance import Detection
+from explainer.numerals import significant
 from explainer.words.blocks import (
     Block,
     Cell,
@@ -68,7 +69,7 @@ class LinesPart(Part):
         return "unproven" if choice.saving > 0 else "fails"
 
     def _rounded(self, amount: float) -> str:
-        return self.wording.money(float(f"{amount:.3g}"))
+        return self.wording.money(significant(amount, 3))
 
     def _table(self, choice: LineChoice) -> TextTable:
         is_tested = choice.best.test is not None

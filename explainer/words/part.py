@@ -78,6 +78,17 @@ class Part:
     def segment_names(self, letters: list[str]) -> str:
         return self.say("segments.named", n=len(letters), letters=self.wording.listed(letters))
 
+    def priority_values(self, first: Priority) -> dict[str, object]:
+        """For a sentence on those segments: their names, and their shares of cases and outcome."""
+        found = first.shown
+        return {
+            "segments": self.segment_names([segment.letter for segment in first.segments]),
+            "n": len(first.segments),
+            "size": numbers.percent(found.flagged / found.cases),
+            "share": numbers.percent(found.caught / found.actual),
+            "hits": self.hits,
+        }
+
     def badge(self, group: Group) -> str:
         """A group's number, or the numbers that a folded branch holds."""
         if group.holds == 1:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from explainer.model.schema import Kind
+from explainer.numerals import significant
 from explainer.words.wording import Wording
 
 DIGITS = 7  # of a value: more are the traces of float arithmetic
@@ -15,7 +16,7 @@ class ReasonWords:
     def fact(self, index: int, encoded: float) -> str:
         wording = self.wording
         if wording.schema.columns[index].kind is Kind.NUMBER and encoded % 1:
-            encoded = float(f"{encoded:.{DIGITS}g}")
+            encoded = significant(encoded, DIGITS)
         value = wording.value(index, encoded)
         return wording.say("case.fact", column=wording.column(index), value=value)
 

@@ -45,9 +45,9 @@ class ReliancePart(Part):
     def _averages(self) -> dict[str, tuple[float, float]]:
         """Of each segment of a number that has both: in the past, and in the test."""
         findings, found = self.findings, {}
-        for segment in (
-            findings.segments if findings.schema.is_regression and self._is_judged else ()
-        ):
+        if not (findings.schema.is_regression and self._is_judged):
+            return {}
+        for segment in findings.segments:
             past, new = (
                 findings.shown_level(r, None) for r in (segment.group.past, segment.group.new)
             )

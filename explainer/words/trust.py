@@ -6,6 +6,7 @@ from functools import cached_property
 from explainer.findings.cautions import Caution
 from explainer.findings.costs import CASES_COSTED, Bills
 from explainer.findings.performance import Detection, Gains, Performance
+from explainer.numerals import significant
 from explainer.words.blocks import (
     Bar,
     BarChart,
@@ -193,7 +194,7 @@ class TrustPart(Part):
         key = "saves" if bills.saving > 0 else "loses" if bills.saving < 0 else "even"
         none_is_cheaper = bills.acting_on_none <= bills.acting_on_all
         policy = self.say("trust.acting_on_none" if none_is_cheaper else "trust.acting_on_all")
-        amount = self.wording.money(float(f"{abs(bills.saving):.3g}"))
+        amount = self.wording.money(significant(abs(bills.saving), 3))
         return self.say(f"trust.{key}", doing=doing, amount=amount, n=CASES_COSTED, policy=policy)
 
     def _money(self) -> list[Block]:

@@ -14,6 +14,7 @@ from typing import Any, Protocol
 
 from explainer.config import ColumnConfig, Config
 from explainer.model.schema import Column, Grain, Kind, Label, Schema
+from explainer.numerals import significant
 from explainer.words import english, korean, numbers
 from explainer.words.category_order import natural_order
 
@@ -298,7 +299,7 @@ class Wording:
     def round_amount(self, number: float) -> str:
         """The same for a headline, to three digits where that hides no difference that matters."""
         is_long = abs(number) >= 10_000 and self.spread > abs(number) / 10
-        return self.amount(float(f"{number:.3g}") if is_long else number)
+        return self.amount(significant(number, 3) if is_long else number)
 
     def brief(self, number: float) -> str:
         """The same where room is short, as on a chart."""
