@@ -59,6 +59,9 @@ def on_report(findings: Findings, config: Config) -> Iterator[str]:
     elif not evidence.data:
         extra = "" if findings.equation else " and the equation"
         yield f"Add --data, the table that it learned from, to get more charts{extra}."
+    steps = evidence.preparation.steps if evidence.preparation else ()
+    if not evidence.test and any(step.kind == "split_unknown" for step in steps):
+        yield "If its split had a seed, write that in the config: under [preparation], seed = 42."
     if not evidence.test:
         yield "Add --test, rows that it never saw, to show how far it can be trusted."
     if schema.classes and not config.classes and not isinstance(schema.classes[0], str):

@@ -1,6 +1,6 @@
 """The preparation that a model's input names and the stated codes settle, with no proof."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from explainer.match import questions
@@ -66,6 +66,7 @@ def _recodings(
         if _has_a_stray_word(column) and column.name not in puzzle.known.codes:
             # Its error names the cell, which is why the search failed.
             encoded_column(puzzle.table.tables[0], column.name, puzzle.schema.columns[index])
+    _check_codes_are_stated(puzzle, as_numbers.values())
     for index, column in as_numbers.items():
         recodings[index] = _whole_column(puzzle, column, statement)
     return recodings
@@ -86,9 +87,19 @@ def _whole_column(puzzle: Puzzle, column: RawColumn, statement: Statement) -> Re
         blank = codes.pop("", stated.blank)
         return Recoding(column.name, "codes", tuple(codes), tuple(codes.values()), blank=blank)
     if is_words(column):
-        why = f"its own numbers bear out no usual way of numbering them in {puzzle.table.name}"
-        raise questions.about_codes(column, why)
+        return questions.alphabetical(column)
     return stated
+
+
+def _check_codes_are_stated(puzzle: Puzzle, columns: Iterable[RawColumn]) -> None:
+    """The alphabet does not say what became of a blank."""
+    known = puzzle.known
+    unstated = [each for each in columns if is_words(each) and each.name not in known.codes]
+    if known.is_alphabetical:
+        unstated = [each for each in unstated if each.blank_rows(by_hand=True).any()]
+    if unstated:
+        why = f"its own numbers bear out no usual way of numbering them in {puzzle.table.name}"
+        raise questions.about_unknown_codes(unstated, why, known.is_alphabetical)
 
 
 def _add_absent_dummies(

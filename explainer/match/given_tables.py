@@ -15,6 +15,8 @@ from explainer.read.models.non_tree import NonTreeModel, schema_of, witness_of
 from explainer.read.models.readings import Reading
 from explainer.read.tables.cells import Table
 
+UNVERIFIED_DATA = Doubt("test_unverified", is_about_test=False)
+
 
 @dataclass(frozen=True, eq=False)
 class GivenTables:
@@ -75,10 +77,19 @@ class GivenTables:
         return replace(samples, evidence=replace(samples.evidence, doubts=tuple(doubts)))
 
 
+def said_to_be_unverified(samples: Samples) -> Samples:
+    """Where every figure rests on rows that nothing ties to the model."""
+    evidence = samples.evidence
+    if samples.data is None or samples.test is not None or evidence.doubts:
+        return samples
+    return replace(samples, evidence=replace(evidence, doubts=(UNVERIFIED_DATA,)))
+
+
 def said_to_differ(samples: Samples, column: str) -> Samples:
     """Unless page one doubts the data already."""
     evidence = samples.evidence
-    if any(not each.is_about_test for each in evidence.doubts):
+    others = [each for each in evidence.doubts if each != UNVERIFIED_DATA]
+    if any(not each.is_about_test for each in others):
         return samples
-    doubts = (Doubt("rows_differ", (column,)), *evidence.doubts)
+    doubts = (Doubt("rows_differ", (column,)), *others)
     return replace(samples, evidence=replace(evidence, doubts=doubts))

@@ -10,7 +10,7 @@ from explainer.config import Config
 from explainer.errors import ExplainerError
 from explainer.match import record, roles
 from explainer.match.file_alone import as_stated
-from explainer.match.given_tables import GivenTables, said_to_differ
+from explainer.match.given_tables import GivenTables, said_to_be_unverified, said_to_differ
 from explainer.match.lost_steps import check_no_step_is_lost
 from explainer.match.other_rows import check_other_rows, could_have_learned
 from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
@@ -163,6 +163,8 @@ class _Matching:
             samples = said_to_differ(samples, found.suspect)
         is_proved = found.split and found.is_unique and not found.suspect
         certainty: Certainty = "proved" if is_proved else "consistent"
+        if found.split is None and not puzzle.checksums.tree_count:
+            certainty = "unverified"  # a slope that is merely small could hide a changed column
         account = Account(
             self.opened, reading, certainty, self.stated or preparation, found.outcome, found
         )
@@ -201,6 +203,9 @@ class _Matching:
         self, model: Model | NonTreeModel, samples: Samples, account: Account, is_proved: bool
     ) -> Matched:
         samples = self.tables.with_doubts(model, samples, is_proved)
+        has_no_split = account.found is None or account.found.split is None
+        if has_no_split and account.reading.checksums.optimum is not None:
+            samples = said_to_be_unverified(samples)
         samples = record.with_record(samples, account, schema_of(model), self.stated is not None)
         return Matched(model, samples, account.known)
 

@@ -1,7 +1,7 @@
 """What to ask where a model's numbers do not settle how a table was prepared."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import isnan
 
 from explainer.errors import Unsettled
@@ -10,9 +10,21 @@ from explainer.match.outcomes import distinct_labels
 from explainer.match.raw_table import RawColumn
 from explainer.model.schema import Schema
 from explainer.read.models.preparation import Recoding
+from explainer.read.tables.percentages import percentage_lines
 from explainer.read.tables.values import listed
 
 MOST_LABELS_SHOWN = 12
+MOST_WAYS_SHOWN, MOST_COLUMNS_SHOWN = 4, 3
+
+Codes = dict[str, float]
+
+
+class OpenCodesQuestion(Unsettled):
+    """`ways` has, for each column in doubt, the codes from which to choose or begin."""
+
+    def __init__(self, message: str, ways: Mapping[str, Sequence[Codes]] | None = None) -> None:
+        super().__init__(message)
+        self.ways = ways or {}
 
 
 def about_rivals(
@@ -25,8 +37,17 @@ def about_rivals(
             f'"{other.column}" of {table_name} fit its numbers there. List its inputs in order '
             "with --feature-names."
         )
-    if (first.codes, first.equals) != (other.codes, other.equals):
-        return about_codes(column, f"more than one way of numbering them fits {table_name}")
+    if first.equals != other.equals:
+        return Unsettled(
+            f"The model has no name for its input {place + 1}, and more than one category of "
+            f'"{first.column}" in {table_name} fits its numbers there. List its inputs in order '
+            "with --feature-names."
+        )
+    if first.is_percentage and {first.scaler, other.scaler} == {"", "units"}:
+        return Unsettled(
+            f'The model does not show whether it learned 12% in "{first.column}" as 12 or as 0.12. '
+            f"Say which in the config: {percentage_lines(first.column)}"
+        )
     if first.blank != other.blank and not (isnan(first.blank) and isnan(other.blank)):
         return _about_blanks(column, other if isnan(first.blank) else first, table_name)
     return Unsettled(
@@ -45,17 +66,65 @@ def _about_blanks(column: RawColumn, example: Recoding, table_name: str) -> Unse
     )
 
 
-def about_codes(column: RawColumn, why: str) -> Unsettled:
+def about_rival_codes(
+    rivals: Mapping[str, Sequence[Recoding]], table_name: str, is_alphabet_tried: bool
+) -> OpenCodesQuestion:
+    ways = {name: list(map(_codes, each)) for name, each in rivals.items()}
+    has_alphabet = all(any(map(_is_alphabetical, each)) for each in ways.values())
+    why = f"more than one way of numbering them fits {table_name}"
+    return _about_codes(ways, why, "the line that you used", has_alphabet and not is_alphabet_tried)
+
+
+def about_unknown_codes(
+    columns: Sequence[RawColumn], why: str, is_alphabet_tried: bool
+) -> OpenCodesQuestion:
+    ways = {each.name: [_codes(alphabetical(each))] for each in columns}
+    for column in columns:
+        if (column.levels.of_rows == column.levels.blank).any():
+            ways[column.name][0][""] = column.levels.blank
+    return _about_codes(ways, why, "the numbers that you used, as in", not is_alphabet_tried)
+
+
+def alphabetical(column: RawColumn) -> Recoding:
     labels = column.levels.labels
-    codes = ", ".join(
-        f"{_quoted(label)} = {n}" for n, label in enumerate(labels[:MOST_LABELS_SHOWN])
-    )
-    more = ", ..." if len(labels) > MOST_LABELS_SHOWN else ""
-    return Unsettled(
-        f'The model was given the categories of "{column.name}" as numbers, and {why}. Write them '
-        f"in the config with the numbers that you used, as in: [columns.{_quoted(column.name)}] "
-        f"codes = {{ {codes}{more} }}. Or give the fitted encoder with --preprocess."
-    )
+    return Recoding(column.name, "codes", labels, tuple(map(float, range(len(labels)))))
+
+
+def _about_codes(
+    ways: Mapping[str, Sequence[Codes]], why: str, what: str, offers_alphabet: bool
+) -> OpenCodesQuestion:
+    names = list(ways)
+    lines = [
+        f"The model was given the categories of {listed(names)} as numbers, and {why}. "
+        f"Write in the config {what}:"
+    ]
+    for name in names[:MOST_COLUMNS_SHOWN]:
+        lines += [f"  [columns.{_quoted(name)}]"]
+        lines += [f"  {_codes_line(each)}" for each in ways[name][:MOST_WAYS_SHOWN]]
+        if len(ways[name]) > MOST_WAYS_SHOWN:
+            lines.append("  # or another order")
+    if len(names) > MOST_COLUMNS_SHOWN:
+        lines.append(f"  # and likewise for {len(names) - MOST_COLUMNS_SHOWN} more")
+    if offers_alphabet:
+        lines.append("If all are alphabetical, as from LabelEncoder, this is enough:")
+        lines += ["  [preparation]", '  codes = "alphabetical"']
+    lines.append("Or give the fitted encoder with --preprocess.")
+    return OpenCodesQuestion("\n".join(lines), ways)
+
+
+def _codes(recoding: Recoding) -> Codes:
+    codes = dict(zip(map(str, recoding.labels), recoding.codes, strict=True))
+    return codes if isnan(recoding.blank) else codes | {"": recoding.blank}
+
+
+def _is_alphabetical(codes: Codes) -> bool:
+    own = [code for label, code in codes.items() if label]
+    return own == list(range(len(own)))
+
+
+def _codes_line(codes: Codes) -> str:
+    pairs = [f"{_quoted(label)} = {code:.15g}" for label, code in codes.items()]
+    return f"codes = {{ {', '.join(pairs)} }}"
 
 
 def about_outcome(column: RawColumn, schema: Schema, table_name: str) -> NoOutcome:

@@ -12,6 +12,7 @@ from explainer.model.label_spellings import fold_label
 from explainer.model.schema import Bools, Floats, Ints, Label
 from explainer.read.tables.cells import Cells, Table, TextCells, TypedCells, between
 from explainer.read.tables.column_names import find_columns
+from explainer.read.tables.percentages import first_percentage
 from explainer.read.tables.spelling import ALWAYS_BLANK, Unreadable
 from explainer.read.tables.values import as_label, as_numbers
 
@@ -45,6 +46,10 @@ class RawColumn:
             return np.concatenate([as_numbers(part) for part in self.parts])
         except Unreadable:
             return None
+
+    @cached_property
+    def is_percentage(self) -> bool:
+        return self.numbers is not None and any(map(first_percentage, self.parts))
 
     @cached_property
     def is_text(self) -> bool:

@@ -127,6 +127,9 @@ def column_steps(
 
 
 def _row_steps(found: "Recovered", is_tested_by_counts: bool) -> Iterator[PreparationStep]:
+    if found.has_rival_rows:
+        yield PreparationStep("split_unknown")
+        return
     if found.row_set.blanks_dropped:
         yield PreparationStep("blanks_dropped", count=found.row_set.blanks_dropped)
     if found.row_set.copies_dropped:

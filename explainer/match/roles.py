@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import log
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,9 +9,9 @@ import numpy as np
 from explainer.match.supplied import Supplied
 from explainer.match.training_rows import (
     cell_counts,
+    chance_if_fresh,
     has_the_outcomes,
     is_beyond_coincidence,
-    odds_of_holding,
     overlaps,
     stored_counts,
 )
@@ -26,9 +25,7 @@ if TYPE_CHECKING:
     from explainer.match.recovery.results import Recovered
 
 MOST_DRIFT_IN_A_SHARE = 5.0  # standard errors between the stored classes and the table's
-# That a table holds the training rows, if their number is a usual share of it. For a table of a
-# round size, that share is no surprise.
-LEAST_ODDS, LEAST_ODDS_IF_ROUND = log(4), log(20)
+FRESH_ROWS_PASS = 0.01  # how often they may be taken for a table that holds the training rows
 UNVERIFIED = Doubt("test_unverified", (), True)
 
 
@@ -79,6 +76,8 @@ def _without_split(
     counted = checksums.tree(0) if checksums.tree_count == 1 and not checksums.ensemble else None
     if counted is None or counted.by_class is None or found.resampling or not found.holds_training:
         return untested
+    if found.has_rival_rows:
+        return untested
     assert data.rows.outcome is not None
     stored = counted.by_class[0]
     due = (data.rows.outcome[:, None] == np.arange(len(stored))).mean(axis=0) * stored.sum()
@@ -94,11 +93,11 @@ def _holds_training_rows(counted: CountedTree, data: Supplied) -> bool:
     stored, found = cell_counts(counted, data.rows)
     if (found < stored).any():
         return False
-    is_round = len(data.table or data.rows) % 10 == 0
-    if odds_of_holding(stored, found) >= (LEAST_ODDS_IF_ROUND if is_round else LEAST_ODDS):
+    leaves = counted.tree.leaves
+    if is_beyond_coincidence(counted.tree.sizes[leaves], found.sum() / stored.sum()):
         return True
-    sizes = counted.tree.sizes[counted.tree.leaves]
-    return is_beyond_coincidence(sizes, found.sum() / stored.sum())
+    by_class = stored.reshape(len(leaves), -1), found.reshape(len(leaves), -1)
+    return chance_if_fresh(*by_class) <= FRESH_ROWS_PASS
 
 
 def _part(whole: Supplied, rows: Ints) -> Supplied:

@@ -18,6 +18,7 @@ from explainer.model.schema import Floats, Kind, Label, Schema
 from explainer.read.models.preparation import Preparation, Recoding
 from explainer.read.models.readings import Reading
 from explainer.read.tables.cells import Table
+from explainer.read.tables.percentages import learned_points
 from explainer.read.tables.values import as_codes
 
 FEW_LABELS = 12
@@ -110,7 +111,11 @@ def is_as_given(
 ) -> bool:
     """Whether the table's columns are the model's inputs already, by name or else in order."""
     for index, each in enumerate(recodings):
-        if each is None or each.form != "number" or (index in shown and not each.changes_nothing):
+        if each and learned_points(puzzle.schema.columns[index]):
+            each = replace(each, is_percentage=False)
+        if each is None or each.is_percentage:
+            return False
+        if each.form != "number" or (index in shown and not each.changes_nothing):
             return False
     if not any(puzzle.named):
         return [each.column for each in recodings if each] == list(puzzle.table.columns)
@@ -137,7 +142,12 @@ def question_for(puzzle: Puzzle, impasse: Impasse) -> ExplainerError | None:
         is_sure = impasse.evidence >= SURELY_THE_TABLE
         return questions.about_broken_table(table.outcome.name, table.name) if is_sure else None
     if impasse.rivals:
-        column = table.columns[impasse.rivals[0].column]
+        first, other = impasse.rivals
+        are_codes = first.form == other.form == "codes" and first.column == other.column
+        if are_codes and (first.labels, first.codes) != (other.labels, other.codes):
+            ways = {first.column: impasse.rivals} | dict(impasse.open_codes)
+            return questions.about_rival_codes(ways, table.name, puzzle.known.is_alphabetical)
+        column = table.columns[first.column]
         return questions.about_rivals(impasse.rivals, column, index, table.name)
     lacks_columns = any(puzzle.named) and not all(puzzle.named[j] for j in puzzle.checksums.used)
     if impasse.evidence < SURELY_THE_TABLE or lacks_columns:
@@ -147,5 +157,6 @@ def question_for(puzzle: Puzzle, impasse: Impasse) -> ExplainerError | None:
     column = table.columns[named.column]
     is_coded = named.level is None and puzzle.schema.columns[index].kind is Kind.NUMBER
     if is_coded and is_words(column):
-        return questions.about_codes(column, f"no usual way of numbering them fits {table.name}")
+        why = f"no usual way of numbering them fits {table.name}"
+        return questions.about_unknown_codes([column], why, is_alphabet_tried=True)
     return questions.about_broken_table(named.column, table.name)

@@ -14,13 +14,18 @@ from explainer.read.models.preparation import Preparation, Recoding
 _KEYS: dict[str, Any] = {
     "saved_steps": bool,
     "seed": int,
+    "codes": str,
     "outcomes": list,
     "outcome_curve": str,
     "blanks": Mapping,
+    "percentages": Mapping,
     "categories": Mapping,
     "inputs": list,
 }
-_INPUT_KEYS = ("column", "equals", "is_blank", "curve", "ranks_from", "blank", "centre", "spread")
+_INPUT_KEYS = (
+    *("column", "equals", "is_blank", "is_percentage", "curve", "ranks_from"),
+    *("blank", "centre", "spread"),
+)
 _CURVES = ("log", "log1p")
 
 
@@ -32,6 +37,8 @@ class Known:
     blanks: Mapping[str, float] = field(default_factory=dict)
     seed: int | None = None
     outcome: OutcomeCoding | None = None
+    is_alphabetical: bool = False  # of the codes that are not listed
+    percentages: Mapping[str, float] = field(default_factory=dict)  # what "12%" became
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,14 @@ class Statement:
             _need(isinstance(value, _KEYS[key]), f'"{key}" cannot be {value!r}.')
         _need(0 <= self._get("seed", 0) < 2**32, '"seed" must be from 0 to 4,294,967,295.')
         _need(self._get("outcome_curve", "log") in _CURVES, '"outcome_curve" is "log" or "log1p".')
+        _need(
+            self._get("codes", "alphabetical") == "alphabetical",
+            '"codes" can only be "alphabetical". Other codes go under their column.',
+        )
+        _need(
+            all(each in (12, 0.12) for each in self._get("percentages", {}).values()),
+            '"percentages" takes 12 or 0.12 for each column: what the model was given for 12%.',
+        )
 
     def _get(self, key: str, default: Any = None) -> Any:
         return self.config.preparation.get(key, default)
@@ -63,7 +78,9 @@ class Statement:
         blanks = {
             str(name): _number(fill, "blanks") for name, fill in self._get("blanks", {}).items()
         }
-        return Known(self._codes, blanks, self._get("seed"), self.outcome(schema))
+        is_alphabetical = "codes" in self.config.preparation
+        known = Known(self._codes, blanks, self._get("seed"), self.outcome(schema), is_alphabetical)
+        return replace(known, percentages=self._get("percentages", {}))
 
     def outcome(self, schema: Schema) -> OutcomeCoding | None:
         """`outcomes` has, for each of the model's classes in order, the table's label or labels."""
@@ -96,8 +113,7 @@ class Statement:
     def by_names(self, schema: Schema) -> Preparation | None:
         """Where it gives only codes or fills, for inputs that go by the table's own names."""
         known = self.known(schema)
-        stated = [name for name in schema.names if name in known.codes or name in known.blanks]
-        if not stated:
+        if not {*known.codes, *known.blanks, *known.percentages} & set(schema.names):
             return None
         inputs = [
             self.recoding_of(column.name) if column.kind is Kind.NUMBER else Recoding(column.name)
@@ -106,10 +122,12 @@ class Statement:
         return Preparation(tuple(inputs), schema.names)
 
     def recoding_of(self, name: str) -> Recoding:
-        blanks = self._get("blanks", {})
-        return self._recoding(
-            {"column": name} | ({"blank": blanks[name]} if name in blanks else {})
-        ) or Recoding(name)
+        entry: dict[str, Any] = {"column": name}
+        if name in (blanks := self._get("blanks", {})):
+            entry["blank"] = blanks[name]
+        if twelve := self._get("percentages", {}).get(name):
+            entry |= {"is_percentage": True, "spread": round(12 / twelve)}
+        return self._recoding(entry) or Recoding(name)
 
     def _recoding(self, entry: Any) -> Recoding | None:
         _need(isinstance(entry, Mapping), 'each of "inputs" is written as { column = "age" }.')
@@ -129,6 +147,7 @@ class Statement:
             blank=numbers["blank"],
             centre=numbers["centre"],
             spread=numbers["spread"],
+            is_percentage=bool(entry.get("is_percentage")),
         )
         return self._with_form(plain, entry)
 
@@ -225,6 +244,8 @@ def _entry(recoding: Recoding) -> dict[str, Any]:
         entry["curve"] = recoding.form
     if not isnan(recoding.blank):
         entry["blank"] = recoding.blank
+    if recoding.is_percentage:
+        entry["is_percentage"] = True
     if recoding.is_scaled:
         entry |= {"centre": recoding.centre, "spread": recoding.spread}
     return entry

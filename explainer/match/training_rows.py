@@ -1,6 +1,6 @@
 """Whether rows that were given as a test are among those that a model learned from."""
 
-from math import erfc, lgamma, log
+from math import erfc, log
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from explainer.read.models.sklearn.checksums import CountedTree
 
 LOG_OF_NO_COINCIDENCE = log(1e-6)
 MOST_COLUMNS_COMPARED = 40
+DEALS = 4_999
 FEW_COPIES = 0.05  # of the test rows: so few move no figure
 
 
@@ -59,19 +60,28 @@ def is_beyond_coincidence(stored: Floats | Ints, ratio: float) -> bool:
     return bool(chance < LOG_OF_NO_COINCIDENCE)
 
 
-def odds_of_holding(stored: Floats, found: Floats) -> float:
-    """The log of the odds that the stored rows were drawn from those found, and not apart.
+def chance_if_fresh(stored: Floats, found: Floats) -> float:
+    """How often fresh rows would hold the stored counts and follow them this closely.
 
-    Any large table has at least the stored count in every cell. But a part follows its own whole
-    more closely than it follows fresh rows, which reach odds of k at most once in k times.
+    Both are (leaves, classes). If the rows are fresh, then within a class any of the two sets'
+    rows could as well have been the learner's, so this is a permutation test. That a tree is grown
+    to suit its own rows only sets them further apart from fresh ones.
     """
+    pooled, parts = (stored + found).astype(np.int64), stored.astype(np.int64)
+    random, dealt, own = np.random.default_rng(0), np.zeros(DEALS), 0.0
+    for pool, part in zip(pooled.T, parts.T, strict=True):
+        dealt += _closeness(random.multivariate_hypergeometric(pool, part.sum(), DEALS), pool)
+        own += float(_closeness(part, pool))
+    return float(np.count_nonzero(dealt >= own - 1e-9) + 1) / (DEALS + 1)
 
-    def lead(part: float, whole: float) -> float:
-        """Of drawing from `whole` itself, over drawing from the population that it suggests."""
-        return lgamma(whole + 1) - lgamma(whole - part + 1) - lgamma(whole + part) + lgamma(whole)
 
-    cells = zip(stored[stored > 0].tolist(), found[stored > 0].tolist(), strict=True)
-    return sum(lead(*cell) for cell in cells) - lead(float(stored.sum()), float(found.sum()))
+def _closeness(parts: Ints, pool: Ints) -> Floats:
+    """The log of how much likelier each part is if it was drawn from the rest of the pool."""
+    log_factorials = np.append(0.0, np.log(np.arange(1, pool.max() + 1)).cumsum())
+    rest = pool - parts
+    ways = log_factorials[rest] - log_factorials[(rest - parts).clip(min=0)]
+    cells = np.where(rest >= parts, ways - parts * np.log(pool.clip(min=1)), -np.inf)
+    return np.asarray(cells.sum(axis=-1))
 
 
 def overlaps(data: Rows, test: Rows) -> bool:

@@ -18,16 +18,22 @@ def step_sentence(wording: Wording, step: PreparationStep) -> str:
 
 
 def doubt_heading(wording: Wording, doubt: Doubt) -> str:
-    return wording.say(f"doubt.{doubt.kind}{doubt.variant}", rows=_rows(wording, doubt))
+    return wording.say(_key(doubt), rows=_rows(wording, doubt))
 
 
 def doubt_text(wording: Wording, doubt: Doubt) -> str:
     return wording.say(
-        f"doubt.{doubt.kind}{doubt.variant}_text",
+        f"{_key(doubt)}_text",
         rows=_rows(wording, doubt),
         columns=_listed(wording, doubt.columns),
         share=percent(doubt.share),
     )
+
+
+def _key(doubt: Doubt) -> str:
+    if doubt.kind == "test_unverified" and not doubt.is_about_test:
+        return "doubt.data_unverified"
+    return f"doubt.{doubt.kind}{doubt.variant}"
 
 
 def _rows(wording: Wording, doubt: Doubt) -> str:

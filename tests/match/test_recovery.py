@@ -15,6 +15,7 @@ from xgboost import XGBClassifier
 import explainer
 from explainer.app.init import write_config
 from explainer.match.recovery.splits import by_seed
+from explainer.match.training_rows import chance_if_fresh
 
 PLAIN = {"split": "random", "seed": 42, "oversampled": False, "copies": False, "reordered": False}
 
@@ -72,7 +73,7 @@ def test_a_tree_is_recovered_exactly_or_a_question_is_asked():
         assert_is_the_model(by_sql(report, book), book)
         if report.to_dict()["accuracy"]["test"]:
             assert_true_test(report, book)
-    rivals_remain = {0, 1, 14, 17, 30, 34, 35, 37, 38, 41}
+    rivals_remain = {0, 1, 14, 17, 19, 23, 28, 30, 34, 35, 37, 38, 41}
     nameless_and_oversampled = {2, 4, 25}
     assert asked <= rivals_remain | nameless_and_oversampled
 
@@ -102,6 +103,55 @@ def test_an_unknown_split_is_tested_by_counts():
     report = explained(book)
     assert report.to_dict()["preparation"]["certainty"] == "consistent"
     assert_true_test(report, book)
+
+
+def test_the_chance_that_fresh_rows_pass_for_the_training_table_is_as_stated():
+    raw, random, chances = table("churn", 7_000)[0], np.random.default_rng(0), []
+    X, y = pd.get_dummies(raw.drop(columns="churn")).to_numpy(float), (raw.churn == "Yes") * 1
+    for number in range(200):
+        learned, fresh = np.split(random.choice(len(raw), 900, replace=False), [400])
+        model = a_tree("churn", 1 + number % 3).fit(X[learned], y[learned])
+        cells = pd.crosstab(model.apply(X), y).stack().index
+        stored, found = (
+            pd.Series(1, [model.apply(X[rows]), y[rows]]).groupby(level=[0, 1]).sum()
+            for rows in (learned, fresh)
+        )
+        counts = (x.reindex(cells, fill_value=0).unstack().to_numpy(float) for x in (stored, found))
+        chances.append(chance_if_fresh(*counts))
+    for level in (0.01, 0.1):
+        assert np.sum(np.array(chances) <= level) <= stats.binom.ppf(0.99, 200, level)
+
+
+def test_counts_give_no_test_where_they_do_not_show_which_rows_were_dropped():
+    raw = table("mortgages")[0][["deny", "pirat", "lvrat", "chist", "unemp"]].drop_duplicates()
+    raw = raw[:1_401].assign(unemp=lambda rows: rows.unemp.mask(rows.index == 9))
+    rows = raw.dropna()  # a fifth of 1,400 or of 1,401 leaves the same number
+    book = fitted_by_hand(rows, rows.drop(columns="deny"), "deny", a_tree("mortgages"), 987_654)
+    assert explained(book, raw).to_dict()["accuracy"]["test"] is None
+    assert_true_test(explained(book), book)
+
+
+def test_codes_are_asked_for_though_all_the_others_are_alphabetical(tmp_path):
+    book = notebook("attrition", a_tree("attrition", 8), 23, most_rows=700, categories="sorted")
+    with pytest.raises(explainer.ExplainerError, match="more than one way of numbering") as asked:
+        explained(book)
+    lines = [line.strip() for line in str(asked.value).splitlines() if line.startswith("  ")]
+    assert lines[0].startswith("[columns.")
+    assert lines[1].startswith("codes = {")
+    assert lines[2].startswith("codes = {")
+    for answer in (lines[:2], lines[-2:]):
+        (tmp_path / "answer.toml").write_text("\n".join(answer))
+        assert_is_the_model(by_sql(explained(book, config="answer.toml"), book), book)
+
+
+def test_one_line_states_alphabetical_codes_that_nothing_can_prove(tmp_path):
+    model = XGBClassifier(n_estimators=20, subsample=0.8, scale_pos_weight=2, n_jobs=1)
+    habits = {"categories": "sorted", "named": True, "scaler": None, "outcome": "sorted"}
+    book = notebook("churn", model, 0, **PLAIN, **habits)
+    with pytest.raises(explainer.ExplainerError, match='codes = "alphabetical"'):
+        explained(book)
+    (tmp_path / "answer.toml").write_text('[preparation]\ncodes = "alphabetical"')
+    assert_is_the_model(by_predict(explained(book, config="answer.toml"), book), book)
 
 
 def swapped(raw, first, second):
@@ -171,7 +221,7 @@ def test_an_outcome_called_none_is_a_class_or_a_blank_as_the_model_has_it(is_a_c
     raw.to_csv("everything.csv", index=False)
     rows = raw if is_a_class else raw[raw.species != "None"]
     X, _, y, tested = model_selection.train_test_split(
-        rows.select_dtypes("number"), rows.species.astype("category").cat.codes, random_state=0
+        rows[["bill_length_mm", "year"]], rows.species.astype("category").cat.codes, random_state=0
     )
     report = explainer.explain(
         a_tree("penguins").fit(X, y), data="everything.csv", target="species"

@@ -47,18 +47,30 @@ def complaint(book, raw):
     return ""
 
 
-@pytest.mark.parametrize("spoil", SPOILS)
-@pytest.mark.parametrize("model", MODELS, **KINDS)
-def test_the_wrong_column_is_put_right_or_named(model, spoil, request):
-    if model is MODELS[-1] and spoil == "rounded":
-        why = "it hides the split, and then moves the slopes less than the test's rows do"
-        request.applymarker(pytest.mark.xfail(reason=why, strict=True))
+@pytest.mark.parametrize(
+    ("model", "spoil"),
+    [(m, spoil) for m in MODELS for spoil in SPOILS if (m, spoil) != (MODELS[-1], "rounded")],
+    ids=lambda each: each if isinstance(each, str) else type(each).__name__,
+)
+def test_the_wrong_column_is_put_right_or_named(model, spoil):
     seed = list(SPOILS).index(spoil)
     book = notebook("churn", model, seed, named=True, categories="dummies", **HABITS)
     name = book.target if spoil == "outcomes" else "tenure"
     spoilt = book.raw.assign(**{name: SPOILS[spoil](book.raw[name], np.random.default_rng(seed))})
     said = complaint(book, spoilt)
     assert said is None or name in said
+
+
+@pytest.mark.parametrize("is_rounded", [True, False])
+def test_an_equation_vouches_for_rows_only_with_their_split(is_rounded):
+    """Rounding hides the split, and moves the slopes less than the test's rows do."""
+    book = notebook("churn", MODELS[-1], 2, named=True, categories="dummies", **HABITS)
+    rounded = book.raw.assign(tenure=SPOILS["rounded"](book.raw.tenure, None))
+    report = explainer.explain(book.model, data=rounded if is_rounded else book.raw, target="churn")
+    found = report.to_dict()
+    assert found["preparation"]["certainty"] == ("unverified" if is_rounded else "proved")
+    assert (found["accuracy"]["test"] is None) == is_rounded
+    assert any("could not be checked" in line for line in report.warnings) == is_rounded
 
 
 @pytest.mark.parametrize("split", ["random", "unseeded"])

@@ -4,9 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+import explainer
+from explainer.app.init import write_config
 from explainer.errors import ExplainerError
 from explainer.match.asking import answers_of
 from explainer.match.columns import match_rows
@@ -17,6 +21,11 @@ from explainer.read.tables.read_table import read_table
 POINTS = np.random.default_rng(0).integers(0, 400, 200) / 10
 TEXTS = pd.DataFrame({"rate": [f"{number}%" for number in POINTS]})
 AMBIGUOUS = "is a percentage.* 12 or as 0.12"
+IMPORTED = [
+    DecisionTreeClassifier(max_depth=3, random_state=0),
+    RandomForestClassifier(5, max_depth=3, random_state=0),
+    LogisticRegression(C=1e4, solver="newton-cholesky"),
+]
 
 
 def learned(scale):
@@ -30,14 +39,40 @@ def schema_of(frame, how):
 
 
 @pytest.mark.parametrize("how", ["rows", "cuts"])
+def test_many_percentages_do_not_show_their_scale_by_their_average(how):
+    assert match_rows(read_table(TEXTS), schema_of(learned(1), how), None).values[0][3] == POINTS[3]
+    with pytest.raises(ExplainerError, match=AMBIGUOUS):
+        match_rows(read_table(TEXTS), schema_of(learned(0.01), how), None)
+
+
+def answers(report, rows, tmp_path):
+    report.predict(rows, tmp_path / "scored.csv")
+    return pd.read_csv(tmp_path / "scored.csv").prediction.tolist()
+
+
 @pytest.mark.parametrize("scale", [1, 0.01])
-def test_percentages_take_the_scale_that_the_model_learned(tmp_path, how, scale):
-    schema = schema_of(learned(scale), how)
-    TEXTS.to_csv(tmp_path / "rows.csv", index=False)
-    [values] = match_rows(read_table(tmp_path / "rows.csv"), schema, None).values
-    assert values.tolist() == learned(scale).rate.tolist()
-    one_row = read_table(tmp_path / "rows.csv").take([3])
-    assert match_rows(one_row, schema, None).values[0] == learned(scale).rate[3]
+@pytest.mark.parametrize("model", IMPORTED, ids=lambda each: type(each).__name__)
+def test_the_table_that_a_model_learned_from_proves_the_scale(model, scale, tmp_path):
+    small = POINTS / 8
+    texts, given = [f"{number}%" for number in small], pd.DataFrame({"rate": small * scale})
+    outcome = small + np.random.default_rng(1).normal(size=200) > 2
+    X, _, y, _ = train_test_split(given, outcome, random_state=0)
+    expected, rows = model.fit(X, y).predict(given).tolist(), pd.DataFrame({"rate": texts})
+    report = explainer.explain(model, data=rows.assign(late=outcome), target="late")
+    assert answers(report, rows, tmp_path) == expected
+    write_config(report, [tmp_path / "model.toml"])
+    alone = explainer.explain(model, config=tmp_path / "model.toml")
+    assert answers(alone, rows[:1], tmp_path) == expected[:1]
+
+
+@pytest.mark.parametrize("has_rows", [True, False])
+@pytest.mark.parametrize("model", IMPORTED, ids=lambda each: type(each).__name__)
+def test_the_config_states_the_scale(model, has_rows, tmp_path):
+    expected = model.fit(learned(0.01), POINTS > 15).predict(learned(0.01)).tolist()
+    (tmp_path / "model.toml").write_text("[preparation]\npercentages = { rate = 0.12 }")
+    rows = {"data": TEXTS.assign(late=POINTS > 15)[:77], "target": "late"} if has_rows else {}
+    report = explainer.explain(model, config=tmp_path / "model.toml", **rows)
+    assert answers(report, TEXTS, tmp_path) == expected
 
 
 def test_one_percentage_is_taken_where_the_model_cannot_have_learned_fractions():

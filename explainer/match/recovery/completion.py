@@ -33,5 +33,5 @@ def _unasked(puzzle: Puzzle, index: int, ingredient: Ingredient | None) -> Recod
     if puzzle.schema.columns[index].kind is not Kind.NUMBER:
         return Recoding(raw.name)
     if raw.numbers is not None:
-        return Recoding(raw.name, blank=0.0)
+        return Recoding(raw.name, blank=0.0, is_percentage=raw.is_percentage)
     return Recoding(raw.name, "dummy", raw.levels.labels, equals=0) if raw.has_few_levels else None

@@ -78,23 +78,6 @@ def with_one_fill(live: Live) -> Live:
     }
 
 
-def in_alphabetical_order(live: Live) -> Live:
-    """Where some codes are proved alphabetical and none otherwise, so are those in doubt."""
-    coded = [options for options in live.values() if all(each.form == "codes" for each in options)]
-    if not all(any(each.is_alphabetical.any() for each in options) for options in coded):
-        return live
-    proved = [
-        options[0] for options in coded if all(each.is_alphabetical.all() for each in options)
-    ]
-    # The log of the odds against so many orders being alphabetical by chance.
-    if sum(np.log(np.arange(1, each.raw.levels.blank + 1)).sum() for each in proved) < np.log(20):
-        return live
-    return {
-        index: _those(options, [each.is_alphabetical for each in options])
-        for index, options in live.items()
-    }
-
-
 def _those(options: list[Options], chosen: list[Bools]) -> list[Options]:
     """The same list, where that would leave all of it or none."""
     if all(mask.all() for mask in chosen) or not any(mask.any() for mask in chosen):

@@ -10,10 +10,9 @@ import numpy as np
 
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
-from explainer.match.recovery.habits import in_alphabetical_order
 from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, telling_fill
 from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter
-from explainer.match.recovery.options import Options, are_alike
+from explainer.match.recovery.options import Options, are_alike, passing_codes
 from explainer.match.recovery.results import Impasse, Puzzle, Recovered, Resampling
 from explainer.match.recovery.row_sets import RowSet, row_sets
 from explainer.match.recovery.splits import (
@@ -244,7 +243,8 @@ class _Search:
         if not is_plainest or best.reach is Reach.RARE or best.start.ranks_from is not None:
             return Impasse()
         for index, own in best.slopes.chosen.items():
-            if own.is_amount and own.scalers[0]:
+            is_fraction = own.raw.is_percentage and own.scalers[0] == "units"
+            if own.is_amount and own.scalers[0] and not is_fraction:
                 return Impasse(index, (own.recoding(), own.recoding()))
             fills = self.fitter.options(best.start, best.stock, index, best.reach)[0]
             if own.form == "number" and np.ptp(np.nan_to_num(fills.table)) > 0:
@@ -259,10 +259,11 @@ class _Search:
             index: [own, *self._close_ways(fit, index, limit)]
             for index, own in fit.slopes.chosen.items()
         }
-        narrowed = in_alphabetical_order({i: but_for_blanks(each) for i, each in live.items()})
+        narrowed = {index: but_for_blanks(options) for index, options in live.items()}
         for index, options in narrowed.items():
             if not are_alike(options):
-                return Impasse(index, (options[0].recoding(), options[-1].take([-1]).recoding()))
+                pair = options[0].recoding(), options[-1].take([-1]).recoding()
+                return Impasse(index, pair, open_codes=passing_codes(narrowed.values()))
         chosen = {index: options[0].take([0]) for index, options in narrowed.items()}
         everyone = self.fitter.slopes(fit.start, row_set.rows, chosen)
         for index, options in live.items():

@@ -1,5 +1,6 @@
 """The recodings of one column that are still possible, held so that all are tried at once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 from explainer.match.raw_table import RawColumn
 from explainer.model.schema import Bools, Floats, Ints, Label
 from explainer.read.models.preparation import Form, Recoding
+
+MOST_WAYS_LISTED = 200
+_LABELLED = ("codes", "dummy")
 
 
 class Ingredient(NamedTuple):
@@ -110,6 +114,7 @@ class Options:
         """The first of them."""
         scale = float(self.centres[0]), float(self.spreads[0]), str(self.scalers[0])
         plain = Recoding(self.raw.name, self.form, (), (), None, float(self.table[0, -1]), *scale)
+        plain = replace(plain, is_percentage=self.raw.is_percentage and self.form not in _LABELLED)
         if self.raw.is_duration and self.form == "number" and plain.scaler in ("", "units"):
             return replace(plain, scaler="days")
         if self.form == "dummy":
@@ -143,6 +148,20 @@ def are_alike(choices: list[Options], within: float = 1e-9) -> bool:
     values = np.vstack([each.values(telling_rows(choices)) for each in choices])
     tolerance = within * max(float(np.nan_to_num(np.abs(values[0])).mean()), 1e-300)
     return bool(np.isclose(values, values[0], rtol=within, atol=tolerance, equal_nan=True).all())
+
+
+def passing_codes(live: Iterable[list[Options]]) -> dict[str, list[Recoding]]:
+    """For each column whose codes are in doubt, ways that remain: those from 0 first."""
+    found = {}
+    for options in live:
+        ways: dict[bytes, Options] = {}
+        for each in (x for x in options if x.form == "codes" and not x.is_open):
+            lowest = np.fmin.reduce(each.table[:, :-1], axis=1)
+            for way in np.lexsort((~each.is_alphabetical, lowest))[:MOST_WAYS_LISTED]:
+                ways.setdefault(each.table[way].tobytes(), each.take([way]))
+        if len(ways) > 1:
+            found[options[0].raw.name] = [each.recoding() for each in ways.values()]
+    return found
 
 
 def telling_rows(choices: list[Options]) -> Ints:

@@ -1,7 +1,7 @@
 """What a search is given, and the two ways in which it can end."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -60,6 +60,7 @@ class Recovered:
     resampling: Resampling | None = None
     is_unique: bool = True  # False where a rival agreed on every row, and the usual way was taken
     holds_training: bool = True  # False where fresh rows of the same kind would have passed too
+    has_rival_rows: bool = False  # the counts do not show which rows were dropped
     checks_outcomes: bool = True  # False where other outcomes would have
     suspect: str | None = None  # a column that agrees nearly, but less than it should
 
@@ -73,3 +74,4 @@ class Impasse:
     evidence: float = 0.0  # that these are the model's own rows all the same, as a log of odds
     is_about_outcome: bool = False
     suspect: str | None = None  # where a table that could be the model's own fails to be
+    open_codes: Mapping[str, Sequence[Recoding]] = field(default_factory=dict)  # those that pass

@@ -80,7 +80,7 @@ class Stock:
             is_many = (
                 MOST_PERMUTED < raw.levels.blank <= FEW_LEVELS and raw.name not in self.known.codes
             )
-            if reach is Reach.ANY_ORDER and is_many:
+            if reach is Reach.ANY_ORDER and is_many and not self.known.is_alphabetical:
                 return [OpenCodes.of(raw)]
             return [self._codes(raw, reach)]
         made = [self._numbers(raw, "number", numbers)]
@@ -117,9 +117,10 @@ class Stock:
                 stated_table(raw, stated) if stated else code_tables(raw, self.kept, every_order)
             )
             plain = Options.unscaled(raw, "codes", raw.levels.of_rows, found.codes)
-            self._unsplit[raw, every_order] = replace(
-                plain, is_alphabetical=found.is_alphabetical, is_probe=found.is_probe
-            )
+            made = replace(plain, is_alphabetical=found.is_alphabetical, is_probe=found.is_probe)
+            if self.known.is_alphabetical and not stated:
+                made = made.take(made.is_alphabetical & (np.fmin.reduce(made.table[:, :-1], 1) < 1))
+            self._unsplit[raw, every_order] = made
         options: Options = self._unsplit[raw, every_order]
         return options
 
@@ -159,7 +160,11 @@ class Stock:
         parts = [(np.arange(len(options)), options.centres, options.spreads, "")]
         if options.raw.is_duration and options.form == "number":
             parts += [_in_units(options, 1 / ticks) for ticks in TICKS_PER_DAY]
-        if reach >= Reach.RARE and options.form == "number":
+        if options.raw.is_percentage and options.form == "number":
+            both = {12: parts[0], 0.12: _in_units(options, 100.0)}
+            stated = self.known.percentages.get(options.raw.name)
+            parts = [both[stated]] if stated else list(both.values())
+        elif reach >= Reach.RARE and options.form == "number":
             parts += [_in_units(options, unit) for unit in UNITS]
         ways = np.flatnonzero(~options.is_probe)[:MOST_SCALED_WAYS]
         for rows, fitted_on in ((self.training, "training"), (self.kept, "all")):

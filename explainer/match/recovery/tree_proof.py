@@ -1,20 +1,25 @@
 """Tries one hypothesis about the rows against a model's trees, and settles every input under it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from explainer.match.recovery.habits import (
     Live,
-    in_alphabetical_order,
     in_one_order,
     with_one_fill,
     with_one_scaler,
 )
 from explainer.match.recovery.ingredients import every_ingredient
-from explainer.match.recovery.options import Ingredient, Options, are_alike, telling_rows
+from explainer.match.recovery.options import (
+    Ingredient,
+    Options,
+    are_alike,
+    passing_codes,
+    telling_rows,
+)
 from explainer.match.recovery.replay import (
     SYNTHETIC,
     Hypothesis,
@@ -68,7 +73,10 @@ class TreeProof:
         except Refuted as refuted:
             return Impasse(refuted.index, evidence=walk.evidence)
         if others or self.branches_left <= 0:
-            return self._difference(first, others[0] if others else walk)
+            found = self._difference(first, others[0] if others else walk)
+            stuck = {found.input, *(int(q.replay.tree.asks[q.node]) for q in walk.stuck)}
+            doubted = (options for index, options in walk.live.items() if index in stuck)
+            return replace(found, open_codes=passing_codes(doubted))
         return self._chosen(first)
 
     def _supply(self, index: int) -> list[Options]:
@@ -164,9 +172,9 @@ class TreeProof:
         in_order = partial(in_one_order, self.puzzle)
         for _ in range(len(self.puzzle.named)):
             before = len(walk.stuck), walk.count
-            for habit in (with_one_scaler, in_order, with_one_fill, in_alphabetical_order):
+            for habit in (with_one_scaler, in_order, with_one_fill):
                 narrowed = dict(habit(walk.live))
-                if habit in (with_one_fill, in_alphabetical_order):
+                if habit is with_one_fill:
                     changed = (j for j in narrowed if narrowed[j] is not walk.live[j])
                     self.is_unique &= all(are_alike(walk.live[j]) for j in changed)
                 walk.live = narrowed
@@ -222,9 +230,10 @@ class TreeProof:
             self._follow_habits(walk)
         for index, options in walk.live.items():
             walk.narrow(index, [each.closed() for each in options])
-        for index in walk.live:
-            if (rival := self._rival(walk, index)) is not None:
-                return Impasse(index, (walk.live[index][0].recoding(), rival), walk.evidence)
+        if rivals := {j: rival for j in walk.live if (rival := self._rival(walk, j))}:
+            index, codes = next(iter(rivals)), passing_codes(walk.live[j] for j in rivals)
+            pair = walk.live[index][0].recoding(), rivals[index]
+            return Impasse(index, pair, walk.evidence, open_codes=codes)
         chosen = {index: options[0].take([0]) for index, options in walk.live.items()}
         evidence = sum(
             float(replay.surprises.sum()) for replay in self.replays[:TREES_CHECKED_WHOLE]

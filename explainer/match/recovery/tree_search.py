@@ -289,7 +289,14 @@ class _Search:
                         and (own.centre, own.spread) != (theirs.centre, theirs.spread)
                     ):
                         return Impasse(index, (own, replace(own, spread=theirs.spread)))
-        return found
+        return replace(found, has_rival_rows=self._has_rival_rows(story, others))
+
+    def _has_rival_rows(self, story: Scenario, others: list[Scenario]) -> bool:
+        """Whether the stored rows could as well be a part of more or fewer of the table's."""
+        if story.resampling or story.count == story.sizes[0]:
+            return False
+        peers = [s for s in others if s.rank == story.rank and s.coding == story.coding]
+        return len(peers) > MOST_SCENARIOS_UNSPLIT or any(map(self._holding, peers))
 
     def _holding(self, story: Scenario) -> Recovered | Impasse | None:
         choices = list(dict.fromkeys(screen.ingredient for screen in self._screens(story)))

@@ -9,7 +9,7 @@ import numpy as np
 from explainer.model.schema import Label
 from explainer.read.models.files.records import Name
 from explainer.read.models.sklearn.encoders import positions
-from explainer.read.models.sklearn.features import Feature, Step
+from explainer.read.models.sklearn.features import PERCENTAGES, Feature, Step
 from explainer.read.models.sklearn.inputs import Source
 from explainer.read.models.sklearn.scalers import known_function
 
@@ -29,6 +29,7 @@ class Recoding:
     centre: float = 0.0
     spread: float = 1.0
     scaler: str = field(default="", compare=False)  # what gave those two, where that is known
+    is_percentage: bool = False  # the column's "12%" is 12 before all this
 
     @property
     def is_scaled(self) -> bool:
@@ -36,7 +37,8 @@ class Recoding:
 
     @property
     def changes_nothing(self) -> bool:
-        return self.form == "number" and isnan(self.blank) and not self.is_scaled
+        is_plain = self.form == "number" and not self.is_percentage
+        return is_plain and isnan(self.blank) and not self.is_scaled
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def _code_steps(recoding: Recoding) -> list[Step]:
 
 
 def _number_steps(recoding: Recoding) -> list[Step]:
-    steps = []
+    steps = [PERCENTAGES] if recoding.is_percentage else []
     if recoding.form == "ranks":
         values, ranks = np.array(recoding.labels, dtype=float), np.array(recoding.codes)
         steps.append(

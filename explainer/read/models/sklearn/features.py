@@ -127,6 +127,7 @@ def plain(number: float) -> str:
 
 
 ANY_NUMBER = Step(lambda x: x, line=(1.0, 0.0))
+PERCENTAGES = Step(lambda x: x, line=(1.0, 0.0))  # marks a column whose "12%" is known to be 12
 TO_FLOAT32 = Step(lambda x: x.astype(np.float32).astype(float))
 NO_BLANK = Step(lambda x: x, refuses=is_blank, line=(1.0, 0.0))
 

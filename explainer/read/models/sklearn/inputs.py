@@ -14,10 +14,18 @@ from explainer.model.schema import Bools, Column, Floats, Kind, Label, Schema, p
 from explainer.read.models.files.records import NeedsCode, Record, Refusal, record_of, unfitted
 from explainer.read.models.sklearn.bisection import floor_of
 from explainer.read.models.sklearn.encoders import ordinal
-from explainer.read.models.sklearn.features import NO_BLANK, UNSEEN, Feature, Step, Values
+from explainer.read.models.sklearn.features import (
+    NO_BLANK,
+    PERCENTAGES,
+    UNSEEN,
+    Feature,
+    Step,
+    Values,
+)
 from explainer.read.models.sklearn.nodes import check_limit
 from explainer.read.models.sklearn.recipes import Recipe
 from explainer.read.models.sklearn.tracing import Tracer, check_width, inputs_of
+from explainer.read.tables.percentages import AS_TYPED
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +152,9 @@ def _column(name: str, features: list[Feature]) -> Column:
         floor = max((x for x in map(floor_of, features) if x is not None), default=None)
         fills = {feature.fill for feature in features}
         fill = fills.pop() if len(fills) == 1 else None
-        return Column(name, takes_blank=takes_blank, has_blanks=has_blanks, floor=floor, fill=fill)
+        made = Column(name, takes_blank=takes_blank, has_blanks=has_blanks, floor=floor, fill=fill)
+        is_percentage = any(PERCENTAGES in feature.steps for feature in features)
+        return replace(made, magnitude=AS_TYPED) if is_percentage else made
     if not refused[-2]:
         return Column(name, Kind.CATEGORY, categories, takes_blank, True, has_blanks)
     accepted = tuple(label for label, no in zip(categories, refused, strict=False) if not no)
