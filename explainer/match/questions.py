@@ -14,7 +14,7 @@ from explainer.read.tables.percentages import percentage_lines
 from explainer.read.tables.values import listed
 
 MOST_LABELS_SHOWN = 12
-MOST_WAYS_SHOWN, MOST_COLUMNS_SHOWN = 4, 3
+MOST_WAYS_SHOWN, MOST_COLUMNS_SHOWN = 4, 2
 
 Codes = dict[str, float]
 
@@ -72,7 +72,9 @@ def about_rival_codes(
     ways = {name: list(map(_codes, each)) for name, each in rivals.items()}
     has_alphabet = all(any(map(_is_alphabetical, each)) for each in ways.values())
     why = f"more than one way of numbering them fits {table_name}"
-    return _about_codes(ways, why, "the line that you used", has_alphabet and not is_alphabet_tried)
+    return _about_codes(
+        ways, why, "the line that you used,", has_alphabet and not is_alphabet_tried
+    )
 
 
 def about_unknown_codes(
@@ -82,7 +84,7 @@ def about_unknown_codes(
     for column in columns:
         if (column.levels.of_rows == column.levels.blank).any():
             ways[column.name][0][""] = column.levels.blank
-    return _about_codes(ways, why, "the numbers that you used, as in", not is_alphabet_tried)
+    return _about_codes(ways, why, "the numbers that you used, as", not is_alphabet_tried)
 
 
 def alphabetical(column: RawColumn) -> Recoding:
@@ -94,22 +96,26 @@ def _about_codes(
     ways: Mapping[str, Sequence[Codes]], why: str, what: str, offers_alphabet: bool
 ) -> OpenCodesQuestion:
     names = list(ways)
-    lines = [
-        f"The model was given the categories of {listed(names)} as numbers, and {why}. "
-        f"Write in the config {what}:"
-    ]
-    for name in names[:MOST_COLUMNS_SHOWN]:
-        lines += [f"  [columns.{_quoted(name)}]"]
-        lines += [f"  {_codes_line(each)}" for each in ways[name][:MOST_WAYS_SHOWN]]
-        if len(ways[name]) > MOST_WAYS_SHOWN:
-            lines.append("  # or another order")
+    choices = "; ".join(_choice(name, ways[name]) for name in names[:MOST_COLUMNS_SHOWN])
     if len(names) > MOST_COLUMNS_SHOWN:
-        lines.append(f"  # and likewise for {len(names) - MOST_COLUMNS_SHOWN} more")
+        choices += f"; and likewise for {len(names) - MOST_COLUMNS_SHOWN} more"
+    sentences = [f"The model was given the categories of {listed(names)} as numbers, and {why}."]
     if offers_alphabet:
-        lines.append("If all are alphabetical, as from LabelEncoder, this is enough:")
-        lines += ["  [preparation]", '  codes = "alphabetical"']
-    lines.append("Or give the fitted encoder with --preprocess.")
-    return OpenCodesQuestion("\n".join(lines), ways)
+        sentences.append(
+            "If they were numbered as LabelEncoder does, write in the config, under [preparation]: "
+            f'codes = "alphabetical". Otherwise write {what} {choices}.'
+        )
+    else:
+        sentences.append(f"Write in the config {what} {choices}.")
+    sentences.append("Or give the fitted encoder with --preprocess.")
+    return OpenCodesQuestion(" ".join(sentences), ways)
+
+
+def _choice(name: str, ways: Sequence[Codes]) -> str:
+    lines = [_codes_line(each) for each in ways[:MOST_WAYS_SHOWN]]
+    if len(ways) > MOST_WAYS_SHOWN:
+        lines.append("another order")
+    return f"under [columns.{_quoted(name)}]: {' or '.join(lines)}"
 
 
 def _codes(recoding: Recoding) -> Codes:

@@ -1,5 +1,6 @@
 """Bare models from generated notebook habits, against the raw table that they began with."""
 
+import re
 import sqlite3
 from dataclasses import replace
 
@@ -135,12 +136,11 @@ def test_codes_are_asked_for_though_all_the_others_are_alphabetical(tmp_path):
     book = notebook("attrition", a_tree("attrition", 8), 23, most_rows=700, categories="sorted")
     with pytest.raises(explainer.ExplainerError, match="more than one way of numbering") as asked:
         explained(book)
-    lines = [line.strip() for line in str(asked.value).splitlines() if line.startswith("  ")]
-    assert lines[0].startswith("[columns.")
-    assert lines[1].startswith("codes = {")
-    assert lines[2].startswith("codes = {")
-    for answer in (lines[:2], lines[-2:]):
-        (tmp_path / "answer.toml").write_text("\n".join(answer))
+    [column] = re.findall(r"\[columns\..*?\]", str(asked.value))
+    first, second, *_ = re.findall(r"codes = \{.*?\}", str(asked.value))
+    assert first != second
+    for answer in (f"{column}\n{first}", '[preparation]\ncodes = "alphabetical"'):
+        (tmp_path / "answer.toml").write_text(answer)
         assert_is_the_model(by_sql(explained(book, config="answer.toml"), book), book)
 
 
