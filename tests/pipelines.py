@@ -197,7 +197,7 @@ def _number_steps(random, names):
     return [step for step in steps if random.rand() < 0.65]
 
 
-def _target_encoder():
+def target_encoder():
     """Seeded without a draw from `random`, which would change every later choice."""
     if VERSION >= (1, 9):
         return pp.TargetEncoder(cv=model_selection.KFold(5, shuffle=True, random_state=0))
@@ -217,7 +217,7 @@ def _category_steps(random):
     )
     lenient = {"handle_unknown": "use_encoded_value", "unknown_value": _pick(random, -1, np.nan)}
     ordinal = _make(pp.OrdinalEncoder, min_frequency=rare, **_pick(random, {}, lenient))
-    encoders = [one_hot, one_hot, ordinal] + ([_target_encoder()] if VERSION >= (1, 3) else [])
+    encoders = [one_hot, one_hot, ordinal] + ([target_encoder()] if VERSION >= (1, 3) else [])
     imputer = _make(
         SimpleImputer,
         strategy=_pick(random, "most_frequent", "constant"),

@@ -1,6 +1,6 @@
 """Orders for rows, columns and classes that come from the values alone.
 
-Whatever is drawn or tied in these orders stays the same when a table is sorted, its columns are
+Whatever is tied in these orders stays the same when a table is sorted, its columns are
 moved, its units change or its labels are renamed.
 """
 
@@ -50,6 +50,12 @@ def class_ranks(rows: Rows) -> Ints:
     return np.lexsort((totals, -counts)).argsort()
 
 
+def category_ranks(column: Column, values: Floats) -> Ints:
+    """For each row, the place of its category, the commonest first."""
+    codes = category_codes(values, column)
+    return np.argsort(-np.bincount(codes), kind="stable").argsort().take(codes)
+
+
 def column_order(rows: Rows) -> list[int]:
     shapes = list(map(_shape, rows.schema.columns, rows.values))
     return sorted(range(len(shapes)), key=shapes.__getitem__)
@@ -75,21 +81,17 @@ def _scores(rows: Rows, columns: list[int]) -> Floats:
 def _shape(column: Column, values: Floats) -> tuple[bool, int]:
     """Tells most columns apart, without their names or units."""
     if column.kind is Kind.CATEGORY:
-        return True, int(np.square(_category_counts(column, values)).sum())
+        return True, int(np.square(np.bincount(category_codes(values, column))).sum())
     low, high = _halved_ends(values)
-    near_middle = (
-        low * 1.0137 + high * 0.9863
-    )  # a value on the middle itself would round either way
+    # A value on the middle itself would round either way.
+    near_middle = low * 1.0137 + high * 0.9863
     return False, int(np.count_nonzero(values > near_middle))
 
 
 def _placed(column: Column, values: Floats, length: float) -> Floats:
     """The values, spread from 0 to `length`."""
     if column.kind is Kind.CATEGORY:
-        ranks = np.argsort(-_category_counts(column, values), kind="stable").argsort()
-        return np.asarray(
-            (ranks * (length / (column.unseen_code + 2)))[category_codes(values, column)]
-        )
+        return np.asarray(category_ranks(column, values) * (length / (column.unseen_code + 2)))
     low, high = _halved_ends(values)
     placed = values * 0.5
     placed -= low
@@ -101,7 +103,3 @@ def _placed(column: Column, values: Floats, length: float) -> Floats:
 def _halved_ends(values: Floats) -> tuple[float, float]:
     """Halved, so that their distance cannot overflow."""
     return float(np.fmin.reduce(values)) / 2, float(np.fmax.reduce(values)) / 2
-
-
-def _category_counts(column: Column, values: Floats) -> Ints:
-    return np.bincount(category_codes(values, column))

@@ -1,8 +1,10 @@
 """Seeded ways to divide rows: the same rows always give the same parts."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explainer.fit.own_order import outcome_keys, row_order
+from explainer.fit.random_order import random_order
 from explainer.model.fingerprints import fingerprints
 from explainer.model.schema import Floats, Ints, Rows
 
@@ -20,38 +22,49 @@ def deal(rows: Rows, hands: int) -> Ints:
 
     Copies of a row share its hand, or a tree would be tested on what it learned from.
     """
-    order = row_order(rows)
-    dealt = np.empty(len(rows), dtype=np.intp)
-    if len(rows) <= MOST_ROWS_TO_MEMORISE and (copies := _copies(rows.take(order))):
+    if len(rows) <= MOST_ROWS_TO_MEMORISE and (copies := _copies(rows)):
         originals, original_of = copies
-        dealt[order] = _deal_evenly(rows, order[originals], hands)[original_of]
-    else:
-        dealt[order] = _deal_evenly(rows, order, hands)
-    return dealt
+        return _deal_evenly(rows.take(originals), hands)[original_of]
+    return _deal_evenly(rows, hands)
 
 
 def _copies(rows: Rows) -> tuple[Ints, Ints] | None:
     """The distinct rows and each row's place among them, if more recur than luck explains."""
     assert rows.outcome is not None
-    columns, random = (*rows.values, rows.outcome), np.random.default_rng(0)
+    columns = (*rows.values, rows.outcome)
     _, firsts, places = np.unique(fingerprints(columns), return_index=True, return_inverse=True)
     repeats = len(rows) - len(firsts)
     if repeats < len(rows) / 20 or len(firsts) < FEWEST_ORIGINALS:
         return None
-    by_luck = len(rows) - len(np.unique(fingerprints(map(random.permutation, columns))))
-    if repeats <= 10 * max(by_luck, 1):
-        return None
-    originals = np.sort(firsts)  # the order of fingerprints would change with the labels
-    return originals, originals.searchsorted(firsts[places])
+    order, random = row_order(rows), np.random.default_rng(0)
+    mixed = (random.permutation(column[order]) for column in columns)
+    by_luck = len(rows) - len(np.unique(fingerprints(mixed)))
+    return (firsts, places) if repeats > 10 * max(by_luck, 1) else None
 
 
-def _deal_evenly(rows: Rows, chosen: Ints, hands: int) -> Ints:
-    """The hand of each chosen row."""
-    order = shuffled(len(chosen))
-    order = order[np.argsort(outcome_keys(rows)[chosen[order]], kind="stable")]
-    dealt = np.empty(len(chosen), dtype=np.intp)
-    dealt[order] = np.arange(len(chosen)) % hands
+def _deal_evenly(rows: Rows, hands: int) -> Ints:
+    """Each hand takes a run of each stratum. Dealt in turn, one more row would move the rest."""
+    order = random_order(rows, seed=hands)
+    strata = _strata(rows, order, hands)
+    order = order[strata.argsort(kind="stable")]
+    ends = np.append(0, np.bincount(strata).cumsum())
+    in_turn = (ends[:, None] + np.arange(hands)[::-1]) // hands  # each hand's size up to each end
+    dealt = np.empty(len(rows), dtype=np.intp)
+    dealt[order] = np.tile(np.arange(hands), len(ends) - 1).repeat(np.diff(in_turn, axis=0).ravel())
     return dealt
+
+
+def _strata(rows: Rows, order: Ints, hands: int) -> NDArray[np.int16]:
+    """Of the rows in that order: the class, or a band of amounts, narrow where they are extreme."""
+    keys = outcome_keys(rows)[order]
+    if not rows.schema.is_regression:
+        return keys
+    ends, count = hands * 4 ** np.arange(12), len(rows)
+    ends = ends[ends < count // 2]
+    sizes = np.diff([0, *ends, count // 2, *(count - ends[::-1]), count])
+    strata = np.empty(count, dtype=np.int16)
+    strata[keys.argsort(kind="stable")] = np.arange(len(sizes)).repeat(sizes)
+    return strata
 
 
 def thinned(rows: Rows, most: int) -> tuple[Rows, Floats | None]:
@@ -62,13 +75,13 @@ def thinned(rows: Rows, most: int) -> tuple[Rows, Floats | None]:
     assert rows.outcome is not None
     if len(rows) <= most:
         return rows, None
-    order = row_order(rows)
+    order = random_order(rows, seed=0)
     if rows.schema.is_regression:
-        return rows.take(order[shuffled(len(rows), most)]), None
+        return rows.take(order[:most]), None
     classes = rows.outcome.astype(np.intp)[order]
     counts = np.bincount(classes)
     quotas = (counts / len(rows) + 1 / np.count_nonzero(counts)) * most / 2
-    kept, weights = _by_quota(classes, quotas, seed=1)
+    kept, weights = _by_quota(classes, quotas, np.arange(len(rows)) / len(rows))
     return rows.take(order[kept]), weights
 
 
@@ -76,10 +89,12 @@ def sparing_rare_classes(classes: Ints, size: int) -> tuple[Ints, Floats]:
     """About `size` rows, and how many rows each one stands for."""
     counts = np.bincount(classes)
     fair_share = size / np.count_nonzero(counts)
-    return _by_quota(classes, np.maximum(counts * (size / len(classes)), fair_share / 2), seed=0)
+    quotas = np.maximum(counts * (size / len(classes)), fair_share / 2)
+    return _by_quota(classes, quotas, np.random.default_rng(0).random(len(classes)))
 
 
-def _by_quota(classes: Ints, quotas: Floats, seed: int) -> tuple[Ints, Floats]:
+def _by_quota(classes: Ints, quotas: Floats, lots: Floats) -> tuple[Ints, Floats]:
+    """`lots` are spread evenly from 0 to 1, and the lowest are kept."""
     chances = np.minimum(quotas / np.bincount(classes).clip(min=1), 1.0)[classes]
-    kept = np.flatnonzero(np.random.default_rng(seed).random(len(classes)) < chances)
+    kept = np.flatnonzero(lots < chances)
     return kept, 1 / chances[kept]

@@ -31,6 +31,47 @@ def test_a_quarter_of_each_class_is_held_out():
     assert np.array_equal(test, hold_out(rows)[1])
 
 
+@pytest.mark.parametrize(
+    ("name", "target", "column"),
+    [
+        ("modeldata/credit_data", "Status", "Income"),
+        ("modeldata/credit_data", "Price", "Price"),
+        ("datasets/iris", "Species", "Sepal.Length"),
+        ("carData/TitanicSurvival", "survived", "age"),
+    ],
+)
+def test_an_outlier_or_a_dropped_row_moves_few_others_across(name, target, column):
+    def tested(table):
+        return set(table.index[hold_out(rows_of(table, target))[1]])
+
+    frame = real(name)
+    before = tested(frame)
+    for row in frame.index[:100:20]:
+        mistyped = frame.copy()
+        mistyped.loc[row, column] = 10**7
+        for changed in (mistyped, frame.drop(index=row)):
+            assert len(tested(changed) - before) <= 2 + len(before) // 50
+
+
+@pytest.mark.parametrize(
+    "values",
+    [np.arange(4_000), np.arange(4_000) % 400, 1e9 + np.arange(4_000), 1.01 ** np.arange(4_000)],
+)
+def test_held_out_rows_are_as_scattered_as_a_random_draw(values):
+    chance = np.random.default_rng(0)
+    rows = rows_of({"a": values, "y": chance.normal(size=4_000)})
+    is_tested = np.isin(values.argsort(kind="stable"), hold_out(rows)[1])
+    for run in (2, 10, 40):  # neighbours are neither kept together nor kept apart
+        counts = is_tested.reshape(-1, run).sum(axis=1)
+        assert counts.var() == pytest.approx(run * 0.25 * 0.75, rel=4 * (2 / len(counts)) ** 0.5)
+
+
+def test_extreme_amounts_are_shared_out():
+    frame = noise(400)[1].assign(y=np.arange(400) ** 3.0)
+    tested = hold_out(rows_of(frame))[1]
+    assert (tested >= 396).sum() == (tested < 4).sum() == 1
+
+
 def test_a_class_with_one_row_is_never_held_out():
     rows = rows_of(noise(44)[1].assign(y=["a"] * 43 + ["b"]))
     assert 43 in hold_out(rows)[0]
@@ -66,7 +107,7 @@ def test_noise_gives_next_to_no_groups(outcome):
     for seed in range(8):
         chance, frame = noise(1000, seed=seed)
         sizes.append(len(readable_tree(frame.assign(y=outcome(chance.normal(size=1000)))).leaves))
-    assert max(sizes) <= 2
+    assert np.mean(sizes) <= 1.5
 
 
 @pytest.mark.parametrize("count", [8_000, 60_000])
@@ -129,7 +170,8 @@ def test_a_small_group_is_allowed_where_it_is_beyond_doubt():
 @pytest.mark.parametrize("limits", [{}, {"max_depth": 6}, {"max_leaves": 40}])
 def test_no_average_rests_on_fewer_than_five_rows(limits):
     _, frame = noise(225)
-    frame["y"] = np.where(frame.a > frame.a.nlargest(4).min(), 1_000, 0) + frame.b
+    frame.loc[:2, "a"] = 10  # so far from the rest that any two of them show where the third is
+    frame["y"] = np.where(frame.a == 10, 1_000, 0) + frame.b
     assert readable_tree(frame, **limits).sizes.min() >= 5
     assert readable_tree(frame, min_leaf=3, **limits).sizes.min() == 3
 

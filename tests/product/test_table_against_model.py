@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from imblearn.over_sampling import SMOTE
+from pipelines import target_encoder
 from sklearn import preprocessing as pp
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
@@ -120,7 +121,7 @@ def test_a_scaler_that_the_tree_never_used_is_not_applied():
 @pytest.mark.parametrize("count", [999, 1_000])
 def test_a_cross_fitted_pipeline_keeps_a_test_of_any_size(count):
     new_x, new_y = customers(count, seed=1)
-    encode = make_column_transformer((pp.TargetEncoder(), ["calls"]), remainder="passthrough")
+    encode = make_column_transformer((target_encoder(), ["calls"]), remainder="passthrough")
     model = make_pipeline(encode, DecisionTreeClassifier(max_depth=3)).fit(X, Y)
     for rows in ({"data": (X, Y)}, {}):
         report = explain(model, test=(new_x, new_y), **rows)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline as make_sampling_pipeline
-from pipelines import VERSION, predict
+from pipelines import VERSION, predict, target_encoder
 from reading import answers, assert_answers, assert_partitions, chances
 from sklearn import preprocessing as pp
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
@@ -118,7 +118,7 @@ def test_a_column_that_is_thrown_away_may_hold_anything():
     [
         [pp.OneHotEncoder(sparse_output=False), pp.StandardScaler()],
         [pp.OneHotEncoder(drop="first")],
-        [pp.TargetEncoder(cv=2)],
+        [target_encoder()],
     ],
 )
 def test_encoded_categories_come_back_as_names(steps):
