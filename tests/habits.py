@@ -38,6 +38,7 @@ class Notebook:
     model: object = None
     answers: pd.Series = None  # the model's, in the table's labels, for every row that was kept
     tested: pd.Index = None
+    scaler: object = None  # as it was fitted
     habits: list = field(default_factory=list)
 
     @property
@@ -67,7 +68,7 @@ def notebook(name, estimator, seed, /, most_rows=1_500, **fixed):
         labels = list(random.permutation(labels)) if book.habits[-1][1] == "any" else labels
         y = y.map({label: code for code, label in enumerate(labels)})
     training, book.tested = _split(y, labels, choose, random)
-    X = _scaled(X, training, choose)
+    X = _scaled(book, X, training, choose)
     given = X if choose("named", True, False) else X.set_axis(range(X.shape[1]), axis=1)
     learned = given.loc[training], y[training]
     if labels and choose("oversampled", False, False, False, False, True):
@@ -131,12 +132,13 @@ def _split(y, labels, choose, random):
     )
 
 
-def _scaled(X, training, choose):
+def _scaled(book, X, training, choose):
     scaler = choose("scaler", None, None, None, *SCALERS)
     if scaler is None:
         return X
     amounts = [name for name in X if X[name].nunique() > 9]
     names = list(X) if choose("scaled", "all", "numbers") == "all" or not amounts else amounts
     fitted_on = X.loc[training] if choose("fitted", "after", "before") == "after" else X
-    scaled = scaler().fit(fitted_on[names]).transform(X[names])
+    book.scaler = scaler().fit(fitted_on[names])
+    scaled = book.scaler.transform(X[names])
     return X.assign(**dict(zip(names, scaled.T, strict=True)))

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from explainer.match import questions
 from explainer.match.columns import encoded_column
 from explainer.match.raw_table import RawColumn
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.ingredients import is_absent_dummy
 from explainer.match.recovery.results import Impasse, Puzzle
-from explainer.match.solving import FEW_LABELS, is_words, preparation_of
+from explainer.match.solving import FEW_LABELS, is_in_place, is_words, preparation_of
 from explainer.match.stated import Statement
 from explainer.model.schema import Kind
 from explainer.read.models.preparation import Preparation, Recoding
@@ -41,7 +43,8 @@ def by_names_alone(puzzle: Puzzle, statement: Statement, impasse: Impasse) -> Pr
         for index, each in enumerate(recodings)
         if each and (each.form != "number" or (index in used and not each.changes_nothing))
     ]
-    return preparation_of(recodings, puzzle.table) if changing else None
+    is_laid_out = changing or (not puzzle.schema.named and not is_in_place(recodings, puzzle.table))
+    return preparation_of(recodings, puzzle.table) if is_laid_out else None
 
 
 def _check_positions(puzzle: Puzzle, impasse: Impasse) -> None:
@@ -56,6 +59,9 @@ def _recodings(
     puzzle: Puzzle, statement: Statement, used: Collection[int]
 ) -> list[Recoding | None]:
     recodings = list(completed(puzzle, {}))
+    for index, each in enumerate(recodings):
+        if each and each.form == "dummy" and each.equals == _filling_level(puzzle, each.column):
+            recodings[index] = replace(each, blank=1.0)
     as_numbers = {
         index: puzzle.table.columns[each.column]
         for index, each in enumerate(puzzle.named)
@@ -70,6 +76,14 @@ def _recodings(
     for index, column in as_numbers.items():
         recodings[index] = _whole_column(puzzle, column, statement)
     return recodings
+
+
+def _filling_level(puzzle: Puzzle, name: str) -> int | None:
+    """The label that blanks became before dummies were made. In the config, the commonest."""
+    if puzzle.known.blanks.get(name) != 1:
+        return puzzle.known.filling_levels.get(name)
+    levels = puzzle.table.columns[name].levels
+    return int(np.bincount(levels.of_rows)[: levels.blank].argmax())
 
 
 def _has_a_stray_word(column: RawColumn) -> bool:
@@ -88,7 +102,9 @@ def _whole_column(puzzle: Puzzle, column: RawColumn, statement: Statement) -> Re
         return Recoding(column.name, "codes", tuple(codes), tuple(codes.values()), blank=blank)
     if is_words(column):
         return questions.alphabetical(column)
-    return stated
+    if column.name in puzzle.known.zeros:
+        return replace(stated, form="nonzero", blank=puzzle.known.zeros[column.name])
+    return replace(stated, blank=puzzle.known.blanks.get(column.name, stated.blank))
 
 
 def _check_codes_are_stated(puzzle: Puzzle, columns: Iterable[RawColumn]) -> None:

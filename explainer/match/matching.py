@@ -16,7 +16,7 @@ from explainer.match.other_rows import check_other_rows, could_have_learned
 from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
 from explainer.match.record import Account
 from explainer.match.roles import Samples
-from explainer.match.stated import Known, Statement, codes_of
+from explainer.match.stated import Known, Statement
 from explainer.model.evidence import Model
 from explainer.model.match_record import Certainty
 from explainer.read.models.non_tree import NonTreeModel, schema_of
@@ -88,13 +88,16 @@ class _Matching:
         from explainer.match.recovery.results import Recovered
 
         dead_ends: dict[Reading, tuple[Puzzle, Impasse]] = {}
-        for reading, puzzle in self._puzzles():
-            found = solving.solved(puzzle)
+        for reading, first in self._puzzles():
+            puzzle, found = solving.solved(first)
             if not isinstance(found, Recovered):
                 dead_ends.setdefault(reading, (puzzle, found))
             elif result := self._recovered(reading, puzzle, found):
                 return result
+        has_steps = self.opened.is_stated and any(each.checksums.scaled for each in dead_ends)
         for puzzle, impasse in sorted(dead_ends.values(), key=lambda each: not each[1].rivals):
+            if has_steps and impasse.rivals and impasse.rivals[0].is_scaled:
+                continue  # it asks for a scaler, and one was given
             if question := solving.question_for(puzzle, impasse):
                 raise question
         reading = self.opened.without_proof()
@@ -189,7 +192,8 @@ class _Matching:
         plain = self.opened.readings[-1]
         if reading is not plain and not samples.evidence.data_is_training:
             check_no_step_is_lost(model, given, prepared.steps, plain, self.tables)
-        is_stated = self.config.preparation or (preparation and codes_of(preparation.inputs))
+        has_codes = any(each.codes for each in self.config.columns.values())
+        is_stated = self.config.preparation or (preparation and has_codes)
         if coding is None or coding.keeps_classes:
             coding = OutcomeCoding()
         certainty: Certainty = "stated" if is_stated else "unverified"
@@ -204,7 +208,7 @@ class _Matching:
     ) -> Matched:
         samples = self.tables.with_doubts(model, samples, is_proved)
         has_no_split = account.found is None or account.found.split is None
-        if has_no_split and account.reading.checksums.optimum is not None:
+        if has_no_split and _stores_no_counts(account.reading):
             samples = said_to_be_unverified(samples)
         samples = record.with_record(samples, account, schema_of(model), self.stated is not None)
         return Matched(model, samples, account.known)
@@ -213,6 +217,13 @@ class _Matching:
 def _checksums(model: Model | NonTreeModel, reading: Reading) -> Checksums:
     """A tree that was restated for dummies asks about other columns than its reading does."""
     return checksums_of_tree(model.tree) if isinstance(model, Model) else reading.checksums
+
+
+def _stores_no_counts(reading: Reading) -> bool:
+    checksums = reading.checksums
+    if checksums.tree_count:
+        return checksums.tree(0).is_sample
+    return isinstance(reading.model, NonTreeModel) and reading.assembly.can_be_prepared
 
 
 def _resampled(model: Model | NonTreeModel) -> Model | NonTreeModel:

@@ -57,11 +57,12 @@ def about_rivals(
 
 
 def _about_blanks(column: RawColumn, example: Recoding, table_name: str) -> Unsettled:
-    line = f"blanks = {{ {_quoted(column.name)} = {example.blank:g} }}"
+    key = "zeros" if example.form == "nonzero" else "blanks"
+    line = f"{key} = {{ {_quoted(column.name)} = {example.blank:g} }}"
     if example.form == "dummy":
         line += f" for {_quoted(example.labels[example.equals or 0])}, or 0 if they stayed blank"
     return Unsettled(
-        f'The model does not show what the blanks in "{column.name}" were filled with: more than '
+        f'The model does not show what the {key} in "{column.name}" were filled with: more than '
         f"one value fits {table_name}. Write it in the config, under [preparation], as in: {line}"
     )
 
@@ -69,8 +70,8 @@ def _about_blanks(column: RawColumn, example: Recoding, table_name: str) -> Unse
 def about_rival_codes(
     rivals: Mapping[str, Sequence[Recoding]], table_name: str, is_alphabet_tried: bool
 ) -> OpenCodesQuestion:
-    ways = {name: list(map(_codes, each)) for name, each in rivals.items()}
-    has_alphabet = all(any(map(_is_alphabetical, each)) for each in ways.values())
+    ways = {name: list(map(codes_with_blank, each)) for name, each in rivals.items()}
+    has_alphabet = all(sum(map(_is_alphabetical, each)) == 1 for each in ways.values())
     why = f"more than one way of numbering them fits {table_name}"
     return _about_codes(
         ways, why, "the line that you used,", has_alphabet and not is_alphabet_tried
@@ -80,7 +81,7 @@ def about_rival_codes(
 def about_unknown_codes(
     columns: Sequence[RawColumn], why: str, is_alphabet_tried: bool
 ) -> OpenCodesQuestion:
-    ways = {each.name: [_codes(alphabetical(each))] for each in columns}
+    ways = {each.name: [codes_with_blank(alphabetical(each))] for each in columns}
     for column in columns:
         if (column.levels.of_rows == column.levels.blank).any():
             ways[column.name][0][""] = column.levels.blank
@@ -118,7 +119,7 @@ def _choice(name: str, ways: Sequence[Codes]) -> str:
     return f"under [columns.{_quoted(name)}]: {' or '.join(lines)}"
 
 
-def _codes(recoding: Recoding) -> Codes:
+def codes_with_blank(recoding: Recoding) -> Codes:
     codes = dict(zip(map(str, recoding.labels), recoding.codes, strict=True))
     return codes if isnan(recoding.blank) else codes | {"": recoding.blank}
 
@@ -147,7 +148,7 @@ def about_outcome(column: RawColumn, schema: Schema, table_name: str) -> NoOutco
 def about_broken_table(name: str, table_name: str) -> Unsettled:
     return Unsettled(
         f'{table_name} is the table that the model learned from, but "{name}" is not as the model '
-        "had it: the rows divide otherwise on it than the model's own counts say. Give that column "
+        "had it: it fails the numbers that were stored of it. Give that column "
         "as it was at the fit, or the step that changed it with --preprocess."
     )
 

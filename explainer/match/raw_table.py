@@ -52,6 +52,22 @@ class RawColumn:
         return self.numbers is not None and any(map(first_percentage, self.parts))
 
     @cached_property
+    def nonzero(self) -> Floats | None:
+        """The numbers with each 0 as a blank, where it could have stood for one."""
+        numbers = self.numbers
+        if numbers is None or np.fmin.reduce(numbers) != 0 or self.is_flag:
+            return None
+        return np.where(numbers == 0, np.nan, numbers)
+
+    @cached_property
+    def has_stray_zeros(self) -> bool:
+        """Far from its other values, as for a blood pressure."""
+        if self.nonzero is None:
+            return False
+        distinct = np.unique(self.nonzero[~np.isnan(self.nonzero)])
+        return bool(distinct[0] > 3 * np.median(np.diff(distinct)))
+
+    @cached_property
     def is_text(self) -> bool:
         """To pandas, one cell with a space in it makes a whole column of numbers text."""
         return self.numbers is None or any(map(_has_words, self.parts))

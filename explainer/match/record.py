@@ -122,7 +122,9 @@ def column_steps(
         if each.is_scaled or each.scaler:
             scaler = each.scaler.replace("_by_hand", "").replace(" ", "_")
             columns[f"scaled_{scaler}" if scaler else "scaled"][each.column] = None
-    for kind in sorted(columns, key=lambda kind: (kind.startswith("scaled"), kind)):
+    for kind in sorted(
+        columns, key=lambda kind: (kind.startswith("scaled"), kind != "nonzero", kind)
+    ):
         yield PreparationStep(kind, tuple(columns[kind]))
 
 

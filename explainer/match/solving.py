@@ -12,6 +12,7 @@ from explainer.match.raw_table import RawColumn, RawTable
 from explainer.match.recovery.ingredients import by_name
 from explainer.match.recovery.linear_search import recover_by_slopes
 from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, Recovered
+from explainer.match.recovery.scaler_search import settled_by_scaler
 from explainer.match.recovery.tree_search import recover_by_counts
 from explainer.match.stated import Known
 from explainer.model.schema import Floats, Kind, Label, Schema
@@ -64,7 +65,15 @@ def puzzle_for(
     )
 
 
-def solved(puzzle: Puzzle) -> Recovered | Impasse:
+def solved(puzzle: Puzzle) -> tuple[Puzzle, Recovered | Impasse]:
+    """The puzzle comes back with all that a saved scaler settles."""
+    facts = settled_by_scaler(puzzle)
+    if facts.broken is not None:
+        return facts.puzzle, Impasse(facts.broken, evidence=SURELY_THE_TABLE)
+    return facts.puzzle, _by_the_model(facts.puzzle)
+
+
+def _by_the_model(puzzle: Puzzle) -> Recovered | Impasse:
     checksums, classes = puzzle.checksums, max(len(puzzle.schema.classes), 1)
     if checksums.optimum is not None:
         return recover_by_slopes(puzzle)
@@ -117,11 +126,15 @@ def is_as_given(
             return False
         if each.form != "number" or (index in shown and not each.changes_nothing):
             return False
-    if not any(puzzle.named):
-        return [each.column for each in recodings if each] == list(puzzle.table.columns)
+    if not any(puzzle.named) or not puzzle.schema.named:
+        return is_in_place(recodings, puzzle.table)
     spelled_otherwise = set(puzzle.schema.names) - set(puzzle.table.columns)
     has_step_prefix = any("__" in name for name in spelled_otherwise)
     return all(puzzle.named) and not has_step_prefix
+
+
+def is_in_place(recodings: Sequence[Recoding | None], table: RawTable) -> bool:
+    return [each.column for each in recodings if each] == list(table.columns)
 
 
 def is_words(column: RawColumn) -> bool:
@@ -144,7 +157,7 @@ def question_for(puzzle: Puzzle, impasse: Impasse) -> ExplainerError | None:
     if impasse.rivals:
         first, other = impasse.rivals
         are_codes = first.form == other.form == "codes" and first.column == other.column
-        if are_codes and (first.labels, first.codes) != (other.labels, other.codes):
+        if are_codes and questions.codes_with_blank(first) != questions.codes_with_blank(other):
             ways = {first.column: impasse.rivals} | dict(impasse.open_codes)
             return questions.about_rival_codes(ways, table.name, puzzle.known.is_alphabetical)
         column = table.columns[first.column]

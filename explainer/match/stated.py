@@ -18,12 +18,13 @@ _KEYS: dict[str, Any] = {
     "outcomes": list,
     "outcome_curve": str,
     "blanks": Mapping,
+    "zeros": Mapping,
     "percentages": Mapping,
     "categories": Mapping,
     "inputs": list,
 }
 _INPUT_KEYS = (
-    *("column", "equals", "is_blank", "is_percentage", "curve", "ranks_from"),
+    *("column", "equals", "is_blank", "is_percentage", "zero_is_blank", "curve", "ranks_from"),
     *("blank", "centre", "spread"),
 )
 _CURVES = ("log", "log1p")
@@ -39,6 +40,8 @@ class Known:
     outcome: OutcomeCoding | None = None
     is_alphabetical: bool = False  # of the codes that are not listed
     percentages: Mapping[str, float] = field(default_factory=dict)  # what "12%" became
+    zeros: Mapping[str, float] = field(default_factory=dict)  # where they stood for blanks
+    filling_levels: Mapping[str, int] = field(default_factory=dict)  # for blanks, before dummies
 
 
 @dataclass(frozen=True)
@@ -75,12 +78,15 @@ class Statement:
     def known(self, schema: Schema) -> Known:
         if "inputs" in self.config.preparation:
             return Known(seed=self._get("seed"), outcome=self.outcome(schema))
-        blanks = {
-            str(name): _number(fill, "blanks") for name, fill in self._get("blanks", {}).items()
-        }
+        blanks = self._numbers("blanks")
         is_alphabetical = "codes" in self.config.preparation
         known = Known(self._codes, blanks, self._get("seed"), self.outcome(schema), is_alphabetical)
-        return replace(known, percentages=self._get("percentages", {}))
+        return replace(
+            known, percentages=self._get("percentages", {}), zeros=self._numbers("zeros")
+        )
+
+    def _numbers(self, key: str) -> dict[str, float]:
+        return {str(name): _number(each, key) for name, each in self._get(key, {}).items()}
 
     def outcome(self, schema: Schema) -> OutcomeCoding | None:
         """`outcomes` has, for each of the model's classes in order, the table's label or labels."""
@@ -113,7 +119,7 @@ class Statement:
     def by_names(self, schema: Schema) -> Preparation | None:
         """Where it gives only codes or fills, for inputs that go by the table's own names."""
         known = self.known(schema)
-        if not {*known.codes, *known.blanks, *known.percentages} & set(schema.names):
+        if not {*known.codes, *known.blanks, *known.zeros, *known.percentages} & set(schema.names):
             return None
         inputs = [
             self.recoding_of(column.name) if column.kind is Kind.NUMBER else Recoding(column.name)
@@ -125,6 +131,8 @@ class Statement:
         entry: dict[str, Any] = {"column": name}
         if name in (blanks := self._get("blanks", {})):
             entry["blank"] = blanks[name]
+        if name in (zeros := self._get("zeros", {})):
+            entry |= {"zero_is_blank": True, "blank": zeros[name]}
         if twelve := self._get("percentages", {}).get(name):
             entry |= {"is_percentage": True, "spread": round(12 / twelve)}
         return self._recoding(entry) or Recoding(name)
@@ -172,6 +180,8 @@ class Statement:
                     _number(entry["ranks_from"], "ranks_from") + n for n in range(len(values))
                 ),
             )
+        if entry.get("zero_is_blank"):
+            return replace(plain, form="nonzero")
         if "curve" in entry:
             _need(entry["curve"] in _CURVES, '"curve" is "log" or "log1p".')
             return replace(plain, form=entry["curve"])
@@ -240,6 +250,8 @@ def _entry(recoding: Recoding) -> dict[str, Any]:
         entry["equals"] = recoding.labels[recoding.equals]
     elif recoding.form == "ranks":
         entry["ranks_from"] = int(recoding.codes[0])
+    elif recoding.form == "nonzero":
+        entry["zero_is_blank"] = True
     elif recoding.form in _CURVES:
         entry["curve"] = recoding.form
     if not isnan(recoding.blank):

@@ -183,7 +183,8 @@ class Fitter:
             before = slopes
             for index in self.used if inputs is None else inputs:
                 for options in self.options(fit.start, fit.stock, index, fit.reach):
-                    is_new = not are_alike([slopes.chosen[index], options])
+                    options = _fitted_alike(options, slopes)
+                    is_new = len(options) and not are_alike([slopes.chosen[index], options])
                     if is_new and self._can_try(slopes, options):
                         slopes = _improved(slopes, index, options, least_share)
             if slopes is before:
@@ -228,6 +229,25 @@ class Fitter:
             chosen = {i: _filled(own, by_mean) for i, own in fit.slopes.chosen.items()}
             fits.append(replace(fit, slopes=replace(fit.slopes, chosen=chosen)))
         return min(fits, key=_misfit)
+
+    def with_zeros_filled(self, fit: Fit) -> list[Fit]:
+        """Zeros that stood for blanks were mostly all filled alike, by one of a few averages."""
+        ways = {}
+        for index, own in fit.slopes.chosen.items():
+            made = (
+                self.options(fit.start, fit.stock, index, Reach.RARE)
+                if own.raw.has_stray_zeros and own.is_amount
+                else ()
+            )
+            for each in (x for x in made if x.form == "nonzero"):
+                ways[index] = each.take(each.scalers == own.scalers[0])
+        ways = {index: each for index, each in ways.items() if len(each)}
+        fits = []
+        for way in range(max(map(len, ways.values()), default=0)):
+            chosen = {j: each.take([min(way, len(each) - 1)]) for j, each in ways.items()}
+            slopes = replace(fit.slopes, chosen={**fit.slopes.chosen, **chosen})
+            fits.append(replace(fit, slopes=slopes, reach=Reach.RARE))
+        return fits
 
     def refitted(self, fit: Fit, kept: Ints, training: Ints) -> Fit:
         """On a split's training rows, with a scaler fitted on those or on all that were kept."""
@@ -293,6 +313,12 @@ def _coded_alike(slopes: Slopes, ways: dict[int, Options]) -> Slopes:
             tried = [slopes, *(replace(slopes, chosen={**slopes.chosen, **x}) for x in moves)]
             slopes = min(tried, key=lambda x: x.gains_with(group[0], x.chosen[group[0]])[0])
     return slopes
+
+
+def _fitted_alike(options: Options, slopes: Slopes) -> Options:
+    """One scaler was fitted on one set of rows. Mixing two would only fit the solver's error."""
+    used = {str(each.scalers[0]) for each in slopes.chosen.values()} - {"", "units"}
+    return options.take(np.isin(options.scalers, ["", "units", *used])) if used else options
 
 
 def _improved(slopes: Slopes, index: int, options: Options, least_share: float) -> Slopes:

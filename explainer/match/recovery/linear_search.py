@@ -15,6 +15,7 @@ from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter
 from explainer.match.recovery.options import Options, are_alike, passing_codes
 from explainer.match.recovery.results import Impasse, Puzzle, Recovered, Resampling
 from explainer.match.recovery.row_sets import RowSet, row_sets
+from explainer.match.recovery.slopes import Slopes
 from explainer.match.recovery.splits import (
     COMMON_SEEDS,
     OTHER_SEEDS,
@@ -34,6 +35,7 @@ SURELY_A_SLOPE = 0.05  # likewise, on the training rows, where it should be 0
 LEFT_BY_SOLVER = 0.1  # as a correlation, in one that stopped early
 EXACT = 1e-3  # of the misfit that proves a split: under this, nothing is left to better
 RARE_SHARE = 0.01
+MOST_WAYS_CHECKED = 24
 SCREENED_SLOPES = 24
 WORK, WORK_PER_SPLIT = 16_000_000, 2_000  # in rows, for each round of seeds
 CLEAR_GAP = 10.0  # in misfit, by which a rival must be worse where the split is not known
@@ -96,6 +98,8 @@ class _Search:
         """The commonest seeds are tried with each fit, and again once it is bettered on a split."""
         stated = self.puzzle.known.seed
         first_seeds = COMMON_SEEDS[:6] if stated is None else (stated, stated + 1)
+        if (found := self._with_zeros_filled(fits[0], sets, first_seeds)) is not None:
+            return found
         self.fitter.renew_work()
         for fit in fits[:FITS_SCREENED]:
             for _ in range(2):
@@ -115,6 +119,17 @@ class _Search:
             if (found := self._judged(fits[0], trials)[1]) is not None:
                 return found
         return None
+
+    def _with_zeros_filled(
+        self, fit: Fit, sets: list[RowSet], seeds: Sequence[int]
+    ) -> Recovered | Impasse | None:
+        """A wrong fill can come near enough to show the split, so only the best one is judged."""
+        if not (filled := self.fitter.with_zeros_filled(fit)):
+            return None
+        screened = [(x, _best(self._screened(x, sets, seeds, True))) for x in (fit, *filled)]
+        best, trials = min(screened, key=lambda each: self._refitted(*each)[0][0].misfit)
+        self.fitter.renew_work()
+        return self._judged(best, trials)[1]
 
     def _by_descents(
         self, fit: Fit, sets: list[RowSet], seeds: Sequence[int]
@@ -295,12 +310,23 @@ class _Search:
         if not len(options):
             return []
         options = options.take(fit.slopes.misfits_with(index, options) < limit)
+        if fit.stock.training is not None and fit.slopes.is_within_tolerance(room=1.0):
+            options = options.take(_where_solver_could_stop(fit.slopes, index, options))
         if own.form != "codes":
             return [options] if len(options) else []
         # Codes from 1 in place of 0 say nothing else of any category.
         shifts = (options.table - own.table)[:, own.raw.levels.of_rows[own.raw.first_rows]]
         options = options.take(np.ptp(np.nan_to_num(shifts), axis=1) > 0)
         return [options] if len(options) else []
+
+
+def _where_solver_could_stop(slopes: Slopes, index: int, options: Options) -> list[int]:
+    return [
+        way
+        for way in range(len(options))
+        if way >= MOST_WAYS_CHECKED
+        or slopes.choosing(index, options.take([way])).is_within_tolerance(room=1.1)
+    ]
 
 
 def _best(trials: Iterable[_Trial]) -> list[_Trial]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from explainer.match.raw_table import RawTable
 from explainer.match.recovery.row_sets import RowSet, is_unique
 from explainer.model.schema import Bools, Floats, Ints
 
-MOST_COLUMNS = 40
+MOST_COLUMNS, MOST_WITH_ZEROS = 40, 5
 
 Rule = Callable[[Floats], Bools]  # whether each value is an outlier
 
@@ -19,10 +20,15 @@ def without_outliers(
 ) -> Iterator[RowSet]:
     """By one column, or by several: all at once, or each on the rows that the others left."""
     groups = _column_groups(table, named)
+    stray = [
+        c.numbers for c in table.columns.values() if c.has_stray_zeros and c.numbers is not None
+    ]
+    rules = [(rule, groups) for rule in (_beyond_quartiles, _beyond_deviations, _below_zero)]
+    rules.append((_at_zero, _subsets(stray[:MOST_WITH_ZEROS])))
     for row_set in sets:
         seen = {row_set.rows.tobytes()}
-        for rule in (_beyond_quartiles, _beyond_deviations):
-            for group in groups:
+        for rule, own in rules:
+            for group in own:
                 for kept in _kept(rule, group, row_set.rows):
                     if len(kept) and kept.tobytes() not in seen:
                         seen.add(kept.tobytes())
@@ -47,6 +53,18 @@ def _kept(rule: Rule, group: list[Floats], rows: Ints) -> Iterator[Ints]:
         for numbers in group:
             rows = rows[~rule(numbers[rows])]
         yield rows
+
+
+def _subsets(columns: list[Floats]) -> list[list[Floats]]:
+    return [list(x) for count in range(len(columns), 0, -1) for x in combinations(columns, count)]
+
+
+def _below_zero(values: Floats) -> Bools:
+    return values < 0
+
+
+def _at_zero(values: Floats) -> Bools:
+    return np.asarray(values == 0)
 
 
 def _beyond_quartiles(values: Floats) -> Bools:

@@ -81,6 +81,8 @@ def _screens(puzzle: Puzzle, stock: Stock, ingredient: Ingredient, holding: Repl
             Screen(ingredient, np.array(r)[levels.of_rows], levels.blank + 2) for r in sorted(ranks)
         ]
     screens = [Screen(ingredient, levels.of_rows, levels.blank + 1)]
+    if raw.nonzero is not None and raw.has_stray_zeros:
+        screens.append(Screen(ingredient, _ranks(raw.nonzero), levels.blank))
     if raw.is_text:
         ranks_of_rows = _ranks(raw.numbers)
         screens.append(Screen(ingredient, ranks_of_rows, int(ranks_of_rows.max()) + 1))

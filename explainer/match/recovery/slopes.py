@@ -211,12 +211,12 @@ class Slopes:
             return None, float(slopes[place])
         return self.optimum.inputs.features[features[place]].column, float(slopes[place])
 
-    def is_within_tolerance(self) -> bool:
+    def is_within_tolerance(self, room: float = 3.0) -> bool:
         """Whether its solver could have stopped at these slopes."""
         errors, _ = self._errors(self._scores)
         slopes = errors @ self.design.T + self._pull(self.optimum.weights)
         steepest = np.abs(slopes * self._is_known).max() / self._row_weights.sum()
-        return bool(steepest <= 3 * self.optimum.tolerance)
+        return bool(steepest <= room * self.optimum.tolerance)
 
     def choosing(self, index: int, options: Options) -> "Slopes":
         return replace(self, chosen={**self.chosen, index: options})

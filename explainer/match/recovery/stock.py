@@ -28,7 +28,7 @@ class Reach(IntEnum):
     PLAIN = 0
     SCALED = 1
     ORDERS = 2  # every order of more categories
-    RARE = 3  # logarithms, ranks and other units
+    RARE = 3  # zeros for blanks, logarithms, ranks and other units
     ANY_ORDER = 4  # of still more, which only an exact split can show
 
 
@@ -83,8 +83,12 @@ class Stock:
             if reach is Reach.ANY_ORDER and is_many and not self.known.is_alphabetical:
                 return [OpenCodes.of(raw)]
             return [self._codes(raw, reach)]
+        if raw.name in self.known.zeros:
+            return [self._nonzero(raw)]
         made = [self._numbers(raw, "number", numbers)]
         if reach >= Reach.RARE:
+            if raw.nonzero is not None:
+                made.append(self._nonzero(raw))
             lowest = np.fmin.reduce(numbers)
             if lowest > 0:
                 made.append(self._numbers(raw, "log", np.log(numbers)))
@@ -103,10 +107,13 @@ class Stock:
         """Blanks may have been filled with the commonest label first."""
         levels, flags = raw.levels, (raw.levels.of_rows == level).astype(np.float64)
         counts = np.bincount(levels.of_rows[self.kept], minlength=levels.blank + 1)
-        if not counts[-1] or level == levels.blank or counts[level] < 0.9 * counts[:-1].max():
+        filling = self.known.filling_levels.get(raw.name)
+        is_common = level < levels.blank and counts[level] >= 0.9 * counts[:-1].max()
+        if not counts[-1] or not is_common or filling not in (None, level):
             return Options.unscaled(raw, "dummy", flags, np.array([[np.nan]]), level)
         flags[levels.of_rows == levels.blank] = np.nan
-        fills = [[self.known.blanks[raw.name]]] if raw.name in self.known.blanks else [[0.0], [1.0]]
+        stated = 1.0 if filling == level else self.known.blanks.get(raw.name)
+        fills = [[0.0], [1.0]] if stated is None else [[stated]]
         return Options.unscaled(raw, "dummy", flags, np.array(fills), level)
 
     def _codes(self, raw: RawColumn, reach: Reach) -> Options:
@@ -143,6 +150,19 @@ class Stock:
             ways[fill] = ways.get(fill, 0) | 1 << bit
         options = Options.unscaled(raw, form, numbers, np.array(list(ways))[:, None])
         return replace(options, fills=np.array(list(ways.values())))
+
+    def _nonzero(self, raw: RawColumn) -> Options:
+        """The average that fills the zeros may have been taken with them, or without."""
+        assert raw.numbers is not None
+        nonzero = np.where(raw.numbers == 0, np.nan, raw.numbers)
+        if raw.name in self.known.zeros:
+            fill = self.known.zeros[raw.name]
+            return Options.unscaled(raw, "nonzero", nonzero, np.array([[fill]]))
+        training = self.kept if self.training is None else self.training
+        averaged = (x[rows] for x in (nonzero, raw.numbers) for rows in (self.kept, training))
+        fills = dict.fromkeys([np.nan, *(f for each in averaged for f in _usual_fills(each)[:2])])
+        fills.pop(0.0, None)
+        return Options.unscaled(raw, "nonzero", nonzero, np.array(list(fills))[:, None])
 
     def _fills_all(self, options: Options) -> Any:
         """The ways that leave no blank for a model that takes none."""

@@ -9,11 +9,11 @@ import numpy as np
 from explainer.model.schema import Label
 from explainer.read.models.files.records import Name
 from explainer.read.models.sklearn.encoders import positions
-from explainer.read.models.sklearn.features import PERCENTAGES, Feature, Step
+from explainer.read.models.sklearn.features import PERCENTAGES, Feature, Step, around
 from explainer.read.models.sklearn.inputs import Source
 from explainer.read.models.sklearn.scalers import known_function
 
-Form = Literal["number", "log", "log1p", "ranks", "codes", "dummy"]
+Form = Literal["number", "nonzero", "log", "log1p", "ranks", "codes", "dummy"]
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,10 @@ def _code_steps(recoding: Recoding) -> list[Step]:
     return [lookup, Step(lambda x: codes[x.astype(np.intp)], discrete=True)]
 
 
+def _zero_as(fill: float) -> Step:
+    return Step(lambda x: np.where(x == 0, fill, x), cuts=around(0.0), line=(1.0, 0.0))
+
+
 def _number_steps(recoding: Recoding) -> list[Step]:
     steps = [PERCENTAGES] if recoding.is_percentage else []
     if recoding.form == "ranks":
@@ -96,6 +100,8 @@ def _number_steps(recoding: Recoding) -> list[Step]:
         steps.append(
             Step(lambda x: np.interp(x, values, ranks), formula="rank({x})", spelled_out=False)
         )
+    elif recoding.form == "nonzero":
+        steps.append(_zero_as(recoding.blank))
     elif recoding.form != "number":
         steps.append(known_function(Name(f"numpy.{recoding.form}"), None))
     if not isnan(fill := recoding.blank):

@@ -1,7 +1,7 @@
 """The numbers that a model stores of its own training rows, by which a table can be checked."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -17,6 +17,7 @@ from explainer.read.models.sklearn.boosting import ADAPTIVE, GRADIENT
 from explainer.read.models.sklearn.equations import is_linear
 from explainer.read.models.sklearn.features import line_of
 from explainer.read.models.sklearn.inputs import Source
+from explainer.read.models.sklearn.moments import ScaledInput, scaled_inputs
 from explainer.read.models.sklearn.nodes import FORESTS
 from explainer.read.models.sklearn.optimum import Optimum, optimum_of
 from explainer.read.models.sklearn.recipes import Recipe
@@ -49,6 +50,7 @@ class Checksums:
     ensemble: Ensemble | None = None
     optimum: Optimum | None = None
     newton_rate: float | None = None  # each leaf is this share of a Newton step for its rows
+    scaled: Mapping[int, ScaledInput] = field(default_factory=dict)  # by a StandardScaler
 
     def second_derivatives(self, leaf_values: Sequence[Floats]) -> Floats:
         """Of each row's loss for the next tree, given what each earlier tree added to its score."""
@@ -57,6 +59,11 @@ class Checksums:
 
 
 def checksums_of(recipe: Recipe, source: Source, model: Tree | NonTreeModel) -> Checksums:
+    scaled = scaled_inputs(source.through(recipe.steps), model.schema)
+    return replace(_of_estimator(recipe, source, model), scaled=scaled)
+
+
+def _of_estimator(recipe: Recipe, source: Source, model: Tree | NonTreeModel) -> Checksums:
     if isinstance(model, Tree):
         return replace(checksums_of_tree(model), midway=_midway(recipe, source, model))
     if is_linear(recipe.estimator):

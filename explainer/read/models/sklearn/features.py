@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,12 @@ from explainer.model.schema import Bools, Floats, Label
 
 Values = NDArray[Any]  # numbers, or the labels of a category column; a blank is NaN in both
 UNSEEN = object()  # stands for every label that no step knows
+
+
+class Moments(NamedTuple):
+    rows: int
+    mean: float
+    variance: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +37,7 @@ class Step:
     fill: float | None = None  # the number that it puts in place of a blank
     extent: tuple[float, float] | None = None  # the plausible inputs
     undefined_to: float | None = None  # it has no value for inputs up to this one
+    moments: Moments | None = None  # of the inputs that it was fitted on
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 
 from explainer.model.schema import Floats
 from explainer.read.models.files.records import NeedsCode, Record, path_of, record_of
-from explainer.read.models.sklearn.features import Feature, Step, around, plain, straight
+from explainer.read.models.sklearn.features import Feature, Moments, Step, around, plain, straight
 
 _SPREADS = 4.0  # standard deviations either side of the mean that count as plausible
 QUANTILE_MARGIN = 1e-7  # how near to 0 and 1 a QuantileTransformer lets a rank come
@@ -34,7 +34,15 @@ def _standardise(scaler: Record, index: int, sparse: bool) -> Step:
         and seen.size > 1
         and bool(seen[index] < seen.max()),
         extent=(middle - _SPREADS * scale, middle + _SPREADS * scale) if has_extent else None,
+        moments=_moments(scaler, index),
     )
+
+
+def _moments(scaler: Record, index: int) -> Moments | None:
+    if scaler["mean_"] is None or scaler.get("var_") is None:
+        return None
+    rows = int(np.max(scaler["n_samples_seen_"]))
+    return Moments(rows, float(scaler["mean_"][index]), float(scaler["var_"][index]))
 
 
 def _shift_and_divide(

@@ -1,0 +1,204 @@
+"""Settles each input by the mean and variance that a saved scaler stores of it.
+
+That shows what the scaler was given. Whether the model was fitted after it, and on which rows, is
+left to the model's own numbers.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from explainer.match.raw_table import RawColumn
+from explainer.match.recovery.habits import left_by_order
+from explainer.match.recovery.ingredients import every_ingredient
+from explainer.match.recovery.options import Ingredient, Options, are_alike
+from explainer.match.recovery.results import Puzzle
+from explainer.match.recovery.row_sets import RowSet, row_sets
+from explainer.match.recovery.splits import (
+    COMMON_SEEDS,
+    OTHER_SEEDS,
+    Split,
+    by_position,
+    by_seed,
+    usual_sizes,
+)
+from explainer.match.recovery.stock import Reach, Stock
+from explainer.match.stated import Known, codes_of
+from explainer.model.schema import Floats, Ints
+from explainer.read.models.preparation import Recoding
+from explainer.read.models.sklearn.moments import ScaledInput
+
+DOUBLE_ERROR, ERROR = 1e-10, 2e-6  # the rows may have been held in single precision
+ANCHORS = 8  # columns by which a split is screened
+ANCHORS_MATCHED = 2  # if they have few values: one of those could match by chance
+MOST_ROW_SETS = 8
+WORK, WORK_PER_SPLIT = 3_000_000, 2_000  # in rows
+MOST_ROWS, MOST_PAIRS = 200_000, 20_000  # the latter of a nameless input and a column
+
+
+@dataclass(frozen=True, eq=False)
+class ScalerFacts:
+    puzzle: Puzzle  # with all that the scaler settles
+    broken: int | None = None  # a number input that fails, on rows that the others prove
+
+
+def settled_by_scaler(puzzle: Puzzle) -> ScalerFacts:
+    found = _scalers_rows(puzzle) if len(puzzle.table) <= MOST_ROWS else None
+    if found is None:
+        return ScalerFacts(puzzle)
+    row_set, split = found
+    stock = Stock(puzzle.table, puzzle.known, row_set.rows, row_set.rows[split.training], True)
+    passing = _Matcher(puzzle, stock).passing()
+    named = list(puzzle.named) if any(puzzle.named) else _layout(puzzle, passing)
+    own = {j: [x for x in each if x.ingredient == named[j]] for j, each in passing.items()}
+    settled = [each[0].recoding() for each in own.values() if each and are_alike(each)]
+    known = _with_recodings(puzzle.known, settled)
+    known = replace(known, seed=split.seed) if known.seed is None else known
+    broken = (j for j, each in own.items() if not each and _is_number(puzzle, named[j]))
+    return ScalerFacts(replace(puzzle, named=named, known=known), next(broken, None))
+
+
+def _is_number(puzzle: Puzzle, ingredient: Ingredient | None) -> bool:
+    if ingredient is None or ingredient.level is not None:
+        return False
+    return puzzle.table.columns[ingredient.column].numbers is not None
+
+
+def _scalers_rows(puzzle: Puzzle) -> tuple[RowSet, Split] | None:
+    stored = np.array([each.moments for each in puzzle.checksums.scaled.values()]).reshape(-1, 3)
+    if not len(stored) or (size := int(stored[:, 0].max())) > len(puzzle.table):
+        return None
+    amounts = (c for c in puzzle.table.columns.values() if c.numbers is not None and not c.is_flag)
+    versions = [(c, own) for c in islice(amounts, ANCHORS) for own in _plainly_filled(c)]
+    anchors = np.array([own for _, own in versions])
+    worth = np.array([1 if each.has_few_levels else ANCHORS_MATCHED for each, _ in versions])
+    work_left = WORK
+    for row_set, split in _splits(puzzle, size) if worth.sum() >= ANCHORS_MATCHED else ():
+        own = anchors[:, row_set.rows[split.training]]
+        means, variances = own.mean(axis=1), own.var(axis=1)
+        gaps = _gaps(means[:, None], variances[:, None], stored[:, 1], stored[:, 2])
+        if worth @ ((gaps <= ERROR).any(axis=1) & (variances > 0)) >= ANCHORS_MATCHED:
+            return row_set, split
+        if (work_left := work_left - len(row_set.rows) - WORK_PER_SPLIT) < 0:
+            break
+    return None
+
+
+def _plainly_filled(column: RawColumn) -> list[Floats]:
+    """The first keeps any blanks, so it matches only where their rows were dropped."""
+    numbers = column.numbers
+    assert numbers is not None
+    is_blank = np.isnan(numbers)
+    if not is_blank.any() or is_blank.all() or column.has_few_levels:
+        return [numbers]
+    fills = np.nanmean(numbers), np.nanmedian(numbers)
+    return [numbers, *(np.where(is_blank, fill, numbers) for fill in fills)]
+
+
+def _splits(puzzle: Puzzle, size: int) -> Iterator[tuple[RowSet, Split]]:
+    named, classes = {each.column for each in puzzle.named if each}, len(puzzle.schema.classes)
+    large = (each for each in row_sets(puzzle.table, named, classes) if len(each.rows) >= size)
+    sets = list(islice(large, MOST_ROW_SETS))
+    for row_set in sets:
+        yield from ((row_set, split) for split in by_position(len(row_set.rows), size))
+    outcomes = [each.as_learned(puzzle.table.outcome, puzzle.schema) for each in puzzle.outcomes]
+    usual = [each for each in sets if size in usual_sizes(len(each.rows))]
+    stated = puzzle.known.seed
+    for seed in (*COMMON_SEEDS, *OTHER_SEEDS) if stated is None else (stated,):
+        for row_set in usual if stated is None and seed not in COMMON_SEEDS else sets:
+            strata = [np.nan_to_num(x[row_set.rows]).astype(np.intp) for x in outcomes[:2]]
+            for own in strata if classes and strata else [None]:
+                splits = by_seed(len(row_set.rows), size, own, [seed])
+                yield from ((row_set, split) for split in splits)
+
+
+def _gaps(means: Floats, variances: Floats, mean: Floats | float, var: Floats | float) -> Floats:
+    """Relative to the size of the stored numbers."""
+    gaps = np.maximum(np.abs(means - mean), np.abs(np.sqrt(variances) - np.sqrt(var)))
+    return np.asarray(gaps / (np.sqrt(var) + 0.05 * np.abs(mean) + 1e-12))
+
+
+class _Matcher:
+    def __init__(self, puzzle: Puzzle, stock: Stock) -> None:
+        assert stock.training is not None
+        self.puzzle, self.stock, self.rows = puzzle, stock, stock.training
+        self._plain: dict[Options, tuple[Floats, Floats]] = {}
+
+    def passing(self) -> dict[int, list[Options]]:
+        puzzle, scaled = self.puzzle, self.puzzle.checksums.scaled
+        if any(puzzle.named):
+            return {j: self._of(j, [own]) for j in scaled if (own := puzzle.named[j])}
+        every = every_ingredient(puzzle.table)
+        if len(every) * len(scaled) > MOST_PAIRS:
+            return {}
+        return {index: self._of(index, every) for index in scaled}
+
+    def _of(self, index: int, ingredients: list[Ingredient]) -> list[Options]:
+        scaled, column = self.puzzle.checksums.scaled[index], self.puzzle.schema.columns[index]
+        for reach in (Reach.PLAIN, Reach.RARE):
+            made = (x for each in ingredients for x in self.stock.options(each, column, reach))
+            tried = [(each, self._gaps(each, scaled)) for each in made]
+            for error in (DOUBLE_ERROR, ERROR):
+                if passing := [x.take(gaps <= error) for x, gaps in tried if gaps.min() <= error]:
+                    return passing
+        return []
+
+    def _gaps(self, options: Options, scaled: ScaledInput) -> Floats:
+        if scaled.before.steps or options not in self._plain:
+            values, counts = _distinct(options, self.rows)
+            with np.errstate(all="ignore"):
+                values = scaled.before.forward(values.ravel())[0].reshape(values.shape)
+            self._plain[options] = _moments(values, counts)
+        found = self._plain.pop(options) if scaled.before.steps else self._plain[options]
+        return _gaps(*found, scaled.moments.mean, scaled.moments.variance)
+
+
+def _distinct(options: Options, rows: Ints) -> tuple[Floats, Ints]:
+    """(ways, distinct values), and how often each occurs."""
+    _, firsts, counts = np.unique(options.of_rows[rows], return_index=True, return_counts=True)
+    return options.values(rows[firsts]), counts
+
+
+def _moments(values: Floats, counts: Ints) -> tuple[Floats, Floats]:
+    """Of each row of these, without its blanks."""
+    weights = np.where(np.isnan(values), 0.0, counts)
+    weights /= weights.sum(axis=1, keepdims=True).clip(min=1)
+    values = np.nan_to_num(values, posinf=1e100, neginf=-1e100)
+    means = (values * weights).sum(axis=1)
+    return means, ((values - means[:, None]) ** 2 * weights).sum(axis=1)
+
+
+def _layout(puzzle: Puzzle, passing: dict[int, list[Options]]) -> list[Ingredient | None]:
+    """For nameless inputs: a column for every one of them, or else for none."""
+    count = len(puzzle.named)
+    possible = [{each.ingredient for each in passing.get(index, ())} for index in range(count)]
+    if all(possible):
+        for index, options in passing.items():
+            if are_alike(options):
+                possible[index] = {options[0].ingredient}
+        if any(len(each) > 1 for each in possible):
+            possible = left_by_order(puzzle, possible) or possible
+    if all(len(each) == 1 for each in possible):
+        return [next(iter(each)) for each in possible]
+    return [None] * count
+
+
+def _with_recodings(known: Known, recodings: list[Recoding]) -> Known:
+    plain = [each for each in recodings if not each.is_scaled]
+    filled = [each for each in plain if not np.isnan(each.blank)]
+    codes = codes_of(plain)
+    for each in filled:
+        if each.form == "codes":
+            codes[each.column][""] = each.blank
+    blanks = {each.column: each.blank for each in filled if each.form == "number"}
+    labels = {x.column: x.equals for x in filled if x.form == "dummy" and x.equals is not None}
+    zeros = {each.column: each.blank for each in plain if each.form == "nonzero"}
+    return replace(
+        known,
+        codes={**codes, **known.codes},
+        blanks={**blanks, **known.blanks},
+        zeros={**zeros, **known.zeros},
+        filling_levels=labels,
+    )
