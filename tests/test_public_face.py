@@ -29,7 +29,7 @@ CALLS = [explainer.explain, explainer.TreeClassifier, explainer.TreeRegressor] +
 @pytest.mark.parametrize("call", CALLS, ids=lambda call: call.__qualname__)
 def test_every_parameter_is_documented(call):
     documented = re.findall(r"^(\w+)\n    \S", inspect.getdoc(call) or "", re.MULTILINE)
-    parameters = set(inspect.signature(call).parameters) - {"self", "unknown"}
+    parameters = set(inspect.signature(call).parameters) - {"self", "unknown", "_summarises_rows"}
     assert parameters == set(documented) - {"ExplainerError"}
 
 

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -186,7 +185,7 @@ def report(
     _check(outputs, formats.REPORTS, inputs)
     _check_email(outputs, to, subject)
     with _pdf_process(outputs), _progress() as advance:
-        result = copy_context().run(_only_to_write, inputs, advance)
+        result = _explain(inputs, advance)
         result.save(*outputs, to=to, subject=subject, theme=theme)
     _tell([*result.notes, *_warnings(result), *result.advice, _wrote(outputs)])
 
@@ -210,7 +209,7 @@ def check(
     _check(outputs, formats.REPORTS, inputs | {"now": now})
     _check_email(outputs, to, subject)
     with _pdf_process(outputs), _progress() as advance:
-        result = _explain(inputs | {"by": (), "compare": False}, advance)
+        result = _explain(inputs | {"by": (), "compare": False}, advance, summarises_rows=True)
         found = result.check(now, sheet=inputs["sheet"])
         found.save(*outputs, to=to, subject=subject, theme=theme)
     _print(f"{found}\n")
@@ -300,8 +299,11 @@ def why(outputs: Sequence[Path], row: int | None, case: dict[str, str], **inputs
     _check(outputs, formats.CASES, inputs)
     if (row is None) == (not case):
         raise UsageError("Say which case to explain, with either --row N or --case NAME=VALUE.")
-    explanation, notes = explain_row(row, inputs) if row else (_explain(inputs).why(case), [])
-    _tell(notes)
+    if row:
+        explanation, notes = explain_row(row, inputs)
+        _tell(notes)
+    else:
+        explanation = _explain(inputs, summarises_rows=True).why(case)
     if outputs:
         explanation.save(*outputs)
         _tell([_wrote(outputs)])
@@ -330,17 +332,15 @@ def predict(
         _tell([f"Wrote {path} with {count:,} {'row' if count == 1 else 'rows'}.", *count.notes])
 
 
-def _explain(inputs: dict[str, Any], progress: Callable[[float], None] | None = None) -> "Report":
+def _explain(
+    inputs: dict[str, Any],
+    progress: Callable[[float], None] | None = None,
+    *,
+    summarises_rows: bool = False,
+) -> "Report":
     from explainer.app.explain import explain
 
-    return explain(**inputs, progress=progress)
-
-
-def _only_to_write(inputs: dict[str, Any], progress: Callable[[float], None] | None) -> "Report":
-    from explainer.app.inputs import IS_ONLY_WRITTEN
-
-    IS_ONLY_WRITTEN.set(True)
-    return _explain(inputs, progress)
+    return explain(**inputs, progress=progress, _summarises_rows=summarises_rows)
 
 
 def _check(outputs: Iterable[Path], suffixes: Sequence[str], inputs: dict[str, Any]) -> None:

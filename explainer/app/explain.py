@@ -45,6 +45,7 @@ def explain(
     multiway: bool = False,
     ignore: str | Sequence[str] = (),
     progress: Callable[[float], None] | None = None,
+    _summarises_rows: bool = True,  # the command line's own: see `Inputs`
 ) -> Report:
     """Explain a model, or grow a small tree from a table and explain that.
 
@@ -150,6 +151,7 @@ def explain(
         ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
         config=chosen,
         progress=progress or Inputs.progress,
+        summarises_rows=_summarises_rows,
     )
     for path in inputs.paths:
         refuse_pipe(path)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -11,12 +10,8 @@ from explainer.config import Config
 from explainer.fit.settings import Settings
 from explainer.read.models.read_model import as_steps, is_model_file
 
-TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet"}
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"}
 MODEL_SUFFIXES = {".pkl", ".pickle", ".joblib", ".skops", ".json"}
-
-
-# A command that only writes a report needs no record of the rows for `why` or `check`.
-IS_ONLY_WRITTEN = ContextVar("is_only_written", default=False)
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,7 @@ class Inputs:
     ignore: Sequence[str] = ()
     config: Config = field(default_factory=Config)
     progress: Callable[[float], None] = lambda share: None
+    summarises_rows: bool = True  # which takes time, and which only `why` and `check` need
 
     @property
     def given(self) -> tuple[Any, ...]:

@@ -9,7 +9,7 @@ from explainer.app.analysis import Analysis
 from explainer.app.chosen_line import needed_focus, settled_config, tree_with_line
 from explainer.app.counted_rows import whole_of
 from explainer.app.feeds import baseline_from, faults_of_test, with_faults
-from explainer.app.inputs import IS_ONLY_WRITTEN, Inputs
+from explainer.app.inputs import Inputs
 from explainer.errors import ExplainerError
 from explainer.findings.summary import Findings
 from explainer.fit.equation import fit_equation
@@ -62,7 +62,7 @@ def measured(
     evidence = with_faults(evidence, faults, tree.schema)
     sound, used = trials[:-1] if faults else trials, evidence.ranked_columns(printed)
     baseline = combinations = None
-    if not IS_ONLY_WRITTEN.get():
+    if inputs.summarises_rows:
         combinations = Combinations.of(supplied[0].rows, tree.ranked_columns)
         if sound:
             baseline = baseline_from(printed, supplied, sound, bool(test and not faults), used)

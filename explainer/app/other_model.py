@@ -70,7 +70,7 @@ def analyse_other(
     return replace(
         measured(whole, data, test, inputs, known),
         original=Original(model, ranked, usual_in(rows, ranked, taught.answers)),
-        combinations=Combinations.of(rows, ranked),
+        combinations=Combinations.of(rows, ranked) if inputs.summarises_rows else None,
     )
 
 

@@ -10,10 +10,10 @@ from functools import cache
 from threading import RLock, get_ident
 from typing import Any
 
-from explainer.documents.fonts import ASSET_URL, missing_glyph
+from explainer.documents.fonts import ASSET_URL, PRINT_FONTS, missing_glyph
 from explainer.documents.right_to_left import with_pictures_in_reading_order
 from explainer.errors import ExplainerError
-from explainer.pictures.typeface import WEIGHTS, font_file
+from explainer.pictures.typeface import FAMILY, WEIGHTS, font_file
 
 POINTS_PER_PIXEL = 0.75
 _FONT_URLS = {ASSET_URL.format(weight): weight for weight in WEIGHTS}
@@ -113,3 +113,9 @@ def set_pages(html: str) -> tuple[bytes, list[dict[str, float]]]:
             fonts.__del__()  # removes its temporary folder now, not whenever it is collected
     anchors = (each.anchors.items() for each in document.pages)
     return bytes(pdf), [{name: at[1] * POINTS_PER_PIXEL for name, at in ids} for ids in anchors]
+
+
+def warm_up() -> None:
+    """WeasyPrint sets much up on first use. In any font but ours, that would load the system's."""
+    style = f"{PRINT_FONTS} p {{ font-family: '{FAMILY}' }}"
+    set_pages(f'<html lang="en"><title>a</title><style>{style}</style><p>a')

@@ -56,9 +56,9 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(200_000, 50)
     try:
-        from explainer.documents.html_to_pdf import set_pages, weasyprint
+        from explainer.documents.html_to_pdf import set_pages, warm_up
 
-        weasyprint()
+        warm_up()
         while True:
             pickle.dump(set_pages(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
             sys.stdout.buffer.flush()

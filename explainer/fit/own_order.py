@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from explainer.fit.cart.categories import category_codes
 from explainer.model.schema import Column, Floats, Ints, Kind, Rows
+from explainer.threads import mapped
 
 LONG_TABLE, WIDE_TABLE, FEW_COLUMNS = 100_000, 10, 3
 BLANK_PLACE = -0.3183  # outside 0 to 1, where the values are put
@@ -57,7 +58,8 @@ def category_ranks(column: Column, values: Floats) -> Ints:
 
 
 def column_order(rows: Rows) -> list[int]:
-    shapes = list(map(_shape, rows.schema.columns, rows.values))
+    pairs = zip(rows.schema.columns, rows.values, strict=True)
+    shapes = mapped(lambda pair: _shape(*pair), pairs, len(rows))
     return sorted(range(len(shapes)), key=shapes.__getitem__)
 
 

@@ -59,7 +59,7 @@ def hold_out(rows: Rows) -> tuple[Ints, Ints]:
     tested = (deal(rows, 4) == 3) & (len(rows) >= TOO_FEW_TO_TEST)
     if not rows.schema.is_regression:
         classes = rows.outcome.astype(np.intp)
-        tested &= np.isin(classes, classes[~tested])
+        tested &= (np.bincount(classes, ~tested) > 0)[classes]
     return np.flatnonzero(~tested), np.flatnonzero(tested)
 
 

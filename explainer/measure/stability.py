@@ -20,6 +20,7 @@ from explainer.fit.pooling import pooled, pools_for, telling_columns
 from explainer.fit.sampling import shuffled
 from explainer.model.schema import Floats, Ints, Kind, Rows
 from explainer.model.tree import Tree
+from explainer.threads import mapped
 
 REPLAYABLE_CRITERIA = ("gini", "entropy", "log_loss", "squared_error", "friedman_mse", "mse")
 RESAMPLES = 20
@@ -53,7 +54,8 @@ def share_kept(tree: Tree, rows: Rows) -> float | None:
     scorer = QuestionScorer(tree, rows, BLOCKS)
     drawn = np.random.default_rng(0).multinomial(BLOCKS, [1 / BLOCKS] * BLOCKS, RESAMPLES)
     draws = np.vstack([np.ones(BLOCKS), drawn])  # the rows as they are come first
-    gains = np.array([scorer.gains(column, draws) for column in (first, *_rivals(tree, rows))])
+    columns = first, *_rivals(tree, rows)
+    gains = np.array(mapped(lambda column: scorer.gains(column, draws), columns, len(rows)))
     if not scorer.own_gain() > COMPARABLE * gains[:, 0].max():
         return None
     kept = gains[0] >= gains.max(axis=0) * (1 - 1e-9)  # a tie is no change

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explainer.model.schema import Bools, Floats, Ints
+from explainer.threads import mapped
 
 CACHED_CELLS = 2**19  # rows times columns, routed at a time
 STEPS_AT_ONCE = 2  # before looking for rows that have ended
@@ -64,12 +65,15 @@ class Router:
         """The node at which each row ends."""
         count, step = len(columns[0]), max(CACHED_CELLS // len(columns), 4_096)
         ends = np.empty(count, dtype=np.intp)
-        for first in range(0, count, step):
+
+        def fill(first: int) -> None:
             if isinstance(columns, np.ndarray):
                 block = columns[:, first : first + step]
             else:
                 block = np.array([column[first : first + step] for column in columns])
             ends[first : first + step] = self.ends_in_block(block, start)
+
+        mapped(fill, range(0, count, step), count)
         return ends
 
     def ends_in_block(self, block: NDArray[Any], start: int = 0) -> Ints:

@@ -9,6 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from explainer.threads import mapped
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
@@ -123,4 +125,5 @@ class Rows:
 
     def take(self, which: Ints | Bools) -> "Rows":
         outcome = None if self.outcome is None else self.outcome[which]
-        return Rows(self.schema, tuple(column[which] for column in self.values), outcome)
+        values = mapped(lambda column: column[which], self.values, len(which))
+        return Rows(self.schema, tuple(values), outcome)

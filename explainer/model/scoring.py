@@ -45,6 +45,9 @@ class Decision:
             reached = chances[:, self.threshold_class] >= self.threshold
             others = np.where(np.arange(chances.shape[1]) == self.threshold_class, -1.0, chances)
             positions = np.where(reached, self.threshold_class, others.argmax(axis=1))
+        elif chances.shape[1] == 2:
+            is_likelier = np.greater_equal if self.ties_go_last else np.greater
+            positions = is_likelier(chances[:, 1], chances[:, 0])
         elif self.ties_go_last:
             positions = chances.shape[1] - 1 - chances[:, ::-1].argmax(axis=1)
         else:
@@ -59,7 +62,8 @@ def softmax(scores: Floats) -> Floats:
 
 def logistic(scores: Floats) -> Floats:
     """Two chances from the log-odds of the second."""
-    return softmax(np.hstack([np.zeros_like(scores), scores]))
+    # Stored class by class, since numpy is slow to reduce along a short row.
+    return softmax(np.vstack([np.zeros_like(scores.T), scores.T]).T)
 
 
 def sigmoid(scores: Floats) -> Floats:

@@ -1,18 +1,16 @@
 """Shares out the score of many trees among the columns, once for each distinct way through."""
 
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from explainer.model.member import Array, Member
 from explainer.model.schema import Floats, Ints
 from explainer.model.shapley import Share, shapley_shares
+from explainer.threads import mapper, thread_count
 
 THREADED_ROWS = 20_000
-MOST_THREADS = 4  # each keeps its own totals
-MOST_THREADED_CELLS = 2**24
+MOST_THREADED_CELLS = 2**24  # each thread keeps its own totals
 
 
 def summed_pushes(
@@ -35,22 +33,15 @@ def summed_pushes(
                 _add(total[outputs], _path_shares(member, means, features, columns))
         return average, total
 
-    threads = _threads(count, shape[0] * shape[1] * count)
-    if threads == 1:
+    if count < THREADED_ROWS or shape[0] * shape[1] * count > MOST_THREADED_CELLS:
         return add_up(members)
-    with ThreadPoolExecutor(threads) as pool:
-        (average, total), *others = pool.map(add_up, [members[i::threads] for i in range(threads)])
+    threads = thread_count()
+    with mapper(True) as each:
+        (average, total), *others = each(add_up, [members[i::threads] for i in range(threads)])
     for more_average, more in others:
         average += more_average
         total += more
     return average, total
-
-
-def _threads(rows: int, cells: int) -> int:
-    if rows < THREADED_ROWS or cells > MOST_THREADED_CELLS:
-        return 1
-    allowed = getattr(os, "sched_getaffinity", None)
-    return min(len(allowed(0)) if allowed else os.cpu_count() or 1, MOST_THREADS)
 
 
 def _add(total: Floats, shares: Iterator[Share]) -> None:

@@ -151,6 +151,13 @@ def test_a_pdf_is_the_same_from_either_process_and_leaves_nothing_behind(monkeyp
     assert Path("report.pdf").read_bytes() == explainer.explain("model.pkl").pdf()
 
 
+def test_the_second_process_is_the_one_that_sets_the_pages():
+    """If it fails, the first one does the work, and only the time would show it."""
+    result = python("-X", "importtime", "-m", "explainer", "report", "model.pkl")
+    assert result.returncode == 0 and "jinja2" in result.stderr
+    assert "weasyprint" not in result.stderr
+
+
 def test_a_fault_in_the_second_process_is_one_message():
     result = python("-m", "explainer", "report", "model.pkl", "--title", "\N{TANGUT COMPONENT-001}")
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)

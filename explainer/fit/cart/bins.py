@@ -13,10 +13,11 @@ import numpy as np
 
 from explainer.fit.cart.cases import Cases, CaseTotals
 from explainer.fit.cart.impurity import gain_terms, tied_with
-from explainer.fit.cart.ranks import Codes, Mapper, Ranks
+from explainer.fit.cart.ranks import Bins, Codes, Ranks
 from explainer.fit.cart.runs import Runs, batches
 from explainer.fit.cart.scan import BLOCK_CELLS, NO_SPLIT, Cuts, Scanner, best_of
 from explainer.model.schema import Bools, Floats, Ints
+from explainer.threads import Mapper
 
 LEAST_ROWS = 6_000
 LEAST_CELLS = 80_000
@@ -69,14 +70,15 @@ class BinnedNode:
         wanted = max(isqrt(len(rows)), len(rows) // (ROWS_PER_CELL * cases.classes))
         finest = ranks.variety.shape[1]
         self.bins = min(1 << wanted.bit_length(), finest)
-        self.shift = ranks.shift + (finest // self.bins).bit_length() - 1
-        self.slots = cases.labels.astype(np.int32) * self.bins
+        self.coarser = (finest // self.bins).bit_length() - 1
+        self.shift = ranks.shift + self.coarser
+        self.slots = cases.labels.astype(np.min_scalar_type(cases.classes * self.bins)) * self.bins
 
     def top_codes(self, bins: Ints) -> Ints:
         return np.asarray(((bins + 1) << self.shift) - 1)
 
     def survey(self, block: slice, mapper: Mapper) -> list[Survey]:
-        tallies = list(mapper(self._tally, self.ranks.codes[block]))
+        tallies = list(mapper(self._tally, self.ranks.bins[block]))
         counts, weights, amounts = (np.array(part) for part in zip(*tallies, strict=True))
         counts = counts.sum(axis=1)
         gains, bounds = _score(self.cases, weights.sum(axis=1, keepdims=True), amounts)
@@ -87,15 +89,15 @@ class BinnedNode:
         bounds[is_whole | (through <= least) | (through - counts >= most)] = NO_SPLIT
         return list(map(Survey, tallies, gains, bounds))
 
-    def _tally(self, codes: Codes) -> CaseTotals:
-        cells = self._codes(codes)
-        cells >>= self.shift
-        cells += self.slots
+    def _tally(self, finest: Bins) -> CaseTotals:
+        cells = self._bins(finest) + self.slots
         tally = self.cases.tally(cells.astype(np.intp), self.cases.classes * self.bins)
         return CaseTotals(*(part.reshape(-1, self.bins) for part in tally))
 
-    def _codes(self, codes: Codes) -> Codes:
-        return codes.take(self.rows, mode="wrap")  # the fastest mode
+    def _bins(self, finest: Bins) -> Bins:
+        is_root = len(self.rows) == len(finest)
+        own = finest if is_root else finest.take(self.rows, mode="wrap")  # the fastest mode
+        return np.asarray(own >> self.coarser)
 
     def settle(self, rivals: list[Rival]) -> Cuts:
         """The best cut of each, as (rivals, 1) arrays. To the scanner, each rival is a node."""
@@ -125,9 +127,10 @@ class BinnedNode:
         return self.top_codes(lasts[places]).astype(np.int32), heavy
 
     def _inside(self, rival: Rival) -> tuple[Codes, Cases]:
-        codes = self._codes(self.ranks.codes[rival.ordering])
-        places = np.flatnonzero(rival.opened.take(codes >> self.shift, mode="wrap"))
-        return codes[places], self.cases.take(Runs(np.array([len(places)])), places)
+        bins = self._bins(self.ranks.bins[rival.ordering])
+        places = np.flatnonzero(rival.opened.take(bins, mode="wrap"))
+        codes = self.ranks.codes[rival.ordering].take(self.rows[places])
+        return codes, self.cases.take(Runs(np.array([len(places)])), places)
 
 
 def _score(cases: Cases, weights: Floats, amounts: Floats) -> tuple[Floats, Floats]:

@@ -1,9 +1,6 @@
 """Exact CART. A whole level of nodes is searched and split at once."""
 
-import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import count
 
 import numpy as np
@@ -11,16 +8,15 @@ import numpy as np
 from explainer.errors import ExplainerError
 from explainer.fit.cart.cases import Level, class_level, number_level
 from explainer.fit.cart.growing_tree import GrowingTree
-from explainer.fit.cart.ranks import Mapper
 from explainer.fit.cart.runs import Runs
 from explainer.fit.cart.splitter import Splitter
 from explainer.fit.settings import Settings
 from explainer.model.schema import Floats, Ints, Rows
 from explainer.model.tree import Origin, Tree
+from explainer.threads import Mapper, mapper
 
 LARGEST_OUTCOME = 1e140
 THREADED_CELLS = 500_000  # a smaller table is done before threads would pay
-MAX_THREADS = 4  # each holds working copies of a column
 
 
 def grow(
@@ -38,8 +34,8 @@ def grow(
     if weights is not None and (weights == 1).all():
         weights = None
     growing = GrowingTree(rows, settings)
-    with _mapper(len(rows) * len(rows.values)) as mapper:
-        for done in _grow_levels(growing, _measurer(rows, criterion, weights), mapper):
+    with mapper(len(rows) * len(rows.values) >= THREADED_CELLS) as each:
+        for done in _grow_levels(growing, _measurer(rows, criterion, weights), each):
             if progress:
                 progress(done)
     tree = growing.finish(
@@ -51,11 +47,11 @@ def grow(
 
 
 def _grow_levels(
-    growing: GrowingTree, measure: Callable[[Ints, Runs], Level], mapper: Mapper
+    growing: GrowingTree, measure: Callable[[Ints, Runs], Level], each: Mapper
 ) -> Iterator[float]:
     """Yields an estimate of the share of the work that is done."""
     settings, total = growing.settings, len(growing.table)
-    splitter = Splitter(growing.table, settings, mapper)  # its ranks go before the tree is built
+    splitter = Splitter(growing.table, settings, each)  # its ranks go before the tree is built
     nodes, rows, runs = np.arange(1), np.arange(total), Runs(np.array([total]))
     for depth in count():
         summary, cases, is_mixed, units = measure(rows, runs)
@@ -94,14 +90,3 @@ def _measurer(table: Rows, criterion: str, weights: Floats | None) -> Callable[[
         return class_level(criterion, classes, runs, labels.take(rows), own)
 
     return measure
-
-
-@contextmanager
-def _mapper(cells: int) -> Iterator[Mapper]:
-    """The work is divided in the same way with or without threads, so the tree is the same."""
-    threads = min(os.cpu_count() or 1, MAX_THREADS)
-    if cells < THREADED_CELLS or threads == 1:
-        yield map
-    else:
-        with ThreadPoolExecutor(threads) as pool:
-            yield pool.map

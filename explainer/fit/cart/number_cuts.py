@@ -4,10 +4,11 @@ import numpy as np
 
 from explainer.fit.cart.bins import least_rows, search_by_bins
 from explainer.fit.cart.cases import Cases
-from explainer.fit.cart.ranks import Mapper, Ranks
+from explainer.fit.cart.ranks import Ranks
 from explainer.fit.cart.runs import Runs, batches
 from explainer.fit.cart.scan import BLOCK_CELLS, Cuts, Scanner, best_of
 from explainer.model.schema import Ints
+from explainer.threads import Mapper
 
 BATCH_ROWS = 8192
 

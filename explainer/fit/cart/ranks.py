@@ -1,6 +1,5 @@
 """Number and date columns as ranks, which is all that the search for a cut needs of them."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explainer.model.schema import Bools, Floats, Ints, Rows
+from explainer.threads import Mapper
 
 Codes = NDArray[np.int32]
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, perhaps threaded
+Bins = NDArray[np.unsignedinteger[Any]]
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Ranks:
     columns: Ints  # the column behind each ordering
     codes: Codes  # (orderings, rows)
     shift: int  # the low bits to drop for the finest bins
+    bins: Bins  # the codes without them, which are quicker to gather
     variety: Codes  # (orderings, bins): the distinct values up to the end of each of those bins
 
 
@@ -38,6 +39,7 @@ def rank(rows: Rows, ordered: list[int], mapper: Mapper) -> Ranks:
     shift = max(bits // 2 - 3, 0)  # about eight times the square root of the rows, in bins
     bin_ends = np.arange(1, 2 ** (bits - shift) + 1, dtype=np.int32) << shift
     codes = np.empty((len(columns), len(rows)), dtype=np.int32)
+    bins = np.empty(codes.shape, dtype=np.min_scalar_type(len(bin_ends) - 1))
     variety = np.empty((len(columns), len(bin_ends)), dtype=np.int32)
 
     def fill(index: int) -> None:
@@ -49,9 +51,11 @@ def rank(rows: Rows, ordered: list[int], mapper: Mapper) -> Ranks:
             codes[first + 1] = _blanks_first(codes[first], blanks[index], len(rows))
             distinct = np.roll(_blanks_first(distinct, blanks[index], len(rows)), 1)
             variety[first + 1] = distinct.searchsorted(bin_ends)
+        for at in np.flatnonzero(columns == index):
+            np.right_shift(codes[at], shift, out=bins[at], casting="unsafe")
 
     list(mapper(fill, ordered))
-    return Ranks(columns, codes, shift, variety)
+    return Ranks(columns, codes, shift, bins, variety)
 
 
 def _blanks_first(codes: Codes, blanks: int, count: int) -> Codes:

@@ -9,11 +9,12 @@ from explainer.fit.cart.cases import Cases, Labels
 from explainer.fit.cart.categories import Grouping, best_grouping, branches_of, category_codes
 from explainer.fit.cart.impurity import first_best
 from explainer.fit.cart.number_cuts import best_cuts
-from explainer.fit.cart.ranks import Mapper, rank
+from explainer.fit.cart.ranks import rank
 from explainer.fit.cart.runs import Runs
 from explainer.fit.cart.scan import NO_SPLIT, Cuts
 from explainer.fit.settings import Settings
 from explainer.model.schema import Bools, Floats, Ints, Kind, Rows
+from explainer.threads import Mapper
 
 ROW_BITS = 32
 ROW_MASK = 2**ROW_BITS - 1

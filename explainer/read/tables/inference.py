@@ -1,11 +1,9 @@
 """Works out a table's own schema: each column's kind, the categories and the classes."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
@@ -33,12 +31,12 @@ from explainer.read.tables.screening import (
     without_rare_categories,
 )
 from explainer.read.tables.values import as_numbers
+from explainer.threads import LONG_COLUMN, Item, Result, mapper
 
 Task = Literal["classification", "regression"]
 MOST_NUMBERED_CLASSES = 12
 LONG_TABLE = 20_000
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+MOST_PARSING_THREADS = 8
 
 
 def infer_rows(
@@ -80,11 +78,11 @@ def infer_column(
 def each_column(
     table: Table, work: Callable[[Item], Result], items: Iterable[Item]
 ) -> list[Result]:
-    """On several threads for a long file, since pyarrow parses without holding the GIL."""
-    if len(table) < LONG_TABLE or not isinstance(table.columns[0], TextCells):
-        return list(map(work, items))
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        return list(pool.map(work, items))
+    """On several threads for a long table. Parsing is slow, so text needs fewer rows for that."""
+    is_text = isinstance(table.columns[0], TextCells)
+    long = LONG_TABLE if is_text else LONG_COLUMN
+    with mapper(len(table) >= long, MOST_PARSING_THREADS) as each:
+        return list(each(work, items))
 
 
 def _screened(
