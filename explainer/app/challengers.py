@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from explainer.app.date_units import check_date_units
 from explainer.app.inputs import Inputs, is_path, is_table
 from explainer.app.rival import check_outcomes
 from explainer.app.sampled_match import matched_or_sampled
@@ -103,6 +104,7 @@ def _entrant(
     source = inputs.data if inputs.test is None else inputs.test
     assert judged.table is not None
     model = replace(model, schema=own_schema(model, judged.table))
+    check_date_units(model, judged.table)
     rows = as_given(model, judged.encoded_for(model.schema), source)
     asked = ask(model, rows, judged.table, source, judged.chosen)
     return Entrant(name, asked.answers, asked.outputs, _saw(match.samples, judged, inputs))

@@ -9,6 +9,7 @@ import numpy as np
 
 from explainer.app.analysis import Analysis
 from explainer.app.databases import is_sampled
+from explainer.app.date_units import check_date_units
 from explainer.app.feeds import counted_tree, texts_in
 from explainer.errors import ExplainerError
 from explainer.findings.checkup import Checkup, stored_baseline
@@ -150,6 +151,7 @@ def _scored(
         return ScoredRows.by_tree(tree, rows, leaves), by_tree
     model = analysis.original.model
     try:
+        check_date_units(model, table)
         asked = ask(model, as_given(model, rows, source), table, source)
     except ExplainerError:
         if not is_broken:

@@ -7,6 +7,7 @@ import numpy as np
 
 from explainer.app.analysis import Analysis, Original
 from explainer.app.chosen_line import other_with_line
+from explainer.app.date_units import check_date_units
 from explainer.app.inputs import Inputs
 from explainer.app.measuring import measured
 from explainer.app.subject import ranked_columns, subject_alone, subject_on_rows
@@ -47,6 +48,8 @@ def analyse_other(
     assert first.table is not None
     model = replace(model, schema=first.rows.schema)
     model = replace(model, schema=own_schema(model, first.table))
+    for supplied in filter(None, (data, test)):
+        check_date_units(model, supplied.table)
     sources = inputs.data, inputs.data if inputs.test is None else inputs.test
     data, test = (
         each and _encoded(model, each, s) for each, s in zip((data, test), sources, strict=True)

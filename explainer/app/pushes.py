@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from explainer.app.analysis import Original
+from explainer.app.date_units import check_date_units
 from explainer.match.asking import Asked, as_given, ask, check_witness
 from explainer.match.columns import match_rows
 from explainer.model.schema import Floats, Rows
@@ -18,6 +19,7 @@ def asked_about(original: Original, table: Table, source: Any, checks: bool) -> 
     rows = as_given(model, match_rows(table, model.schema, None), source)
     if checks:
         check_witness(model, rows, table.name)
+        check_date_units(model, table)
     return rows, ask(model, rows, table, source)
 
 

@@ -38,6 +38,32 @@ def test_a_live_model_gets_times_in_their_own_unit(kind, from_file, tmp_path):
     assert found["importance"]["wait"] > 0.8
 
 
+def as_months(rows):
+    return rows.assign(wait=rows.wait.dt.month)
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv"])
+@pytest.mark.parametrize("step", [as_ticks, as_months])
+def test_dates_of_no_certain_unit_are_refused_only_where_the_unit_matters(step, suffix, tmp_path):
+    dates = pd.to_timedelta(X.wait, unit="D") + pd.Timestamp("2020")
+    rows, path = X.assign(wait=dates.astype("datetime64[s]")), tmp_path / f"rows.{suffix}"
+    model = make_pipeline(FunctionTransformer(step), StandardScaler(), KNeighborsClassifier())
+    report = explain(model.fit(rows, Y), data=(rows, Y.rename("late")))
+    getattr(rows.assign(late=Y), f"to_{suffix}")(path, index=False)
+    if step is as_months:
+        found = explain(model, data=path, target="late").to_dict()
+        assert found["accuracy"]["data"]["model"] == pytest.approx(model.score(rows, Y))
+        return
+    for call in (
+        lambda: explain(model, data=path, target="late"),
+        lambda: explain(path, target="late", compare=model),
+        lambda: report.predict(path, tmp_path / "scored.csv"),
+        lambda: report.check(path),
+    ):
+        with pytest.raises(ExplainerError, match='"wait" are counted in seconds'):
+            call()
+
+
 def test_columns_as_dicts_give_their_values_by_row_label():
     rows = X.assign(late=Y)
     columns = rows.to_dict() | {"late": Y[::-1].to_dict()}

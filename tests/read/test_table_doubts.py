@@ -1,5 +1,6 @@
 """Older encodings and older workbooks. All the rows are made up."""
 
+import struct
 import zipfile
 from pathlib import Path
 
@@ -61,6 +62,55 @@ def test_xls_formulas_whose_value_is_an_empty_text(tmp_path):
     idle, calculated = b"\x8d\x00\x02\x00", b"\xc1\x01\x02\x00"
     (tmp_path / "t.xls").write_bytes(data.replace(idle, calculated, 1))
     assert contents(tmp_path / "t.xls")["age"] == [31, 32]
+
+
+def record(kind, body=b""):
+    return (
+        bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128]) + bytes([len(body)]) + body
+    )
+
+
+def wide(text):
+    return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+
+def xlsb(path, months, *, is_put_off, last_cell=(2, 1)):
+    """Ages, and beside them formulas with those stored values, laid out as [MS-XLSB] says."""
+
+    def row(number, *cells):
+        parts = (record(kind, struct.pack("<II", at, 0) + body) for kind, at, body in cells)
+        return record(0, struct.pack("<I", number) + bytes(21)) + b"".join(parts)
+
+    rows = row(0, (6, 0, wide("age")), (6, 1, wide("months")))
+    for (number, at), age, value in zip([(1, 1), last_cell], (31, 32), months, strict=True):
+        formula = struct.pack("<dHIBHI", value, 0, 3, 0x1E, 12, 0)
+        rows += row(number, (5, 0, struct.pack("<d", age)), (9, at, formula))
+    sheet = record(129) + record(148, bytes(16)) + record(145) + rows + record(146) + record(130)
+    calculation = struct.pack("<IIIdIH", 191029, 1, 100, 0.001, 1, is_put_off)
+    listed = record(143) + record(156, bytes(8) + wide("rId1") + wide("Data")) + record(144)
+    link = '<Relationship Id="rId1" Target="worksheets/sheet1.bin"/>'
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("xl/workbook.bin", listed + record(157, calculation) + record(132))
+        book.writestr("xl/_rels/workbook.bin.rels", f"<Relationships>{link}</Relationships>")
+        book.writestr("xl/worksheets/sheet1.bin", sheet)
+    return path
+
+
+@pytest.mark.parametrize(("months", "is_put_off"), [([372, 0], True), ([0, 0], False)])
+def test_xlsb_formulas_with_values_are_read(tmp_path, months, is_put_off):
+    path = xlsb(tmp_path / "t.xlsb", months, is_put_off=is_put_off)
+    assert contents(path) == {"age": [31, 32], "months": months}
+
+
+def test_an_xlsb_formula_that_was_never_worked_out(tmp_path):
+    with pytest.raises(ExplainerError, match='row 2, column "months" holds a formula'):
+        read_table(xlsb(tmp_path / "t.xlsb", [0, 0], is_put_off=True))
+
+
+def test_a_far_cell_in_xlsb_is_refused_before_the_sheet_is_loaded(tmp_path):
+    path = xlsb(tmp_path / "t.xlsb", [1, 2], is_put_off=False, last_cell=(999, 16_383))
+    with pytest.raises(ExplainerError, match="as far as XFD1000"):
+        read_table(path)
 
 
 def test_an_ods_formula_that_was_never_worked_out(tmp_path):

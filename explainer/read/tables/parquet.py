@@ -1,6 +1,8 @@
 """Parquet, whole or a part at a time."""
 
+import binascii
 import os
+from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -35,6 +37,7 @@ def read_parquet(path: Path) -> Table:
         # As a dictionary, a long text that a million rows share is held once.
         texts = [field.name for field in file.schema_arrow if _is_text(field.type)]
         stored = pyarrow.parquet.ParquetFile(source, read_dictionary=texts).read()
+        stored = _with_seconds(stored, _saved_in_seconds(file))
         columns = [
             dictionary_cells(stored[name], categorical=False)
             if name in texts
@@ -48,9 +51,10 @@ def parquet_parts(path: Path) -> Iterator[tuple[Table, float]]:
     """The rows in order, each part with the share of them that is done after it."""
     with _opened(path) as source:
         file = _with_types_known(source, buffer_size=BUFFER_BYTES, pre_buffer=False)
-        names, first = _names(file, path), 0
+        names, first, in_seconds = _names(file, path), 0, _saved_in_seconds(file)
         for batch in file.iter_batches(max(PART_CELLS // len(names), 1_000), use_threads=False):
-            columns = tuple(_cells(pa.chunked_array([batch[name]])) for name in names)
+            stored = _with_seconds(pa.Table.from_batches([batch]), in_seconds)
+            columns = tuple(_cells(stored[name]) for name in names)
             table = Table(names, columns, path.name, place=partial(_row_number, first))
             first += len(batch)
             yield table, first / file.metadata.num_rows
@@ -77,7 +81,7 @@ def _opened(path: Path) -> Iterator[Any]:
     try:
         with pa.OSFile(os.fsencode(path)) as source:
             yield source
-    except (pa.ArrowException, OSError, OverflowError, UnicodeError) as error:
+    except (pa.ArrowException, OSError, OverflowError, UnicodeError, binascii.Error) as error:
         if isinstance(error, MemoryError):
             raise
         raise ExplainerError(
@@ -95,6 +99,21 @@ def _with_types_known(source: Any, **options: Any) -> Any:
 
     pa.array(pd.PeriodIndex([], freq="M").array)
     return pyarrow.parquet.ParquetFile(source, **options)
+
+
+def _saved_in_seconds(file: Any) -> list[str]:
+    """Parquet has no such timestamps, so only Arrow's note in the file tells of them."""
+    note = (file.metadata.metadata or {}).get(b"ARROW:schema")
+    saved = pa.ipc.read_schema(pa.py_buffer(b64decode(note))) if note else ()
+    return [f.name for f in saved if pa.types.is_timestamp(f.type) and f.type.unit == "s"]
+
+
+def _with_seconds(stored: Any, names: list[str]) -> Any:
+    for at, field in enumerate(stored.schema):
+        if field.name in names and pa.types.is_timestamp(field.type):
+            seconds = stored[at].cast(pa.timestamp("s", field.type.tz))
+            stored = stored.set_column(at, field.name, seconds)
+    return stored
 
 
 def _names(file: Any, path: Path) -> tuple[str, ...]:

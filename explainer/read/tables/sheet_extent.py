@@ -20,7 +20,7 @@ class Extent:
         self.filled = 0
         self.lowest = self.rightmost = (0, 0)  # a row and a column, each from 1
         self.merges: list[Merge] = []  # only in OpenDocument, whose reader does not give them
-        self.empty_formulas: list[tuple[int, int]] = []  # likewise: a row from 1, a column from 0
+        self.empty_formulas: list[tuple[int, int]] = []  # a row from 1, a column from 0
 
     def reach(self, row: int, column: int) -> None:
         if row > self.lowest[0]:

@@ -18,6 +18,7 @@ from explainer.limits import MAX_WORKBOOK_BYTES
 from explainer.read.tables.header import too_large_error
 from explainer.read.tables.sheet_extent import Extent, column_number, open_document_extents
 from explainer.read.tables.xls_scan import empty_formulas
+from explainer.read.tables.xlsb_scan import scan_cells, sheet_link
 
 BLOCK_BYTES = 2**22
 _FORMULA = re.compile(
@@ -57,17 +58,33 @@ def scan_sheet(path: Path, name: str, position: int) -> list[Place]:
     if not is_zipfile(path):
         return _scan_xls(path, position)
     with _archive(path) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
+        if "xl/workbook.xml" in archive.namelist():
+            extent = _scan_xlsx(archive, name)
+        elif "xl/workbook.bin" in archive.namelist():
+            extent = _scan_xlsb(archive, name)
+        else:
             return []
-        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
-        part = _sheet_part(archive, book, name)
-        extent, formulas = Extent(), []
-        for block in _blocks(archive, part):
-            extent.add_excel_rows(block)
-            if _HAS_FORMULA.search(block):
-                formulas += _FORMULA.findall(block)
     extent.check(f'sheet "{name}" of {path.name}')
-    return _without_values(formulas, book)
+    return [Place(*each) for each in extent.empty_formulas]
+
+
+def _scan_xlsx(archive: ZipFile, name: str) -> Extent:
+    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    sheet = {each.get("name"): each for each in book.iterfind(".//{*}sheet")}[name]
+    link = {key.rpartition("}")[2]: value for key, value in sheet.items()}["id"]
+    extent, formulas = Extent(), []
+    for block in _blocks(archive, _linked_part(archive, "workbook.xml", link)):
+        extent.add_excel_rows(block)
+        if _HAS_FORMULA.search(block):
+            formulas += _FORMULA.findall(block)
+    extent.empty_formulas += _without_values(formulas, book)
+    return extent
+
+
+def _scan_xlsb(archive: ZipFile, name: str) -> Extent:
+    book = archive.read("xl/workbook.bin")
+    part = _linked_part(archive, "workbook.bin", sheet_link(book, name))
+    return scan_cells(book, archive.read(part))
 
 
 def _scan_xls(path: Path, position: int) -> list[Place]:
@@ -80,11 +97,11 @@ def _scan_xls(path: Path, position: int) -> list[Place]:
 
 @contextmanager
 def _archive(path: Path) -> Iterator[ZipFile]:
-    damage = BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ElementTree.ParseError
+    unpacking = BadZipFile, zlib.error, EOFError, RuntimeError
     try:
         with ZipFile(path) as archive:
             yield archive
-    except damage:
+    except (*unpacking, LookupError, struct.error, ElementTree.ParseError):
         raise unopened_error(path, "it is damaged") from None
 
 
@@ -95,11 +112,9 @@ def unopened_error(path: Path, reason: object) -> ExplainerError:
     )
 
 
-def _sheet_part(archive: ZipFile, book: ElementTree.Element, name: str) -> str:
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    targets = {link.get("Id"): link.get("Target", "") for link in links}
-    sheet = {each.get("name"): each for each in book.iterfind(".//{*}sheet")}[name]
-    link = {key.rpartition("}")[2]: value for key, value in sheet.items()}["id"]
+def _linked_part(archive: ZipFile, book: str, link: str) -> str:
+    links = ElementTree.fromstring(archive.read(f"xl/_rels/{book}.rels"))
+    targets = {each.get("Id"): each.get("Target", "") for each in links}
     target = targets[link].removeprefix("xl/")
     return str(PurePosixPath("/xl", target)).removeprefix("/")
 
