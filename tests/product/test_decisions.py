@@ -55,6 +55,17 @@ def test_the_threshold_sets_every_verdict(kind):
     assert "reaches 20%" in words(report) and "reaches 20%" in report.text()
 
 
+@each_kind
+def test_a_threshold_saved_beside_the_model_is_used_and_said(kind):
+    model = fitted(kind)
+    report = explained(saved({"model": model, "threshold": 0.3}, "m.pkl"))
+    stays = model.predict_proba(pair(TEST)[0])[:, 1] >= 0.3
+    assert stays.sum() > (model.predict(pair(TEST)[0]) != "churn").sum()
+    report.predict(TEST, "scored.csv")
+    assert (pd.read_csv("scored.csv").prediction != "churn").tolist() == stays.tolist()
+    assert report.to_dict()["threshold"] == 0.3 and "reaches 30%" in words(report)
+
+
 def test_the_sql_follows_the_threshold_with_no_rows_given():
     model, database = fitted("tree"), sqlite3.connect(":memory:")
     sql = run("rules", saved(model, "m.pkl"), "--threshold", 0.2, "--format", "sql").stdout
