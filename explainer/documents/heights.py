@@ -5,6 +5,7 @@ Only the spacing is chosen by these, so a wrong one leaves a gap or costs a seco
 
 from dataclasses import dataclass
 from functools import cache
+from operator import add
 
 from explainer.pictures.column_widths import column_widths
 from explainer.pictures.line_chart import HEIGHT as PLOT_HEIGHT
@@ -23,7 +24,7 @@ from explainer.words.blocks import (
     TextTable,
 )
 
-GUTTER, PADDING = 14.0, 20.0
+GUTTER, PADDING, TOTAL_PADDING = 14.0, 20.0, 8.0
 LONG_HEADLINE = 100  # letters, as in blocks.html
 # Each style's size of type, height of a line, and margins.
 STYLES = {
@@ -111,8 +112,9 @@ class Heights:
         padding = padding or 2.1 + 4 * self.scale
         is_dense = table.kind == "groups" or room < PAGE_WIDTH
         rows = (zip(row.cells, rooms, strict=True) for row in table.rows)
-        heights = [padding + max(_cell(*pair, is_dense) for pair in row) for row in rows]
-        return [self._top(table, room) + head, *heights]
+        heights = [max(_cell(*pair, is_dense) for pair in row) for row in rows]
+        paddings = (TOTAL_PADDING if row.is_total else padding for row in table.rows)
+        return [self._top(table, room) + head, *map(add, heights, paddings)]
 
 
 @cache

@@ -4,7 +4,7 @@ Setting the pages is most of a PDF's time, so the spacing is chosen from estimat
 report that comes out with one of those faults is set again. Heights are in points.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -44,9 +44,17 @@ def _page_height(pages: Pages) -> float:
     return PAGE_HEIGHTS[pages.wording.config.paper]
 
 
+def _divided(pages: Pages, with_contrasts: bool) -> tuple[Sequence[Section], Sequence[Section]]:
+    """The sections of the first page, and the others."""
+    sections = pages.sections(with_contrasts)
+    count = 1 + sum(section.joins_first_page for section in sections)
+    return sections[:count], sections[count:]
+
+
 def _first_page_scale(pages: Pages, with_contrasts: bool) -> float:
     """The spacing that would just fill it."""
-    blocks = [block for section in pages.sections(with_contrasts)[:1] for block in section.blocks]
+    first_page, _ = _divided(pages, with_contrasts)
+    blocks = [block for section in first_page for block in section.blocks]
     masthead = MASTHEAD + (30 if pages.wording.config.logo else 0)
     room = _page_height(pages) - masthead - SLACK
     usual = sum(map(Heights(1.0).of, blocks))
@@ -74,7 +82,7 @@ def _faults(room: Room, fills: list[float]) -> float:
 def _overflows(pages: Pages, room: Room) -> int:
     """How many sections would be longer than a page."""
     heights = Heights(room.scale)
-    sections = pages.sections(room.with_contrasts)[1:]
+    _, sections = _divided(pages, room.with_contrasts)
     wholes = (sum(high for high, _ in _pieces(each, heights, SLACK)) for each in sections)
     return sum(whole > _page_height(pages) for whole in wholes)
 
@@ -82,7 +90,7 @@ def _overflows(pages: Pages, room: Room) -> int:
 def _flow(pages: Pages, room: Room) -> tuple[Room, list[float]]:
     """How full each page after the first would be. A map is drawn lower if that saves a gap."""
     page, used = _page_height(pages), [0.0]
-    sections = pages.sections(room.with_contrasts)[1:]
+    _, sections = _divided(pages, room.with_contrasts)
     first_of_annex = next((each for each in sections if each.in_annex), None)
     runs = (_runs(each, room, page, each is first_of_annex) for each in sections)
     for high, is_map in chain.from_iterable(runs):
@@ -110,6 +118,8 @@ def _runs(section: Section, room: Room, page: float, opens_annex: bool) -> list[
 def _pieces(section: Section, heights: Heights, above: float) -> Iterator[tuple[float, bool]]:
     """The height of each run of blocks that can't be broken, and whether the map is to be added."""
     above += 13 + 12 * heights.scale
+    if section.name == "appendix":  # blocks.css always sets it closely
+        heights = Heights(0.0)
     for place, block in enumerate(section.blocks):
         if isinstance(block, Heading) or (isinstance(block, Paragraph) and place == 1):
             above += heights.of(block)

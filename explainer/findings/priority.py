@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import sqrt
 
 from explainer.config import Costs
+from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.performance import Detection
-from explainer.findings.segments import Segment
+from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.summary import Findings
-from explainer.model.tallies import Outcomes
+from explainer.model.tallies import Z_95, Outcomes
 
 STRIKING, RAISED = 1.5, 1.2  # times the overall rate
 ENOUGH_OF_THE_OUTCOME = 0.4
 FEWEST_TO_RULE_OUT = 10
 BY_LUCK = 0.05
-NEARLY_ALL = 0.85
+NEARLY_ALL = 0.8
 KEPT_IN_TEST = 0.75  # of a segment's lead over all cases
 
 
@@ -49,26 +51,56 @@ def priority(findings: Findings, costs: Costs | None) -> Priority | None:
     records = [findings.counted(segment.group) for segment in segments]
     rates = [record.level(focus) if record else 0.0 for record in records]
     count = sum(_pays(rate, costs) for rate in rates) if costs else 0
-    if not 0 < count < len(segments):
-        count = _standing_out(records, counted, focus)
-    first, tested = segments[:count], None
-    if everyone.new and findings.on_new and findings.on_new.is_conclusive:
-        usual = everyone.new.level(focus)
-        first = tuple(each for each in first if not _fell_back(each, usual, focus)) or first
-        tested = _detection([segment.group.new for segment in first], everyone.new, focus)
+    is_by_cost = 0 < count < len(segments)
+    first = segments[: count if is_by_cost else _standing_out(records, counted, focus)]
+    test = everyone.new if findings.on_new and findings.on_new.is_conclusive else None
+    if test:
+        first = tuple(s for s in first if not _fell_back(s, test.level(focus), focus)) or first
+    if not is_by_cost:
+        first = _with_a_name(first, findings, counted, focus)
     shown = _detection([findings.counted(segment.group) for segment in first], counted, focus)
+    tested = _detection([segment.group.new for segment in first], test, focus) if test else None
     return Priority(first, shown, tested)
 
 
+def _with_a_name(
+    first: tuple[Segment, ...], findings: Findings, overall: Outcomes, focus: int
+) -> tuple[Segment, ...]:
+    """Fewer of them, if those can be named in a sentence and still hold enough of the outcome."""
+    for end in range(len(first), 0, -1):
+        found = _detection([findings.counted(s.group) for s in first[:end]], overall, focus)
+        is_enough = end == len(first) or found.caught >= ENOUGH_OF_THE_OUTCOME * found.actual
+        if is_enough and naming_conditions(findings.outline.tree, first[:end]):
+            return first[:end]
+    return first
+
+
+def raised(first: Priority, findings: Findings) -> list[Segment]:
+    """The other segments that are well above all cases, in each sample."""
+    everyone, focus = findings.branches[0], findings.focus
+
+    def is_raised(own: Outcomes | None, overall: Outcomes | None) -> bool:
+        level = findings.shown_level(own, focus)
+        return overall is None or (level is not None and level >= RAISED * overall.level(focus))
+
+    return [
+        each
+        for each in findings.segments
+        if each not in first.segments
+        and is_raised(each.group.past, everyone.past)
+        and is_raised(each.group.new, everyone.new)
+    ]
+
+
 def weakened(first: Priority, findings: Findings) -> list[Segment]:
-    """Those of its segments that lost much of their lead in the test."""
-    everyone, focus, found = findings.branches[0], findings.focus, []
+    """Those of its segments that lost much of their lead in the test, and not by luck."""
+    overall, focus, found = findings.branches[0].past, findings.focus, []
     for segment in first.segments:
-        past = findings.shown_level(segment.group.past, focus)
-        new = findings.shown_level(segment.group.new, focus)
-        if everyone.past and past is not None and new is not None:
-            usual = everyone.past.level(focus)
-            if new - usual < KEPT_IN_TEST * (past - usual):
+        past, new = segment.group.past, segment.group.new
+        if overall and past and new and min(past.cases, new.cases) >= SMALL_GROUP:
+            before, after, usual = (each.level(focus) for each in (past, new, overall))
+            luck = Z_95 * sqrt(before * (1 - before) * (1 / past.cases + 1 / new.cases))
+            if after - usual < KEPT_IN_TEST * (before - usual) and before - after > luck:
                 found.append(segment)
     return found
 

@@ -1,6 +1,6 @@
 """Segments: a few sets of groups that cover every case between them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial, reduce
 from math import inf
@@ -21,6 +21,7 @@ LUCK_COST = 8  # times one row's variance: about what a tree's best cut gains by
 BELOW_AVERAGE = 0.6  # how much detail among the low groups counts, against that among the high
 KEPT_IN_SEARCH = 8
 SMALLEST_SHARE = 0.01
+MOST_CONDITIONS_IN_A_NAME = 3
 
 Leaves = tuple[int, ...]
 Partition = tuple[Leaves, ...]
@@ -161,6 +162,12 @@ def description(tree: Tree, leaves: Leaves) -> tuple[Condition, ...] | None:
     if tree.schema.columns[column].kind is not Kind.CATEGORY and len(merged.edges) > 2:
         return None  # ranges with a gap between them are no easier to read than an exception
     return tuple(merged if c.column == column else c for c in tree.path(min(wholes)))
+
+
+def naming_conditions(tree: Tree, segments: Sequence[Segment]) -> tuple[Condition, ...]:
+    """The few that hold just these segments, or none."""
+    found = description(tree, tuple(leaf for segment in segments for leaf in segment.leaves))
+    return found if found and len(found) <= MOST_CONDITIONS_IN_A_NAME else ()
 
 
 def common_branch(tree: Tree, leaves: Leaves) -> int:

@@ -1,20 +1,19 @@
-"""The cases for a headline to name: a few conditions that hold much of the outcome, and held."""
+"""The cases for page one to name: whole segments, which a few conditions describe."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from math import isnan, sqrt
+from operator import or_
 
 from explainer.findings.groups import SMALL_GROUP
-from explainer.findings.segments import Leaves, Segment, common_branch, description
+from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.summary import Findings
 from explainer.model.conditions import Condition
 from explainer.model.tallies import Z_95, Outcomes
 
-MOST_CONDITIONS = 2
-LEADING_SHARE = 0.2  # of the outcome: cases with less of it are only an extreme
-LEADING_SIZE = 0.1  # of the cases, for a number
+LEADING_SIZE = 0.1  # of the cases: fewer are only an extreme
 KEPT_IN_TEST = 0.6  # of the gap
-SEGMENT_BONUS, ALL_BONUS, NEARLY_AS_GOOD = 1.6, 2.0, 0.45
 
 
 @dataclass(frozen=True)
@@ -44,85 +43,87 @@ class Gap:
 
 @dataclass(frozen=True)
 class Spotlight:
-    conditions: tuple[Condition, ...]
-    letters: tuple[str, ...]  # the segments that lie wholly among these cases
-    has_others: bool  # part of another segment does too
+    segments: tuple[Segment, ...]
+    conditions: tuple[Condition, ...]  # that hold just these cases; none, if it takes too many
+    subject: int | None  # the class whose rate is quoted
     shown: Gap
     tested: Gap | None
 
+    @property
+    def held(self) -> bool:
+        if self.tested is None:
+            return True
+        return self.tested.clearness >= Z_95 and self.tested.size >= KEPT_IN_TEST * self.shown.size
 
-def spotlights(findings: Findings, high: Sequence[Segment]) -> list[Spotlight]:
-    """The best first. Whole segments count for more, since page one's table has them."""
-    every_high = tuple(segment.letter for segment in high)
-    found = [
-        spotlight
-        for conditions, leaves in _candidates(findings, high)
-        if 0 < len(conditions) <= MOST_CONDITIONS
-        and (spotlight := _spotlight(findings, conditions, leaves))
-        # Beside the table, two conditions that cut through a segment look like a miscount.
-        and (len(conditions) == 1 or not spotlight.has_others)
-        and (spotlight.letters == every_high or _is_large(spotlight.shown, findings.focus))
-    ]
-
-    def worth(each: Spotlight) -> float:
-        bonus = ALL_BONUS if each.letters == every_high else SEGMENT_BONUS
-        return each.shown.clearness * (1.0 if each.has_others else bonus)
-
-    best = max(map(worth, found), default=0.0)
-    return sorted((each for each in found if worth(each) >= NEARLY_AS_GOOD * best), key=worth)[::-1]
+    @property
+    def is_large(self) -> bool:
+        everyone = self.shown.all_cases
+        fewest = min(SMALL_GROUP, 2 * LEADING_SIZE * everyone)
+        return self.shown.cases >= max(fewest, LEADING_SIZE * everyone)
 
 
-def _candidates(
-    findings: Findings, high: Sequence[Segment]
-) -> Iterator[tuple[tuple[Condition, ...], Leaves]]:
-    """Each holds the first of the high segments, so that page one tells one story."""
-    tree = findings.outline.tree
-    for end in range(1, len(high) + 1):
-        leaves = tuple(leaf for segment in high[:end] for leaf in segment.leaves)
-        yield description(tree, leaves) or (), leaves
-    for node in tree.lineage(common_branch(tree, high[0].leaves)) if high else ():
-        yield tree.path(node), tree.leaves_under(node)
-
-
-def _spotlight(
-    findings: Findings, conditions: tuple[Condition, ...], leaves: Leaves
+def spotlight(
+    findings: Findings, segments: Sequence[Segment], subject: int | None
 ) -> Spotlight | None:
-    everyone, groups = findings.branches[0], [findings.branches[leaf] for leaf in leaves]
-    shown = _gap(findings, list(map(findings.counted, groups)), findings.counted(everyone))
+    """None unless they stand above the rest, with enough rows on each side to say so."""
+    everyone, groups = findings.branches[0], [segment.group for segment in segments]
+    counted = [findings.counted(group) for group in groups]
+    shown = _gap(findings, counted, findings.counted(everyone), subject)
     if shown is None or shown.size <= 0:
         return None
     tested = None
     if findings.past and findings.on_new and findings.on_new.is_conclusive:
-        tested = _gap(findings, [group.new for group in groups], everyone.new)
-        if tested is None or tested.clearness < Z_95 or tested.size < KEPT_IN_TEST * shown.size:
+        tested = _gap(findings, [group.new for group in groups], everyone.new, subject)
+        if tested is None:
             return None
-    whole = [each for each in findings.segments if set(each.leaves) <= set(leaves)]
-    has_others = sum(len(each.leaves) for each in whole) < len(leaves)
-    return Spotlight(conditions, tuple(each.letter for each in whole), has_others, shown, tested)
+    conditions = naming_conditions(findings.outline.tree, segments)
+    return Spotlight(tuple(segments), conditions, subject, shown, tested)
 
 
-def _is_large(gap: Gap, focus: int | None) -> bool:
-    if gap.cases < min(SMALL_GROUP, LEADING_SHARE * gap.all_cases):
-        return False
-    if focus is None:
-        return gap.cases >= LEADING_SIZE * gap.all_cases
-    hits, others = gap.level * gap.cases, gap.rest * (gap.all_cases - gap.cases)
-    return hits >= LEADING_SHARE * (hits + others)
+def spotlights(findings: Findings) -> list[Spotlight]:
+    """For a number or for many classes: those that are large and held, the clearest first."""
+    made = (spotlight(findings, *candidate) for candidate in _candidates(findings))
+    found = [each for each in made if each and each.conditions and each.is_large and each.held]
+    return sorted(found, key=lambda each: -each.shown.clearness)
+
+
+def _candidates(findings: Findings) -> Iterator[tuple[Sequence[Segment], int | None]]:
+    segments = findings.segments
+    if findings.schema.is_regression:
+        for end in range(1, len(segments)):
+            level = findings.shown_level(findings.counted(segments[end - 1].group), None)
+            if level is not None and level > findings.node_levels[0]:
+                yield segments[:end], None
+        return
+    for segment in segments:
+        verdict = int(segment.group.prediction)
+        if not segment.is_rest and verdict not in findings.rare_classes:
+            yield (segment,), verdict
+
+
+def shared_conditions(segments: Sequence[Segment]) -> list[Condition]:
+    """What is true of every case in them: for each column that all of them ask, the union."""
+    by_column = [{c.column: c for c in segment.group.conditions} for segment in segments]
+    asked_by_all = [column for column in by_column[0] if all(column in each for each in by_column)]
+    return [reduce(or_, (each[column] for each in by_column)) for column in asked_by_all]
 
 
 def _gap(
-    findings: Findings, records: Sequence[Outcomes | None], overall: Outcomes | None
+    findings: Findings,
+    records: Sequence[Outcomes | None],
+    overall: Outcomes | None,
+    subject: int | None,
 ) -> Gap | None:
     """None where either side has too few rows for a page to give its figure."""
-    focus, parts = findings.focus, [record for record in records if record]
+    parts = [record for record in records if record]
     cases = sum(part.cases for part in parts)
     if overall is None or min(cases, overall.cases - cases) < findings.fewest_shown:
         return None
-    total, usual = sum(part.cases * part.level(focus) for part in parts), overall.level(focus)
-    if focus is None:
+    total, usual = sum(part.cases * part.level(subject) for part in parts), overall.level(subject)
+    if subject is None:
         left, spread = overall.cases * usual - total, overall.deviation
     else:  # from the counts, so that none of the rest is exactly 0%
-        left = overall.counts[focus] - sum(part.counts[focus] for part in parts)
+        left = overall.counts[subject] - sum(part.counts[subject] for part in parts)
         spread = sqrt(usual * (1 - usual))
     if isnan(total + left + spread):
         return None

@@ -223,13 +223,13 @@ class Findings:
         shown, leaves = self.outline.tree, lettered[letter]
         is_rest = self.has_many_verdicts and len(set(shown.predictions[list(leaves)].tolist())) > 1
         if not is_rest and (conditions := description(shown, leaves)) is not None:
-            return Segment(letter, leaves, self._together(leaves, conditions))
+            return Segment(letter, leaves, self.together(leaves, conditions))
         node = 0 if self.has_many_verdicts else common_branch(shown, leaves)
         inside = set(range(node, int(shown.ends[node])))
         others = tuple(k for k, part in lettered.items() if k != letter and inside & {*part})
-        return Segment(letter, leaves, self._together(leaves, shown.path(node)), others, is_rest)
+        return Segment(letter, leaves, self.together(leaves, shown.path(node)), others, is_rest)
 
-    def _together(self, leaves: Leaves, conditions: tuple[Condition, ...]) -> Group:
+    def together(self, leaves: Leaves, conditions: tuple[Condition, ...] = ()) -> Group:
         shown = self.outline.tree
         members = np.sort(np.concatenate([self.outline.members[leaf] for leaf in leaves]))
         largest = max(leaves, key=lambda leaf: shown.weights[leaf])

@@ -1,18 +1,21 @@
 """Page one's box on what to do, as far as the counts support it."""
 
 import re
+from functools import cached_property
 
 from explainer.findings.costs import Bills
-from explainer.findings.priority import ENOUGH_OF_THE_OUTCOME, KEPT_IN_TEST, Priority
+from explainer.findings.priority import ENOUGH_OF_THE_OUTCOME, KEPT_IN_TEST, Priority, raised
 from explainer.numerals import significant
 from explainer.words.blocks import Callout, Paragraph
-from explainer.words.numbers import percent
+from explainer.words.numbers import percent, plain
 from explainer.words.part import Part
+from explainer.words.segments import SegmentsPart
+from explainer.words.spotlight import SpotlightPart
 from explainer.words.trust import TrustPart
 from explainer.words.wording import one_line
 
-FAR_CLOSER = 0.6  # of the model's error
-CLEARLY_LOW = 0.6  # of the overall rate
+LONGEST_NAME_IN_A_HEADING = 56
+USUALLY_RIGHT = 0.75
 _PROTECTED = re.compile(
     r"\b(sex|gender|male|female|race|ethnic\w*|colou?r of skin|skin colou?r|black|hispanic|afam"
     r"|african|minority|religio\w*|christian|muslim|jewish|hindu|nationality|disab\w*|pregnant)\b|성별|인종|종교|국적|장애",
@@ -27,7 +30,7 @@ class ActionPart(Part):
         # Under the sender's own decision, only the evidence for it and any reason to wait.
         if own and not self._is_to_wait:
             heading, sentences = self.say("action.own"), [*self._evidence(), self._next_step()]
-        paragraphs = [Paragraph(text) for text in (*sentences, self._fairness()) if text]
+        paragraphs = [Paragraph(text) for text in (*sentences, self._fairness) if text]
         if own:
             paragraphs.insert(0, Paragraph("", opening=own))
         return Callout(heading, tuple(paragraphs))
@@ -40,15 +43,21 @@ class ActionPart(Part):
     def _evidence(self) -> list[str]:
         if not (first := self.priority):
             return [] if self.findings.focus is None else [self.say("action.no_segment_text")]
-        return [self.say("action.evidence", **self.priority_values(first)), self._money(first)]
+        return [self._gain(first), self._money(first)]
 
+    @cached_property
     def _fairness(self) -> str:
         """Only a name hints that a column is such a trait, so the sentence only asks."""
+        findings = self.findings
         if self.has_failed:
             return ""
-        asked = {c.column for each in self.findings.segments for c in each.group.conditions}
-        traits = [c for c in sorted(asked) if _PROTECTED.search(self.wording.column(c))]
-        return self.say("action.fairness", columns=self.wording.columns(traits)) if traits else ""
+        shown = [each.group.conditions for each in findings.segments]
+        shown += [rule.conditions for rule in findings.page_rules]
+        asked = sorted({condition.column for conditions in shown for condition in conditions})
+        traits = [c for c in asked if _PROTECTED.search(self.wording.column(c))]
+        if not traits:
+            return ""
+        return self.say("action.fairness", columns=self.wording.columns(traits), n=len(traits))
 
     def _advice(self) -> tuple[str, list[str]]:
         findings = self.findings
@@ -62,36 +71,77 @@ class ActionPart(Part):
             columns = self.wording.columns(leak.items)
             return self.say("action.check"), [self.say("action.check_text", columns=columns)]
         if first := self.priority:
-            heading = self.say("action.focus", **self.priority_values(first))
-            sentences = [self._yield(first), self._money(first) or self._to_expect(first)]
-            sentences.append(self._passed_over(first) or self._last(first))
-            return heading, [*sentences, self._next_step()]
+            return self._for_a_priority(first)
         if self.verdict == "untested":
             return self.say("action.test"), [self.say("action.test_text")]
-        if self._equation_is_far_closer:
-            return self.say("action.equation"), [self._next_step(self.say("action.equation_text"))]
+        if self.is_unconfirmed:
+            return self.say("action.confirm"), [self.say("action.confirm_text")]
+        if self.equation_is_far_closer:
+            return self.say("action.equation"), [self._equation(), self._next_step()]
         if findings.schema.is_regression:
             plan = self.say("action.plan_text", target=self.wording.target)
-            return self.say("action.plan"), [self._next_step(plan), self._spread()]
+            sentences = [plan, self._spread(), self._next_step(self.say("action.no_lever"))]
+            return self.say("action.plan"), sentences
         if findings.has_many_verdicts and len(findings.segments) > 1:
-            step = self._next_step(self.say("action.sort_text", target=self.wording.target))
-            return self.say("action.sort"), [step]
+            return self.say("action.sort"), [*self._sorting(), self._next_step()]
         sentences = [self.say("action.no_segment_text"), self._own_ranking()]
         return self.say("action.no_segment"), sentences
 
-    @property
-    def _equation_is_far_closer(self) -> bool:
-        findings, contest = self.findings, self.findings.contest
-        if contest is None or not findings.schema.is_regression or findings.is_equation:
-            return False
-        is_clear = contest.tree - contest.other > contest.margin
-        return is_clear and contest.other < FAR_CLOSER * contest.tree
+    def _for_a_priority(self, first: Priority) -> tuple[str, list[str]]:
+        values, name = self.priority_values(first), SpotlightPart(self.findings, self.wording).whom
+        heading = self.say("action.focus", **values)
+        if 0 < len(name) <= LONGEST_NAME_IN_A_HEADING:
+            heading = self.say("action.focus", **values | {"segments": name})
+        asked = {c.column for segment in first.segments for c in segment.group.conditions}
+        # Advice to aim at such cases could be taken as advice to discriminate.
+        if any(_PROTECTED.search(self.wording.column(column)) for column in asked):
+            why = self.say("action.ask_why_text", **values)
+            return self.say("action.ask_why"), [why, self._money(first), self._next_step()]
+        sentences = [self._gain(first), self._money(first)]
+        sentences.append(" ".join(filter(None, [self._leader(first), self._others(first)])))
+        return heading, [*sentences, self._next_step(self.say("action.trial"))]
 
-    def _has_a_leader(self, first: Priority) -> bool:
-        """Of several segments, the highest in the past is the highest in the test too."""
+    def _gain(self, first: Priority) -> str:
+        """Against cases taken at random, in whichever sample flatters them less."""
+        samples = filter(None, (first.shown, first.tested))
+        lift = min(each.rate_flagged * each.cases / each.actual for each in samples)
+        if lift >= 2:
+            gain = self.say("action.times", times=plain(significant(lift, 2)), those=self.those)
+        else:
+            gain = self.say(
+                "action.more", share=percent(significant(lift - 1, 1)), those=self.those
+            )
+        return self.say("action.aim", gain=gain, **self.priority_values(first))
+
+    def _equation(self) -> str:
+        contest = self.findings.contest
+        assert contest
+        own, other = self.scores(contest.tree, contest.other)
+        return self.say("action.equation_text", own=own, other=other)
+
+    def _sorting(self) -> list[str]:
+        """Among many classes: where its verdict can stand, and where it needs a look."""
+        findings, table = self.findings, SegmentsPart(self.findings, self.wording)
+        samples = (False, True) if findings.past and findings.on_new else (False,)
+        sure = [
+            segment.letter
+            for segment in findings.segments
+            if all((table.level_of(segment, test) or 0.0) >= USUALLY_RIGHT for test in samples)
+        ]
+        others = [each.letter for each in findings.segments if each.letter not in sure]
+        sentences = [self.say("action.sort_text", target=self.wording.target)]
+        for key, letters in (("action.sure", sure), ("action.unsure", others)):
+            if letters and sure:
+                sentences.append(self.say(key, segments=self.segment_names(letters)))
+        return sentences if sure else [*sentences, self.say("action.none_sure")]
+
+    def _leader(self, first: Priority) -> str:
+        """Of several segments, the highest in the past, if it is the highest in the test too."""
         records = (segment.group.new for segment in first.segments)
         top, *others = (self.findings.shown_level(r, self.findings.focus) or 0.0 for r in records)
-        return bool(others) and top > max(others)
+        if not others or top <= max(others):
+            return ""
+        return self.say("action.first", letter=first.segments[0].letter)
 
     def _next_step(self, usual: str = "") -> str:
         if self.verdict == "untested":
@@ -101,54 +151,17 @@ class ActionPart(Part):
         overfit = self.caution("overfit")
         return self.say("action.simplify") if overfit and overfit.is_serious else usual
 
-    def _yield(self, first: Priority) -> str:
-        found, text = first.shown, self.say("action.yield", **self.priority_values(first))
-        if found.caught < ENOUGH_OF_THE_OUTCOME * found.actual:
-            return f"{text} {self.say('action.most_are_elsewhere')}"
-        if self._has_a_leader(first):
-            return f"{text} {self.say('action.first', letter=first.segments[0].letter)}"
-        return text
-
-    def _to_expect(self, first: Priority) -> str:
-        """The test's rate, where the past one is the more flattering."""
-        found = first.tested
-        if (
-            found is None
-            or not self.has_two_rates(found)
-            or self.verdict in ("untested", "use_with_care")
-        ):
-            return ""
-        if found.rate_flagged > first.shown.rate_flagged:
-            return ""
-        rate = percent(found.rate_flagged)
-        return self.say("action.expect", rate=rate, **self.priority_values(first))
-
-    def _passed_over(self, first: Priority) -> str:
-        last = first.segments[-1].letter
-        higher = [s.letter for s in self.findings.segments if s.letter < last]
-        left_out = sorted(set(higher) - {segment.letter for segment in first.segments})
-        if not left_out:
-            return ""
-        return self.say("action.passed_over", segments=self.segment_names(left_out))
-
-    def _last(self, first: Priority) -> str:
-        """The lowest segment, where it is clearly low in the past and in the test."""
-        findings, focus, low = self.findings, self.findings.focus, self.findings.segments[-1]
-        record, everyone = findings.counted(low.group), findings.branches[0]
-        if record is None or focus is None or record.cases < findings.fewest_shown:
-            return ""
-        for own, overall in ((low.group.past, everyone.past), (low.group.new, everyone.new)):
-            if own and overall and own.level(focus) > CLEARLY_LOW * overall.level(focus):
-                return ""
-        if low in first.segments or len(first.segments) == len(findings.segments) - 1:
-            return ""
-        return self.say(
-            "action.last",
-            letter=low.letter,
-            size=percent(record.cases / first.shown.cases),
-            share=percent(record.counts[focus] / first.shown.actual),
-            hits=self.hits,
-        )
+    def _others(self, first: Priority) -> str:
+        findings, last = self.findings, first.segments[-1].letter
+        left_out = [s.letter for s in findings.segments if s not in first.segments]
+        if passed_over := [letter for letter in left_out if letter < last]:
+            return self.say("action.passed_over", segments=self.segment_names(passed_over))
+        if letters := [segment.letter for segment in raised(first, findings)]:
+            return self.say("action.next", segments=self.segment_names(letters), n=len(letters))
+        if first.shown.caught < ENOUGH_OF_THE_OUTCOME * first.shown.actual:
+            share = percent(first.shown.missed / first.shown.actual)
+            return self.say("action.most_are_elsewhere", share=share, those=self.those)
+        return ""
 
     def _own_ranking(self) -> str:
         """A model of many trees tells cases apart within a segment too."""
@@ -182,6 +195,7 @@ class ActionPart(Part):
             ]
             if len(known) < 2 or known[0] <= 0 or known[1] < KEPT_IN_TEST * known[0]:
                 return ""
-            gaps.append(self.wording.amount(significant(known[0], 2)))
+            own, usual = (self.wording.rounded(level or 0.0) for level in levels[0])
+            gaps.append(self.wording.amount(abs(own - usual)))
         first, last = (segment.letter for segment in ends)
         return self.say("action.spread", first=first, last=last, under=gaps[0], over=gaps[1])

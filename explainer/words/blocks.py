@@ -60,6 +60,7 @@ class TableColumn:
 class TableRow:
     cells: tuple[Cell, ...]  # the first names the row
     is_minor: bool = False  # a part of the row above it
+    is_total: bool = False  # several of the rows above it, taken together
 
 
 @dataclass(frozen=True)
@@ -199,6 +200,7 @@ class Section:
     name: str
     blocks: tuple[Block, ...]
     in_annex: bool = False  # workings, which a reader in a hurry can skip
+    joins_first_page: bool = False
 
 
 def flattened(blocks: Iterable[Block]) -> Iterator[Block]:

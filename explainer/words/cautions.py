@@ -47,7 +47,8 @@ class CautionsPart(Part):
                 outcomes = list(dict.fromkeys(wording.outcome(c) for c in caution.items))
                 return self.say(key, outcomes=wording.listed(outcomes, "or", 5))
             case "seldom_finds":
-                return " ".join(map(self._seldom_found, caution.items[:MOST_GROUPS_NAMED]))
+                found = list(map(self._seldom_found, caution.items[:MOST_GROUPS_NAMED]))
+                return self.say(key, counts=wording.listed(found))
             case "fails_on_new_cases":
                 return self._failing(caution.items)
             case "small_groups":
@@ -80,7 +81,7 @@ class CautionsPart(Part):
     def _seldom_found(self, position: int) -> str:
         assert self.findings.on_new
         found, outcome = self.findings.on_new.detection(position), self.wording.outcome(position)
-        return self.say("why_doubt.seldom_finds", outcome=outcome, n=found.caught, all=found.actual)
+        return self.say("why_doubt.found_of", outcome=outcome, n=found.caught, all=found.actual)
 
     def _failing(self, nodes: tuple[int, ...]) -> str:
         moves = []

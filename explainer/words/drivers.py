@@ -10,6 +10,7 @@ from explainer.words.profiles import ProfilesPart
 
 MOST_UNUSED_NAMED = 9
 MOST_DRIVERS_CHARTED = 6
+NEARLY_EQUAL = 0.9
 
 
 class DriversPart(Part):
@@ -29,7 +30,7 @@ class DriversPart(Part):
         first, *others = self.findings.drivers
         if self.has_failed:
             return self.say("drivers.heading_failed", column=self.wording.column(first.column))
-        if others and percent(others[0].share) == percent(first.share):
+        if others and others[0].share >= NEARLY_EQUAL * first.share:
             columns = self.wording.columns([first.column, others[0].column])
             return self.say("drivers.heading_tie", columns=columns)
         is_alone = len(self.findings.never_used) == len(self.findings.schema.columns) - 1

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from functools import cached_property
 from math import floor
 
-from explainer.findings.priority import Priority
-from explainer.findings.spotlight import Spotlight, spotlights
+from explainer.findings.spotlight import Spotlight
 from explainer.words.numbers import percent, plain
 from explainer.words.part import Part
+from explainer.words.spotlight import SpotlightPart
 from explainer.words.who import who
 from explainer.words.wording import one_line
 
-MOST_CLASSES_NAMED = 3
-LONGEST_NAMING, LONGEST_WITH_A_FLAG = 88, 56  # letters, in a headline
+MOST_CLASSES_NAMED = 4
+MOST_COLUMNS_NAMED = 4
 MOST_TIMES = 10
+LONGEST_SUBJECT = 45  # letters: after a longer one, the verb is hard to find
 REPEATED = 0.8  # of a gap, in the test
 MAIN_SHARE = 0.5
 
@@ -57,10 +58,13 @@ class HeadlinePart(Part):
             return self.say("headline.unproven", subject=self._subject)
         if leak := self.caution("leak"):
             return self.say("headline.leak", columns=self.wording.columns(leak.items, 2))
-        return self._finding() or self._leaning()
+        finding = self._finding()
+        if finding and self.is_unconfirmed:
+            return self.say("headline.unconfirmed", finding=finding)
+        return finding or self._leaning()
 
     def _finding(self) -> str:
-        if found := self._spotlight:
+        if found := self._spotlight.found:
             return self._about(found)
         if self.priority:
             return self.say("headline.concentrated", **self.priority_values(self.priority))
@@ -96,47 +100,31 @@ class HeadlinePart(Part):
         return [c for c in ranked if shares[c] >= shares[ranked[0]] / 3]
 
     @cached_property
-    def _spotlight(self) -> Spotlight | None:
-        """The best of those that read at a glance."""
-        findings = self.findings
-        if self.priority:
-            high = self.priority.segments
-        elif findings.schema.is_regression and not self.has_failed:
-            high = tuple(each for each in findings.segments if self.tone(each) == "accent")
-        else:
-            return None
-        return next(filter(self._reads_at_a_glance, spotlights(findings, high)), None)
-
-    def _reads_at_a_glance(self, found: Spotlight) -> bool:
-        if not all(map(self.phrasing.is_simple, found.conditions)):
-            return False
-        text = self._who(found)
-        # "And" and "or" in one run of text can be read two ways.
-        is_mixed = len(found.conditions) > 1 and re.search(r" or (?!more|less)", text)
-        is_laboured = "“" in text and len(text) > LONGEST_WITH_A_FLAG
-        return len(text) <= LONGEST_NAMING and not (is_mixed or is_laboured)
-
-    def _who(self, found: Spotlight) -> str:
-        return who(self.phrasing, found.conditions)
-
-    @property
-    def _form(self) -> str:
-        return "_happened" if self.wording.config.happened and self.findings.schema.classes else ""
+    def _spotlight(self) -> SpotlightPart:
+        return SpotlightPart(self.findings, self.wording)
 
     def _about(self, found: Spotlight) -> str:
-        """Its own figures where the test repeats them, and else a multiple that both bear out."""
-        shown, tested = found.shown, found.tested or found.shown
-        values = {"who": self._who(found), "name": self.measure}
-        if self.findings.schema.is_regression:
-            level, rest = map(self.wording.round_amount, (shown.level, shown.rest))
-            return self.say("headline.top", rate=level, rest=rest, **values)
-        times = min(floor(min(shown.ratio, tested.ratio)), MOST_TIMES)
-        if times >= 2 and tested.size < REPEATED * shown.size:
-            size = "twice" if times == 2 else "times"
-            often = self.say(f"headline.{size}{self._form}", times=plain(times))
-            return self.say(f"headline.where{self._form}", often=often, **values)
-        rate, rest = percent(shown.level), percent(shown.rest)
-        return self.say(f"headline.top{self._form}", rate=rate, rest=rest, **values)
+        """Its own figures where the test repeats them, and else only what both bear out."""
+        shown, tested, name = found.shown, found.tested or found.shown, self._spotlight.whom
+        rate, rest = map(self.wording.level, (shown.level, shown.rest))
+        if found.subject is None:
+            target = self.wording.target
+            return self.say("headline.top_number", target=target, who=name, rate=rate, rest=rest)
+        if not self.priority:
+            outcome = self.wording.outcome(found.subject)
+            return self.say("headline.top_class", outcome=outcome, who=name, rate=rate, rest=rest)
+        form = "_happened" if self.wording.config.happened else ""
+        values = {"who": name or self._spotlight.kinds, "name": self.measure}
+        if tested.size < REPEATED * shown.size:
+            times = min(floor(min(shown.ratio, tested.ratio)), MOST_TIMES)
+            size = "more" if times < 2 else "twice" if times == 2 else "times"
+            often = self.say(f"headline.{size}{form}", times=plain(times))
+            return self.say(f"headline.where{form}", often=often, **values)
+        if not name:
+            return self.say("headline.kinds", **self.priority_values(self.priority), **values)
+        if form and len(name) > LONGEST_SUBJECT:
+            form = "_among"
+        return self.say(f"headline.top{form}", rate=rate, rest=rest, **values)
 
     def _range(self) -> str:
         findings, segments = self.findings, self.findings.segments
@@ -152,66 +140,51 @@ class HeadlinePart(Part):
         return self.say(
             "headline.range",
             measure=self.measure,
-            low=self.wording.round_amount(low),
-            high=self.wording.round_amount(high),
+            low=self.wording.amount(low),
+            high=self.wording.amount(high),
             columns=self.main_columns,
         )
 
     @property
     def lead(self) -> str:
-        sentences = [self._base_rate()]
-        if found := self._spotlight:
-            sentences += self._spotlight_levels(found)
-        elif first := self.priority:
-            sentences += self._priority_rates(first)
-        elif self.findings.schema.is_regression and not self.has_failed:
-            sentences += self._extremes()
-        return " ".join(filter(None, sentences))
+        if self.has_failed:
+            return " ".join(self._what_was_tried())
+        return " ".join(filter(None, [self._base_rate(), self._their_part() or self._highest()]))
 
-    def _spotlight_levels(self, found: Spotlight) -> Iterator[str]:
-        level, count = self.wording.level, self.wording.count(found.shown.cases)
-        # The headline has named them, unless it is the sender's own.
-        is_named = not (self.wording.config.headline or self.caution("leak"))
-        whom = self.say("opening.those", count=count) if is_named else self._who(found)
-        if not found.has_others:
-            segments = self.segment_names(list(found.letters))
-            whom = self.say("opening.lettered", who=whom, segments=segments)
-        yield self.say(
-            "opening.among", who=whom, rate=level(found.shown.level), rest=level(found.shown.rest)
-        )
-        if tested := found.tested:
-            count = self.wording.count(tested.all_cases)
-            rate, rest = level(tested.level), level(tested.rest)
-            yield self.say("opening.priority_tested", count=count, rate=rate, rest=rest)
+    def _what_was_tried(self) -> Iterator[str]:
+        findings, wording = self.findings, self.wording
+        columns = [*findings.ranked_columns, *findings.never_used] or findings.used_columns
+        named = wording.columns(columns, MOST_COLUMNS_NAMED)
+        yield self.say("opening.aim", subject=self._subject, columns=named)
+        if findings.overall and findings.on_new and findings.past_is_training:
+            count, tested = wording.count(findings.overall.cases), findings.on_new.cases
+            yield self.say("opening.tried", count=count, n=tested)
 
-    def _priority_rates(self, first: Priority) -> Iterator[str]:
-        names = self.segment_names([each.letter for each in first.segments])
-        rate, rest = percent(first.shown.rate_flagged), percent(first.shown.rate_of_rest)
-        yield self.say("opening.priority", segments=names, rate=rate, rest=rest)
-        if (tested := first.tested) and tested != first.shown and self.has_two_rates(tested):
-            rate, rest = percent(tested.rate_flagged), percent(tested.rate_of_rest)
-            count = self.wording.count(tested.cases)
-            yield self.say("opening.priority_tested", count=count, rate=rate, rest=rest)
+    def _their_part(self) -> str:
+        """Of the cases to put first."""
+        if not self.priority:
+            return ""
+        values, whom = self.priority_values(self.priority), self._spotlight.whom
+        # Else the headline has named them.
+        if whom and (self.wording.config.headline or self.caution("leak")):
+            named = self.say("opening.lettered", who=whom, segments=values["segments"])
+            values |= {"segments": named, "n": 2}
+        return self.say("action.evidence", **values)
 
-    def _extremes(self) -> Iterator[str]:
+    def _highest(self) -> str:
+        """Of a number: who the highest are or, where the headline has said so, the range."""
         findings, amount = self.findings, self.wording.amount
+        if not findings.schema.is_regression:
+            return ""
         top, bottom = findings.segments[0], findings.segments[-1]
         high, low = (findings.shown_level(findings.counted(s.group), None) for s in (top, bottom))
         if high is None or low is None or high <= low:
-            return
-        yield self.say(
-            "opening.extremes",
-            first=top.letter,
-            last=bottom.letter,
-            high=amount(high),
-            low=amount(low),
-        )
-        high, low = (findings.shown_level(each.group.new, None) for each in (top, bottom))
-        if findings.past and findings.on_new and high is not None and low is not None:
-            count = self.wording.count(findings.on_new.of_tree.cases)
-            yield self.say(
-                "opening.priority_tested", count=count, rate=amount(high), rest=amount(low)
-            )
+            return ""
+        name = "" if top.apart_from else who(self.phrasing, top.group.conditions)
+        if name and (self.wording.config.headline or not self._spotlight.found):
+            return self.say("opening.highest", who=name, letter=top.letter)
+        ends = {"first": top.letter, "last": bottom.letter}
+        return self.say("opening.extremes", high=amount(high), low=amount(low), **ends)
 
     def _base_rate(self) -> str:
         findings, wording, focus = self.findings, self.wording, self.findings.focus

@@ -1,7 +1,5 @@
 """The answer: a first page that works alone."""
 
-from dataclasses import replace
-
 from explainer.words.action import ActionPart
 from explainer.words.blocks import Block, Callout, Heading, Paragraph, SideBySide, notes
 from explainer.words.cautions import CautionsPart
@@ -25,9 +23,8 @@ class OpeningPart(Part):
         blocks: list[Block] = [Heading(top.headline, 1, top.title)]
         if lead := self._what_it_is() if self.findings.is_placeholder else top.lead:
             blocks.append(Paragraph(lead, "lead"))
-        if self.has_failed:  # bad news goes first
+        if self.has_failed:  # its segments would be read as findings
             blocks += self._boxes()
-            blocks += self._segments(self.say("opening.for_the_record"))
         elif self.caution("leak") or self.caution("broken_feed"):
             blocks += [*self._boxes(), *self._segments()]
         else:
@@ -40,12 +37,12 @@ class OpeningPart(Part):
         kind = CautionsPart(self.findings, self.wording).model_kind
         return self.say("opening.file_alone", kind=kind, n=len(self.findings.schema.columns))
 
-    def _segments(self, title: str = "") -> list[Block]:
+    def _segments(self) -> list[Block]:
         if len(self.findings.outline.tree) == 1:
             return []
         segments = SegmentsPart(self.findings, self.wording)
         imitation = self.say("opening.stand_in") if self.caution("stand_in") else ""
-        return [replace(segments.table(), title=title), *notes(*segments.notes(), imitation)]
+        return [segments.table(), *notes(*segments.notes(), imitation)]
 
     def _what_matters(self) -> list[Block]:
         if not self.findings.ranked_columns:
@@ -64,7 +61,9 @@ class OpeningPart(Part):
     def _boxes(self) -> list[Block]:
         both = self.findings, self.wording
         action, reliance = ActionPart(*both).callout(), ReliancePart(*both)
-        rival = ChallengersPart(*both).better_one() or SecondOpinionPart(*both).better_rival()
+        rival = ChallengersPart(*both).better_one()
+        if not (rival or self.equation_is_far_closer):  # else the advice says it
+            rival = SecondOpinionPart(*both).better_rival()
         paragraphs = reliance.paragraphs()
         paragraphs += [Paragraph(text) for text in (LinesPart(*both).in_force, rival) if text]
         warnings = list(map(CautionsPart(*both).paragraph, self.first_page_cautions))

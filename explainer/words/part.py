@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from string import ascii_uppercase
 
-from explainer.findings.cautions import Caution, Verdict, cautions, verdict
+from explainer.findings.cautions import Caution, Verdict, cautions, skill, verdict
 from explainer.findings.groups import Group
 from explainer.findings.performance import Detection, Performance
 from explainer.findings.priority import Priority, priority
@@ -17,6 +18,7 @@ from explainer.words.sentences import record_sentence
 from explainer.words.wording import Wording
 
 NOTHING = "–"
+FAR_CLOSER = 0.6  # of the model's error
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,23 @@ class Part:
         """It is no better than a guess, or its test is too small to show that it is."""
         return self.caution("no_better_than_guessing") is not None
 
+    @property
+    def is_unconfirmed(self) -> bool:
+        """It beat a guess in the test, but on too few cases to rule out luck."""
+        test = self.findings.on_new
+        if test is None or self.priority or not self.caution("weak"):
+            return False
+        return self.verdict == "use_with_care" and skill(test, self.findings.focus) == "unproven"
+
+    @property
+    def equation_is_far_closer(self) -> bool:
+        findings, contest = self.findings, self.findings.contest
+        if contest is None or not findings.schema.is_regression or findings.is_equation:
+            return False
+        is_clear = contest.tree - contest.other > contest.margin
+        is_judged = findings.on_new is not None and not self.has_failed
+        return is_judged and is_clear and contest.other < FAR_CLOSER * contest.tree
+
     @cached_property
     def priority(self) -> Priority | None:
         """The segments to put first, where there is reason to put any."""
@@ -59,9 +78,9 @@ class Part:
         """Beside segments that held, page one gives the counts that "weak" would only sum up."""
         if self.verdict == "ranks_only" and self.priority and self.findings.on_new:
             return []
-        beside_the_point = (
-            ("seldom_finds", "never_predicts", "small_groups") if self.has_failed else ()
-        )
+        beside_the_point: tuple[str, ...] = ()
+        if self.has_failed or self.is_unconfirmed:
+            beside_the_point = "seldom_finds", "never_predicts", "small_groups"
         return [c for c in self.cautions if c.is_serious and c.kind not in beside_the_point]
 
     def tone(self, segment: Segment) -> Tone:
@@ -76,7 +95,12 @@ class Part:
         return "accent" if self.priority and segment in self.priority.segments else "grey"
 
     def segment_names(self, letters: list[str]) -> str:
-        return self.say("segments.named", n=len(letters), letters=self.wording.listed(letters))
+        return self.say("segments.named", n=len(letters), letters=self.lettered(letters))
+
+    def lettered(self, letters: list[str]) -> str:
+        if len(letters) > 2 and "".join(letters) in ascii_uppercase:
+            return self.say("segments.run", first=letters[0], last=letters[-1])
+        return self.wording.listed(letters)
 
     def priority_values(self, first: Priority) -> dict[str, object]:
         """For a sentence on those segments: their names, and their shares of cases and outcome."""
@@ -87,6 +111,7 @@ class Part:
             "size": numbers.percent(found.flagged / found.cases),
             "share": numbers.percent(found.caught / found.actual),
             "hits": self.hits,
+            "those": self.those,
         }
 
     def badge(self, group: Group) -> str:
@@ -135,6 +160,11 @@ class Part:
     def hits(self) -> str:
         """The cases that had the focus outcome."""
         return self.wording.hits(self.findings.focus or 0)
+
+    @property
+    def those(self) -> str:
+        """The same, in a sentence that has already said what a case is."""
+        return self.say("noun.those_happened") if self.wording.config.happened else self.hits
 
     def population(self, performance: Performance) -> str:
         """The words for the cases that a score was measured on."""

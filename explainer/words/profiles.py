@@ -137,7 +137,7 @@ class ProfilesPart(Part):
         shown = [each.high.condition.column for each in self._contrasts]
         are_first = shown == self.findings.ranked_columns[: len(shown)]
         key = "opening.matters" if are_first else "opening.differences"
-        return self.say(key, columns=self.wording.columns(shown))
+        return self.say(key, n=len(shown), number=self.wording.spelled(len(shown)))
 
     def contrasts(self) -> list[BarChart]:
         charts = []
@@ -216,7 +216,7 @@ class ProfilesPart(Part):
         top = max(bands, key=lambda band: band.record.level(subject))
         return self.say(
             "drivers.peak",
-            column=self._name(bands),
+            column=self.wording.column(column),
             band=self._label(top.condition),
             level=self.wording.level(top.record.level(subject)),
         )

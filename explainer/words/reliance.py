@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from explainer.findings.cautions import Caution, Verdict
+from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.performance import Detection
 from explainer.findings.priority import Priority, weakened
 from explainer.words.blocks import Paragraph
@@ -69,11 +70,18 @@ class ReliancePart(Part):
         return ""
 
     @property
+    def _is_only_broadly_right(self) -> bool:
+        return bool(self._slip or self._is_often_wrong or self.equation_is_far_closer)
+
+    @property
     def mood(self) -> Mood:
         if self.has_failed:
             return "bad"
-        is_qualified = self._fails_on_single_cases or self._slip or self._is_often_wrong
-        return "care" if is_qualified else MOODS[self.verdict]
+        return (
+            "care"
+            if self._fails_on_single_cases or self._is_only_broadly_right
+            else MOODS[self.verdict]
+        )
 
     @property
     def heading(self) -> str:
@@ -81,9 +89,11 @@ class ReliancePart(Part):
             return self.say("verdict.ranks_only")
         if self.has_failed:
             return self.say("verdict.unreliable")
+        if self.is_unconfirmed:
+            return self.say("verdict.unconfirmed")
         if self.verdict != "reliable":
             return self.say(f"verdict.{self.verdict}")
-        if self._slip or self._is_often_wrong:
+        if self._is_only_broadly_right:
             return self.say("verdict.broadly")
         kind = "mix" if self.findings.has_many_verdicts else self.wording.task
         return self.say(f"verdict.reliable_{kind}")
@@ -108,23 +118,44 @@ class ReliancePart(Part):
         elif len(self._averages) == len(self.findings.segments):
             rounded = self.wording.rounded
             gap = max(abs(rounded(new) - rounded(past)) for past, new in self._averages.values())
-            text = self.say("reliance.same_order", gap=self.wording.amount(gap))
+            text = self.say("reliance.same_order", gap=self.wording.amount(gap), count=self._tested)
             yield Paragraph(text, opening=self.say("reliance.held"))
 
+    @property
+    def _tested(self) -> int:
+        assert self.findings.on_new
+        return self.findings.on_new.of_tree.cases
+
     def _priority_in_test(self, first: Priority) -> Paragraph:
-        if not (weaker := weakened(first, self.findings)):
-            return Paragraph(self.say("reliance.held_text"), opening=self.say("reliance.held"))
-        names = self.segment_names([segment.letter for segment in weaker])
-        key = "reliance.weaker" if first.is_weaker_in_test else "reliance.held_as_a_whole"
-        text = self.say("reliance.weaker_text", segments=names, n=len(weaker))
-        return Paragraph(text, opening=self.say(key))
+        tested, sentences = first.tested, [self.say("reliance.held_text")]
+        if tested and self.has_two_rates(tested):
+            rate, rest = percent(tested.rate_flagged), percent(tested.rate_of_rest)
+            key = "reliance.weaker_text" if first.is_weaker_in_test else "reliance.rates"
+            values = self.priority_values(first) | {"rate": rate, "rest": rest}
+            sentences = [self.say(key, count=self._tested, **values)]
+        if len(first.segments) > 1:
+            sentences += self._shaky_segments(first)
+        key = "reliance.weaker" if first.is_weaker_in_test else "reliance.held"
+        return Paragraph(" ".join(sentences), opening=self.say(key))
+
+    def _shaky_segments(self, first: Priority) -> Iterator[str]:
+        if lower := [segment.letter for segment in weakened(first, self.findings)]:
+            yield self.say("reliance.lower", segments=self.segment_names(lower), n=len(lower))
+        sizes = {s.letter: s.group.new.cases if s.group.new else 0 for s in first.segments}
+        if few := [letter for letter, size in sizes.items() if size < SMALL_GROUP]:
+            yield self.say("reliance.rough", segments=self.segment_names(few), n=len(few))
+
+    @property
+    def _is_said_elsewhere(self) -> bool:
+        """The advice gives both errors."""
+        return self.equation_is_far_closer and self.verdict == "reliable"
 
     def _single_cases(self) -> Iterator[Paragraph]:
-        if self.findings.performance is None:
+        if self.findings.performance is None or self._is_said_elsewhere:
             return
         trust, opening = self._trust, ""
         if trust.detection is None or self.has_failed:
-            if self._is_judged and self.findings.schema.is_regression:
+            if self._is_judged and self.findings.schema.is_regression and not self.is_unconfirmed:
                 opening = self.say(
                     "reliance.varies" if self.verdict == "reliable" else "reliance.misses"
                 )
@@ -165,17 +196,9 @@ class ReliancePart(Part):
         where = self.where(bool(self.findings.on_new))
         if not found.flagged:
             return self.say("reliance.flags_none", where=where, hits=self.hits)
-        if not self.has_two_rates(found):
-            flagged = self.wording.count(found.flagged)
-            values = {"caught": found.caught, "missed": found.missed, "all": found.actual}
-            return self.say("trust.found", where=where, flagged=flagged, hits=self.hits, **values)
-        return self.say(
-            "reliance.flags",
-            where=where,
-            rate=percent(found.rate_flagged),
-            share=percent(found.caught / found.actual),
-            hits=self.hits,
-        )
+        values = {"caught": found.caught, "all": found.actual, "n": found.false_alarms}
+        key = "reliance.flags" if found.false_alarms else "reliance.flags_rightly"
+        return self.say(key, where=where, hits=self.hits, **values)
 
 
 def _standing(found: Detection) -> str:

@@ -54,7 +54,8 @@ def report_sections(
         if name not in empty and (blocks := makers[name]()):
             if has_failed and name in AS_FINDINGS:
                 blocks.insert(1, Paragraph("", opening=wording.say("page.not_to_be_used")))
-            sections.append(Section(name, tuple(blocks), name in annex))
+            is_the_evidence = has_failed and name == "trust" and names[:2] == ("answer", "trust")
+            sections.append(Section(name, tuple(blocks), name in annex, is_the_evidence))
     return tuple(sections)
 
 

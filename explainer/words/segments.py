@@ -1,11 +1,12 @@
 """Page one's table: every case, in a few segments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from explainer.errors import as_typed
 from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.segments import Segment
 from explainer.words.blocks import Cell, TableColumn, TableRow, TextTable
@@ -13,6 +14,8 @@ from explainer.words.conditions import BLANK_MARK, UNSEEN_MARK
 from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import NOTHING, Part
+from explainer.words.spotlight import SpotlightPart
+from explainer.words.wording import one_line
 
 Filler = Callable[[Segment], Cell]
 
@@ -43,26 +46,48 @@ class SegmentsPart(Part):
             columns.append((TableColumn(self.say("groups.size"), 11, True), self._size))
         if self._has_levels:
             columns += self._level_columns()
-        rows = (TableRow(tuple(cell(each) for _, cell in columns)) for each in findings.segments)
+        fillers = [cell for _, cell in columns]
+        rows = [TableRow(tuple(cell(each) for cell in fillers)) for each in findings.segments]
+        rows += [self._total(label, parts, fillers[2:]) for label, parts in self._totals()]
         heads = tuple(head for head, _ in columns)
         return TextTable(heads, tuple(rows), "segments", reference=self._reference)
 
+    def _totals(self) -> Iterator[tuple[str, tuple[Segment, ...]]]:
+        """So that the headline's figures, and the dashed line's, can be found in the table."""
+        findings = self.findings
+        if self._reference is None or findings.counted(findings.branches[0]) is None:
+            return
+        found = SpotlightPart(findings, self.wording).found
+        if found and len(found.segments) > 1:
+            letters = self.lettered([segment.letter for segment in found.segments])
+            yield self.say("segments.together", letters=letters), found.segments
+        yield self.say("group.all"), findings.segments
+
+    def _total(self, label: str, parts: tuple[Segment, ...], fillers: list[Filler]) -> TableRow:
+        findings = self.findings
+        leaves = tuple(sorted(leaf for part in parts for leaf in part.leaves))
+        group = findings.together(leaves)
+        # A figure that too few rows rest on could be worked out from a total that holds it.
+        if any(p.group.new and self.level_of(p, in_test=True) is None for p in parts):
+            group = replace(group, new=None)
+        whole = Segment("", leaves, group)
+        tone = self.tone(parts[0]) if len(parts) < len(findings.segments) else "dark"
+        cells = (cell(whole) for cell in fillers)
+        figures = (Cell(c.text, bar=c.bar, tone=None if c.bar is None else tone) for c in cells)
+        return TableRow((Cell(), Cell(label), *figures), is_total=True)
+
     def _level_columns(self) -> list[tuple[TableColumn, Filler]]:
         head = capitalised(self.measure)
-        columns: list[tuple[TableColumn, Filler]] = []
-        if self._is_discredited:
-            return [
-                (TableColumn(self.say("segments.past", measure=head), 20, True), self._past),
-                (TableColumn(self.say("groups.new"), 16, True), self._tested),
-            ]
-        columns.append((TableColumn(head, 28), self._level))
+        columns: list[tuple[TableColumn, Filler]] = [(TableColumn(head, 28), self._level)]
         if self.findings.schema.is_regression:
             columns.append((TableColumn(self.say("segments.gap"), 14, True), self._gap))
-        if self._has_both:
-            columns.append((TableColumn(self.say("groups.new"), 16, True), self._tested))
-        if self.priority:
-            share = self.say("segments.share")
-            columns.append((TableColumn(share, 13, True), self._share))
+        if self.findings.past and (test := self.findings.on_new):
+            tested = self.say("segments.tested", n=test.of_tree.cases)
+            columns.append((TableColumn(tested, 17, True), self._tested))
+        if first := self.priority:
+            form = "_happened" if self.wording.config.happened else ""
+            share = self.say(f"segments.share{form}", n=first.shown.actual, hits=self.hits)
+            columns.append((TableColumn(share, 19, True), self._share))
         return columns
 
     @property
@@ -75,17 +100,8 @@ class SegmentsPart(Part):
         return findings.has_many_verdicts or (findings.focus is not None and not self._has_levels)
 
     @property
-    def _has_both(self) -> bool:
-        return bool(self.findings.past and self.findings.on_new)
-
-    @property
-    def _is_discredited(self) -> bool:
-        """Bars for a model that failed its test would only mislead."""
-        return self._has_both and self.has_failed
-
-    @property
     def _reference(self) -> float | None:
-        if self.findings.has_many_verdicts or self._is_discredited:
+        if self.findings.has_many_verdicts:
             return None
         return self.level(self.findings.branches[0])
 
@@ -131,10 +147,9 @@ class SegmentsPart(Part):
             return Cell(NOTHING)
         # Of the figures as they are printed, so that a reader's subtraction agrees.
         gap = self.wording.rounded(level) - self.wording.rounded(usual)
+        if not gap:
+            return Cell()
         return Cell(f"{'−' if gap < 0 else '+'}{self.wording.amount(abs(gap))}")
-
-    def _past(self, segment: Segment) -> Cell:
-        return Cell(self._text(self.level_of(segment)))
 
     def _tested(self, segment: Segment) -> Cell:
         new, text = segment.group.new, self._text(self.level_of(segment, in_test=True))
@@ -152,10 +167,8 @@ class SegmentsPart(Part):
 
     def notes(self) -> list[str]:
         findings, notes = self.findings, []
-        if (reference := self._reference) is not None:
-            notes.append(self.say("segments.dashed", level=self.wording.level(reference)))
-        if first := self.priority:
-            notes.append(self.say("segments.share_note", n=first.shown.actual, hits=self.hits))
+        if findings.evidence.data and (name := findings.evidence.data.source):
+            notes.append(self.say("segments.source", name=one_line(as_typed(name))))
         if test := findings.on_new:
             key = "segments.test_unverified" if self.caution("test_unverified") else "segments.test"
             key = key if findings.past else "segments.test_only"

@@ -14,6 +14,7 @@ from explainer.words.blocks import (
     Cell,
     Heading,
     LineChart,
+    Paragraph,
     SideBySide,
     TableColumn,
     TableRow,
@@ -71,7 +72,7 @@ class TrustPart(Part):
     def _heading(self) -> str:
         if self.findings.performance is None:
             return self.say("trust.unknown")
-        if self.detection and self.has_failed:
+        if self.has_failed:
             return self.say("trust.no_better", where=self._where)
         if self.detection and self._only_ranks:
             return self.say("trust.ranks", where=self._where)
@@ -99,6 +100,11 @@ class TrustPart(Part):
         return self.say(key, where=self._where, score=score, baseline=baseline, guess=self._guess())
 
     def _for_a_focus(self, found: Detection) -> list[Block]:
+        if not found.flagged and (chart := self._gains_chart()):  # a table of noughts says nothing
+            none = self.say("reliance.flags_none", where=self._where, hits=self.hits)
+            return [SideBySide(((chart,), (Paragraph(none),)))]
+        if self.has_failed and self.has_two_rates(found):
+            return [self._flagged_against_rest(found)]
         kinds = ("caught", "missed", "false_alarms", "cleared")
         rows = tuple(map(self._count_row, kinds, astuple(found)))
         heads = (
@@ -117,6 +123,15 @@ class TrustPart(Part):
         chart = self._gains_chart()
         return [SideBySide((tuple(counts), (chart,)))] if chart else counts
 
+    def _flagged_against_rest(self, found: Detection) -> BarChart:
+        sides = (
+            ("trust.those_flagged", found.flagged, found.rate_flagged),
+            ("trust.the_rest", found.cases - found.flagged, found.rate_of_rest),
+        )
+        bars = (Bar(self.say(key, n=n), rate, percent(rate), "grey") for key, n, rate in sides)
+        caption = self.say("trust.two_rates", measure=self.measure, where=self._where)
+        return BarChart("", tuple(bars), caption)
+
     def _count_row(self, kind: str, cases: int) -> TableRow:
         meaning = self.say(f"trust.{kind}_are", hits=self.hits)
         return TableRow(
@@ -130,14 +145,18 @@ class TrustPart(Part):
         score, baseline = self.scores(best.score, best.baseline_score)
         unit = "" if wording.schema.is_regression else "%"
         guessing = self.say(f"trust.guess_{wording.task}", guess=self._guess())
-        bars = (
+        bars = [
             Bar(self.say("trust.model"), best.score, score + unit, "dark"),
             Bar(guessing, best.baseline_score, baseline + unit, "grey"),
-        )
+        ]
+        contest = self.findings.contest
+        if contest and self.equation_is_far_closer and contest.cases == best.cases:
+            error = contest.other
+            bars.insert(0, Bar(self.say("page.equation"), error, wording.amount(error)))
         caption = self.say(
             f"trust.caption_{wording.task}", n=best.cases, population=self.population(best)
         )
-        chart = BarChart("", bars, caption)
+        chart = BarChart("", tuple(bars), caption)
         return [chart] if wording.schema.is_regression else [chart, *self._by_class()]
 
     def _by_class(self) -> list[Block]:

@@ -1,43 +1,81 @@
 """Some cases as a person would name them: "workers aged over 34 whose rank is senior"."""
 
+import re
 from collections.abc import Sequence
+from functools import reduce
 
 from explainer.model.conditions import Condition
 from explainer.model.schema import Grain, Kind
 from explainer.words.conditions import Phrasing
+from explainer.words.wording import Wording
+
+LONGEST_NAMING = 90  # letters, in a headline
+_PREPOSITION = re.compile(r"(from|on|in|at|out of|over|under) ")
 
 
 def who(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
-    wording, clauses = phrasing.wording, []
-    text = wording.say("who.cases")
-    for condition in sorted(map(phrasing.readable_part, conditions), key=lambda c: c.column):
-        if key := _short_form(phrasing, condition):
-            column, answer = wording.column(condition.column), phrasing.with_units(condition)
-            key = "who.without" if answer == "0" and key == "who.counting" else key
-            text = wording.say(key, who=text, column=column, answer=answer)
-        else:
-            clauses.append(_clause(phrasing, condition))
-    if not clauses:
-        return text
-    clause = clauses[0]
-    for other in clauses[1:]:
-        clause = wording.say("clause.and", first=clause, last=other)
-    return wording.say("who.whose", who=text, clause=clause)
-
-
-def _short_form(phrasing: Phrasing, condition: Condition) -> str:
-    """A yes or no, an age, or a count whose name the sender wrote: other grammar is a guess."""
-    wording, index = phrasing.wording, condition.column
-    column, answer = wording.schema.columns[index], phrasing.with_units(condition).casefold()
-    if answer in (wording.say("answer.yes"), wording.say("answer.no")):
-        return "who.marked" if answer == wording.say("answer.yes") else "who.unmarked"
-    is_plain = column.kind is Kind.NUMBER and not (condition.blank and column.has_blanks)
-    if wording.config.lang != "en" or not is_plain or ", " in answer:
+    """Empty where that would not read at a glance."""
+    readable = sorted(map(phrasing.readable_part, conditions), key=lambda c: c.column)
+    if not readable or not all(map(phrasing.is_simple, readable)):
         return ""
-    if wording.column(index) == "age":
-        return "who.aged"
-    is_count = column.grain is Grain.COUNT and wording.is_plural(index) and not wording.unit(index)
-    return "who.counting" if is_count and wording.is_named_by_sender(index) else ""
+    text = _named(phrasing, readable)
+    # "And" and "or" in one run of text can be read two ways.
+    is_mixed = len(readable) > 1 and re.search(r" or (?!more|less|later)", text)
+    return "" if is_mixed or len(text) > LONGEST_NAMING else text
+
+
+def _named(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
+    wording = phrasing.wording
+    text, yes, no = map(wording.say, ("who.cases", "answer.yes", "answer.no"))
+    phrases: dict[str, list[str]] = {"who.placed": [], "who.with": [], "who.whose": []}
+    for condition in conditions:
+        column = wording.column(condition.column)
+        answer = phrasing.with_units(condition).replace(", ", " and ")
+        is_flag, is_yes = answer.casefold() in (yes, no), answer.casefold() == yes
+        if is_flag and _can_follow_a_noun(wording, condition.column):
+            phrases["who.placed"].append(
+                column if is_yes else wording.say("who.not", column=column)
+            )
+        elif is_flag:
+            text = wording.say("who.marked" if is_yes else "who.unmarked", who=text, column=column)
+        elif not _is_an_amount(phrasing, condition):
+            phrases["who.whose"].append(_clause(phrasing, condition))
+        elif column == "age" and wording.unit(condition.column) in (None, "years"):
+            text = wording.say("who.aged", who=text, answer=answer)
+        else:
+            phrases["who.with"].append(_amount(phrasing, condition, answer))
+    keys = [key for key, parts in phrases.items() if parts]
+    for key in keys:
+        clause = reduce(lambda a, b: wording.say("clause.and", first=a, last=b), phrases[key])
+        # Without it, "with" could seem to be about the phrase before.
+        text = text if key == keys[0] else wording.say("who.and", who=text)
+        text = wording.say(key, who=text, clause=clause)
+    return text
+
+
+def _can_follow_a_noun(wording: Wording, index: int) -> bool:
+    """Only a name that the sender wrote, such as "out of work", can be trusted to."""
+    is_english = wording.config.lang == "en" and wording.is_named_by_sender(index)
+    return is_english and bool(_PREPOSITION.match(wording.column(index)))
+
+
+def _is_an_amount(phrasing: Phrasing, condition: Condition) -> bool:
+    """One that English can put after "with", which asks nothing of the name's grammar."""
+    wording = phrasing.wording
+    column = wording.schema.columns[condition.column]
+    is_plain = column.kind is Kind.NUMBER and not (condition.blank and column.has_blanks)
+    is_a_figure = bool(re.search(r"\d", phrasing.with_units(condition)))
+    return wording.config.lang == "en" and is_plain and is_a_figure
+
+
+def _amount(phrasing: Phrasing, condition: Condition, answer: str) -> str:
+    wording, index = phrasing.wording, condition.column
+    is_count = wording.schema.columns[index].grain is Grain.COUNT and not wording.unit(index)
+    if is_count and wording.is_plural(index) and wording.is_named_by_sender(index):
+        key = "who.none" if answer == "0" else "who.count"
+    else:
+        key = "who.bounded" if answer[0].isalpha() else "who.amount"
+    return wording.say(key, column=wording.column(index), answer=answer)
 
 
 def _clause(phrasing: Phrasing, condition: Condition) -> str:

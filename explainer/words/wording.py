@@ -19,6 +19,7 @@ from explainer.words import english, korean, numbers
 from explainer.words.category_order import natural_order
 
 FAINTEST_CHANCE = 0.0001
+WITH_CENTS = ("$", "€", "£")
 _YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"예", "아니오"}, {"예", "아니요"})
 _EMPTY_NAMES = {"y", "target", "class", "label", "outcome"}
 _UNGROUPED = re.compile(r"year$|^year(?!s|ly)|\byr\b|zip|post ?code|연도|년도", re.IGNORECASE)
@@ -100,6 +101,7 @@ class Wording:
             ),
             "counter": one_line(config.counter or messages["noun.counter"]),
             "happened": one_line(config.happened or ""),
+            "that": english.relative_pronoun(one),
             "model": messages["noun.stand_in" if self.is_stand_in else "noun.model"],
         }
 
@@ -294,17 +296,22 @@ class Wording:
         return self.number(self.rounded(number), unit)
 
     def rounded(self, number: float) -> float:
-        return numbers.approximately(number, spread=self.spread)
+        if self.on_page and self._is_long(number):
+            return significant(number, 3)
+        unit = self._column_config(self.schema.target).unit or ""
+        # "$15.70" would claim cents that it does not have.
+        digits = 4 if self.on_page and 10 <= abs(number) < 100 and unit in WITH_CENTS else 3
+        return numbers.approximately(number, digits, self.spread if digits == 3 else 0.0)
 
-    def round_amount(self, number: float) -> str:
-        """The same for a headline, to three digits where that hides no difference that matters."""
-        is_long = abs(number) >= 10_000 and self.spread > abs(number) / 10
-        return self.amount(significant(number, 3) if is_long else number)
+    def _is_long(self, number: float) -> bool:
+        """Three digits of it hide no difference that matters."""
+        return abs(number) >= 10_000 and self.spread > abs(number) / 10
 
     def brief(self, number: float) -> str:
-        """The same where room is short, as on a chart."""
-        is_coarse_enough = abs(number) >= 10_000 and self.spread > abs(number) / 10
-        return self._grammar.abbreviated(number) if is_coarse_enough else self.amount(number, False)
+        """An amount where room is short, as on a chart."""
+        if self._is_long(number):
+            return self._grammar.abbreviated(number)
+        return self.amount(number, False)
 
     def verdict(self, prediction: float) -> str:
         return self.amount(prediction) if self.schema.is_regression else self.label(prediction)
