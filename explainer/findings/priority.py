@@ -12,7 +12,7 @@ from explainer.findings.summary import Findings
 from explainer.model.tallies import Z_95, Outcomes
 
 STRIKING, RAISED = 1.5, 1.2  # times the overall rate
-ENOUGH_OF_THE_OUTCOME = 0.4
+ENOUGH_OF_THE_OUTCOME, LEADING_SHARE = 0.4, 0.25
 FEWEST_TO_RULE_OUT = 10
 BY_LUCK = 0.05
 NEARLY_ALL = 0.8
@@ -66,13 +66,23 @@ def priority(findings: Findings, costs: Costs | None) -> Priority | None:
 def _with_a_name(
     first: tuple[Segment, ...], findings: Findings, overall: Outcomes, focus: int
 ) -> tuple[Segment, ...]:
-    """Fewer of them, if those can be named in a sentence and still hold enough of the outcome."""
+    """Fewer of them, if those can be named in a sentence and little is lost."""
+    records = [findings.counted(segment.group) for segment in first]
+    whole = _detection(records, overall, focus)
     for end in range(len(first), 0, -1):
-        found = _detection([findings.counted(s.group) for s in first[:end]], overall, focus)
-        is_enough = end == len(first) or found.caught >= ENOUGH_OF_THE_OUTCOME * found.actual
+        found = _detection(records[:end], overall, focus)
+        share = found.caught / found.actual
+        is_sharper = share >= LEADING_SHARE and _correlation(found) >= _correlation(whole)
+        is_enough = end == len(first) or share >= ENOUGH_OF_THE_OUTCOME or is_sharper
         if is_enough and naming_conditions(findings.outline.tree, first[:end]):
             return first[:end]
     return first
+
+
+def _correlation(found: Detection) -> float:
+    """Between being flagged and having the outcome, but for a factor that the cases fix."""
+    gap = found.rate_flagged - found.rate_of_rest
+    return gap * sqrt(found.flagged * (found.cases - found.flagged))
 
 
 def raised(first: Priority, findings: Findings) -> list[Segment]:

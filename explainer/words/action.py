@@ -105,13 +105,8 @@ class ActionPart(Part):
         """Against cases taken at random, in whichever sample flatters them less."""
         samples = filter(None, (first.shown, first.tested))
         lift = min(each.rate_flagged * each.cases / each.actual for each in samples)
-        if lift >= 2:
-            gain = self.say("action.times", times=plain(significant(lift, 2)), those=self.those)
-        else:
-            gain = self.say(
-                "action.more", share=percent(significant(lift - 1, 1)), those=self.those
-            )
-        return self.say("action.aim", gain=gain, **self.priority_values(first))
+        times = plain(significant(lift, 2 if lift >= 1.05 else 3))
+        return self.say("action.aim", times=times, **self.priority_values(first))
 
     def _equation(self) -> str:
         contest = self.findings.contest

@@ -14,7 +14,7 @@ _PEOPLE = re.split(
     r"\s",
     "adult applicant borrower buyer candidate cardholder child citizen claimant client commuter "
     "customer donor driver employee graduate guest homeowner individual man member mother parent "
-    "participant passenger patient pensioner person player policyholder pupil resident respondent "
+    "participant passenger patient pensioner person player policyholder prisoner pupil resident respondent "
     "shopper smoker student subscriber teacher tenant user visitor volunteer voter woman worker",
 )
 _NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from math import floor
 
+from explainer.findings.priority import Priority
 from explainer.findings.spotlight import Spotlight
-from explainer.words.numbers import percent, plain
+from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.spotlight import SpotlightPart
 from explainer.words.who import who
@@ -14,7 +15,8 @@ from explainer.words.wording import one_line
 
 MOST_CLASSES_NAMED = 4
 MOST_COLUMNS_NAMED = 4
-MOST_TIMES = 10
+MOST_TIMES, ABOUT = 10, 0.07
+LONGEST_HEADLINE = 124
 LONGEST_SUBJECT = 45  # letters: after a longer one, the verb is hard to find
 REPEATED = 0.8  # of a gap, in the test
 MAIN_SHARE = 0.5
@@ -105,26 +107,48 @@ class HeadlinePart(Part):
 
     def _about(self, found: Spotlight) -> str:
         """Its own figures where the test repeats them, and else only what both bear out."""
-        shown, tested, name = found.shown, found.tested or found.shown, self._spotlight.whom
+        shown, tested, whom = found.shown, found.tested or found.shown, self._spotlight.whom
         rate, rest = map(self.wording.level, (shown.level, shown.rest))
-        if found.subject is None:
-            target = self.wording.target
-            return self.say("headline.top_number", target=target, who=name, rate=rate, rest=rest)
-        if not self.priority:
-            outcome = self.wording.outcome(found.subject)
-            return self.say("headline.top_class", outcome=outcome, who=name, rate=rate, rest=rest)
-        form = "_happened" if self.wording.config.happened else ""
-        values = {"who": name or self._spotlight.kinds, "name": self.measure}
-        if tested.size < REPEATED * shown.size:
-            times = min(floor(min(shown.ratio, tested.ratio)), MOST_TIMES)
-            size = "more" if times < 2 else "twice" if times == 2 else "times"
-            often = self.say(f"headline.{size}{form}", times=plain(times))
-            return self.say(f"headline.where{form}", often=often, **values)
-        if not name:
-            return self.say("headline.kinds", **self.priority_values(self.priority), **values)
-        if form and len(name) > LONGEST_SUBJECT:
-            form = "_among"
-        return self.say(f"headline.top{form}", rate=rate, rest=rest, **values)
+        values: dict[str, object] = {"who": whom or self._spotlight.kinds, "name": self.measure}
+        values |= {"rate": rate, "rest": rest, "target": self.wording.target}
+        if self.findings.has_many_verdicts and found.subject is not None:
+            return self.say(
+                "headline.top_class", outcome=self.wording.outcome(found.subject), **values
+            )
+        multiple = self._multiple(found)
+        comparison = self.say(f"headline.where{self._form}", often=multiple, **values)
+        if self.priority and tested.size < REPEATED * shown.size:
+            return comparison if multiple else self.say(f"headline.more{self._form}", **values)
+        if self.priority and not whom:
+            kinds = self.say("headline.kinds", **self.priority_values(self.priority), **values)
+            led = self.say("headline.led_by", kinds=kinds, who=self._spotlight.chief)
+            return led if self._spotlight.chief and len(led) <= LONGEST_HEADLINE else kinds
+        whole = self.say("headline.with_figures", comparison=comparison, rate=rate, rest=rest)
+        if multiple and len(whole) <= LONGEST_HEADLINE:
+            return whole
+        is_long = self._form == "_happened" and len(whom) > LONGEST_SUBJECT
+        return self.say("headline.top_among" if is_long else f"headline.top{self._form}", **values)
+
+    @property
+    def _form(self) -> str:
+        if self.findings.schema.is_regression:
+            return "_number"
+        return "_happened" if self.wording.config.happened else ""
+
+    def _multiple(self, found: Spotlight) -> str:
+        """In words that are true of both samples; empty if it is not even about twice."""
+        samples = list(filter(None, (found.shown, found.tested)))
+        if any(each.rest <= 0 for each in samples):
+            return ""
+        ratios = [each.ratio for each in samples]
+        nearest = round(ratios[0])
+        is_about = all(abs(ratio - nearest) <= ABOUT * nearest for ratio in ratios)
+        times = nearest if is_about else floor(min(ratios))
+        if not 2 <= times <= MOST_TIMES:
+            return ""
+        key = "headline.about" if is_about else "headline.at_least"
+        size = "headline.twice" if times == 2 else "headline.times"
+        return self.say(key, times=self.say(size, number=self.wording.spelled(times), n=times))
 
     def _range(self) -> str:
         findings, segments = self.findings, self.findings.segments
@@ -149,7 +173,9 @@ class HeadlinePart(Part):
     def lead(self) -> str:
         if self.has_failed:
             return " ".join(self._what_was_tried())
-        return " ".join(filter(None, [self._base_rate(), self._their_part() or self._highest()]))
+        if self.priority:
+            return f"{self._their_part(self.priority)} {self._overall_rate(self.priority)}"
+        return " ".join(filter(None, [self._base_rate(), self._highest()]))
 
     def _what_was_tried(self) -> Iterator[str]:
         findings, wording = self.findings, self.wording
@@ -160,16 +186,21 @@ class HeadlinePart(Part):
             count, tested = wording.count(findings.overall.cases), findings.on_new.cases
             yield self.say("opening.tried", count=count, n=tested)
 
-    def _their_part(self) -> str:
-        """Of the cases to put first."""
-        if not self.priority:
-            return ""
-        values, whom = self.priority_values(self.priority), self._spotlight.whom
-        # Else the headline has named them.
-        if whom and (self.wording.config.headline or self.caution("leak")):
+    def _their_part(self, first: Priority) -> str:
+        values, whom = self.priority_values(first), self._spotlight.whom
+        is_in_headline = not (self.wording.config.headline or self.caution("leak"))
+        if is_in_headline and self._spotlight.found:
+            whom = self.say("opening.these", count=self.wording.count(first.shown.flagged))
+        if whom:
             named = self.say("opening.lettered", who=whom, segments=values["segments"])
             values |= {"segments": named, "n": 2}
-        return self.say("action.evidence", **values)
+        return self.say("opening.part", count=first.shown.cases, **values)
+
+    def _overall_rate(self, first: Priority) -> str:
+        key = "opening.overall_happened" if self.wording.config.happened else "opening.overall"
+        return self.say(
+            key, name=self.measure, rate=percent(first.shown.actual / first.shown.cases)
+        )
 
     def _highest(self) -> str:
         """Of a number: who the highest are or, where the headline has said so, the range."""
@@ -183,8 +214,7 @@ class HeadlinePart(Part):
         name = "" if top.apart_from else who(self.phrasing, top.group.conditions)
         if name and (self.wording.config.headline or not self._spotlight.found):
             return self.say("opening.highest", who=name, letter=top.letter)
-        ends = {"first": top.letter, "last": bottom.letter}
-        return self.say("opening.extremes", high=amount(high), low=amount(low), **ends)
+        return self.say("opening.extremes", high=amount(high), low=amount(low))
 
     def _base_rate(self) -> str:
         findings, wording, focus = self.findings, self.wording, self.findings.focus

@@ -31,10 +31,12 @@ from explainer.words.blocks import (
 from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import Part
+from explainer.words.spotlight import SpotlightPart
 
 MOST_CONTRASTS = 3
 FAINT_CONTRAST = 0.12  # of the widest
 TELLING_IMPORTANCE = 0.04
+MINOR_FACTOR = 0.1  # of the greatest importance
 MOST_BARS_DOWN = 12  # past this, two charts leave room on their page for the test
 MOST_IN_LEGEND = 12
 
@@ -114,6 +116,9 @@ class ProfilesPart(Part):
         """By column."""
         pairs = zip(self._telling, self._profiles, strict=True)
         asked = [c for segment in self.findings.segments for c in segment.group.conditions]
+        if found := SpotlightPart(self.findings, self.wording).found:
+            named = {condition.column for condition in found.conditions}
+            asked = [*found.conditions, *(c for c in asked if c.column not in named)]
         made = (contrast(p, self.findings.schema, self._subject(b), asked) for p, b in pairs)
         return {each.high.condition.column: each for each in made if each}
 
@@ -125,9 +130,15 @@ class ProfilesPart(Part):
             and is_reversed(self._clear[column], driver)
         )
 
+    def _counts_for_little(self, column: int) -> bool:
+        """Its plain counts may then only echo another column's."""
+        importance = self.findings.importance
+        return bool(importance[column] < MINOR_FACTOR * importance.max())
+
     @cached_property
     def _contrasts(self) -> list[Contrast]:
         found = [each for column, each in self._clear.items() if not self._misleads(column)]
+        found = [each for each in found if not self._counts_for_little(each.high.condition.column)]
         widest = max((each.gap for each in found), default=0.0)
         return [each for each in found if each.gap >= FAINT_CONTRAST * widest][:MOST_CONTRASTS]
 
@@ -187,7 +198,8 @@ class ProfilesPart(Part):
                 title = self.say("drivers.misleading", column=self._name(bands))
                 grey = tuple(replace(bar, tone="grey") for bar in bars)
                 return BarChart(title, grey, self.say("drivers.reversed"))
-            return BarChart(self._finding(bands, subject), bars)
+            caption = self.say("drivers.minor") if self._counts_for_little(column) else ""
+            return BarChart(self._finding(bands, subject), bars, caption)
         assert subject is not None
         top = max(bands, key=lambda band: band.record.level(subject))
         band = self._label(top.condition)
@@ -214,6 +226,11 @@ class ProfilesPart(Part):
                 name = self.wording.column(column)
                 return self.say(key, column=name, first=first, last=last)
         top = max(bands, key=lambda band: band.record.level(subject))
+        if len(bands) == 2:
+            other = bands[bands[0] is top]
+            high, low = (self._bar(band, subject).text for band in (top, other))
+            labels = {"first": self._label(top.condition), "last": self._label(other.condition)}
+            return self.say("drivers.pair", column=self._name(bands), high=high, low=low, **labels)
         return self.say(
             "drivers.peak",
             column=self.wording.column(column),

@@ -198,7 +198,9 @@ class ReliancePart(Part):
             return self.say("reliance.flags_none", where=where, hits=self.hits)
         values = {"caught": found.caught, "all": found.actual, "n": found.false_alarms}
         key = "reliance.flags" if found.false_alarms else "reliance.flags_rightly"
-        return self.say(key, where=where, hits=self.hits, **values)
+        return self.say(
+            key, where=where, hits=self.hits, share=percent(found.caught / found.actual), **values
+        )
 
 
 def _standing(found: Detection) -> str:

@@ -3,6 +3,7 @@
 from functools import cached_property
 from itertools import filterfalse
 
+from explainer.findings.segments import Segment
 from explainer.findings.spotlight import Spotlight, shared_conditions, spotlight, spotlights
 from explainer.model.conditions import Condition
 from explainer.words.part import Part
@@ -27,9 +28,17 @@ class SpotlightPart(Part):
         return who(self.phrasing, self.found.conditions) if self.found else ""
 
     @property
-    def letters(self) -> str:
+    def chief(self) -> str:
+        """Of several segments, the one that holds the most of the outcome, in words."""
         assert self.found
-        return self.segment_names([segment.letter for segment in self.found.segments])
+        findings, subject = self.findings, self.found.subject
+
+        def part(segment: Segment) -> float:
+            record = findings.counted(segment.group)
+            return record.cases * record.level(subject) if record else 0.0
+
+        largest = max(self.found.segments, key=part)
+        return "" if largest.apart_from else who(self.phrasing, largest.group.conditions)
 
     @property
     def kinds(self) -> str:

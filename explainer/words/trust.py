@@ -184,7 +184,7 @@ class TrustPart(Part):
     def _gains_title(self) -> str:
         assert self.gains and self.gains.highlight
         looked_at, found = map(percent, self.gains.highlight)
-        return self.say("trust.gains", looked_at=looked_at, found=found, hits=self.hits)
+        return self.say("trust.gains", looked_at=looked_at, found=found, those=self.those)
 
     def _gains_chart(self) -> LineChart | None:
         # The curve of a model that failed its test is luck, and would read as a result.

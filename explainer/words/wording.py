@@ -141,7 +141,7 @@ class Wording:
         return self.say("noun.count", n=cases)
 
     def spelled(self, count: int) -> str:
-        """A count of up to six, in words."""
+        """A count of up to ten, in words."""
         return self.say("noun.numbers").split()[count - 1]
 
     def number(self, number: float, unit: str | None = None) -> str:
