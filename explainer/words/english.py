@@ -10,12 +10,12 @@ _WORD_BREAKS = re.compile(
 )
 _UNITS = {"mm", "cm", "km", "mg", "g", "kg", "ml", "ms", "kwh", "usd", "eur", "gbp", "krw", "pct"}
 _CLIPPED = r"(?i:[^\W\d_aeiouy])[b-df-hj-np-tv-xz]+"  # no vowel, as in Mas_Vnr_Area
-_PEOPLE = re.split(
-    r"\s",
-    "adult applicant borrower buyer candidate cardholder child citizen claimant client commuter "
-    "customer donor driver employee graduate guest homeowner individual man member mother parent "
-    "participant passenger patient pensioner person player policyholder prisoner pupil resident respondent "
-    "shopper smoker student subscriber teacher tenant user visitor volunteer voter woman worker",
+_PEOPLE = (
+    "adult|applicant|borrower|buyer|candidate|cardholder|child|citizen|claimant|client|commuter|"
+    "customer|donor|driver|employee|graduate|guest|homeowner|individual|man|member|mother|parent|"
+    "participant|passenger|patient|pensioner|person|player|policyholder|prisoner|pupil|resident|"
+    "respondent|shopper|smoker|student|subscriber|teacher|tenant|user|visitor|volunteer|voter|"
+    "woman|worker"
 )
 _NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")
 
@@ -56,7 +56,7 @@ def plural(noun: str) -> str:
 
 def relative_pronoun(noun: str) -> str:
     """ "That" is right of anything, and "who" reads better of people."""
-    return "who" if noun.rpartition(" ")[2].lower() in _PEOPLE else "that"
+    return "who" if re.fullmatch(_PEOPLE, noun.rpartition(" ")[2].lower()) else "that"
 
 
 def capitalised(text: str) -> str:
