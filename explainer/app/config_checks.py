@@ -10,7 +10,7 @@ from explainer.config import ColumnConfig, Config, read_config
 from explainer.errors import ExplainerError, UsageError, as_path, suggestion
 from explainer.model.match_record import PreparationRecord
 from explainer.model.schema import Column, Schema
-from explainer.words.wording import catalogue
+from explainer.words.wording import catalogue, yes_or_no
 
 
 def combined(source: Any, class_names: Any, **flags: object) -> Config:
@@ -104,6 +104,17 @@ def check_config(config: Config, analysis: Analysis, has_focus: bool) -> None:
         raise UsageError(
             "The config's costs are for catching one class. "
             + ("Choose it with --focus." if schema.classes else "This model predicts a number.")
+        )
+
+
+def check_phrase(config: Config, schema: Schema, focus: int | None) -> None:
+    """The usual focus is the rarer class. If that is a no, the phrase may well be about the yes."""
+    yes = yes_or_no(schema.classes, or_numbers=True)
+    if config.happened and config.focus is None and yes is not None and focus != yes:
+        lines = [f'focus = "{schema.classes[position]}"' for position in (yes, 1 - yes)]
+        raise UsageError(
+            f'The config has happened = "{config.happened}", but not which outcome that is. '
+            f"Add {lines[0]} or {lines[1]}."
         )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from explainer.app import advice, writing
 from explainer.app.analysis import Analysis
+from explainer.app.config_checks import check_phrase
 from explainer.app.databases import OpenTables, TableAccess
 from explainer.app.document_files import Document
 from explainer.app.formats import DIAGRAMS, MODELS, RULE_FORMATS
@@ -85,6 +86,7 @@ class Report:
             focus,
             analysis.model_file,
         )
+        check_phrase(config, tree.schema, self._findings.focus)
         spread = float(np.ptp(tree.predictions[tree.leaves]))
         is_stand_in, own = bool(tree.origin.stands_in_for), own_sentences(templates, config.lang)
         self._wording = Wording(config, tree.schema, spread, is_stand_in, sentences=own)

@@ -52,6 +52,7 @@ class Pages:
         self.discreet = replace(
             self.wording,
             on_page=True,
+            focus=findings.focus,
             rare_classes=findings.rare_classes,
             rare_categories=findings.evidence.rare,
         )

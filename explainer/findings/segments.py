@@ -37,7 +37,7 @@ class Segment:
 
 
 def by_level(
-    tree: Tree, sizes: Floats, levels: Floats, fewest: int, row_variance: float
+    tree: Tree, sizes: Floats, levels: Floats, fewest: float, row_variance: float
 ) -> list[Leaves]:
     """The partition that accounts for most of the outcome's variation in the fewest words.
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from math import isnan, sqrt
-from operator import or_
 
 from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.segments import Segment, naming_conditions
@@ -99,13 +97,6 @@ def _candidates(findings: Findings) -> Iterator[tuple[Sequence[Segment], int | N
         verdict = int(segment.group.prediction)
         if not segment.is_rest and verdict not in findings.rare_classes:
             yield (segment,), verdict
-
-
-def shared_conditions(segments: Sequence[Segment]) -> list[Condition]:
-    """What is true of every case in them: for each column that all of them ask, the union."""
-    by_column = [{c.column: c for c in segment.group.conditions} for segment in segments]
-    asked_by_all = [column for column in by_column[0] if all(column in each for each in by_column)]
-    return [reduce(or_, (each[column] for each in by_column)) for column in asked_by_all]
 
 
 def _gap(

@@ -30,6 +30,7 @@ from explainer.model.tree import Tree
 
 MOST_CONDITIONS_ON_A_PAGE = 24
 MOST_LEAVES_TRIED_WHOLE = 128
+WELL_TESTED, MOST_LEAST_SHARE = 25, 0.07  # cases in the test; of all cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,10 +205,18 @@ class Findings:
         if self.has_many_verdicts:
             parts = by_verdict(shown, sizes)
         else:
-            parts = by_level(shown, sizes, levels, self.fewest_shown, self._row_variance)
+            parts = by_level(shown, sizes, levels, self._least_segment, self._row_variance)
             parts.sort(key=lambda p: -np.average(levels[list(p)], weights=sizes[list(p)] + 1e-12))
         lettered = dict(zip(ascii_uppercase, parts, strict=False))
         return tuple(self._segment(letter, lettered) for letter in lettered)
+
+    @property
+    def _least_segment(self) -> float:
+        """A segment that the test can say little of is no use to plan on."""
+        cases, test = self.node_sizes[0], self.branches[0].new
+        if test is None:
+            return self.fewest_shown
+        return max(self.fewest_shown, cases * min(WELL_TESTED / test.cases, MOST_LEAST_SHARE))
 
     @property
     def _row_variance(self) -> float:

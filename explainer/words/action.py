@@ -1,26 +1,31 @@
 """Page one's box on what to do, as far as the counts support it."""
 
-import re
+from dataclasses import replace
 from functools import cached_property
 
 from explainer.findings.costs import Bills
-from explainer.findings.priority import ENOUGH_OF_THE_OUTCOME, KEPT_IN_TEST, Priority, raised
-from explainer.numerals import significant
+from explainer.findings.priority import (
+    ENOUGH_OF_THE_OUTCOME,
+    KEPT_IN_TEST,
+    Priority,
+    faded_in_test,
+    raised,
+)
 from explainer.words.blocks import Callout, Paragraph
-from explainer.words.numbers import percent, plain
+from explainer.words.numbers import per_hundred, percent
+from explainer.words.outcome_names import wish
 from explainer.words.part import Part
 from explainer.words.segments import SegmentsPart
 from explainer.words.spotlight import SpotlightPart
+from explainer.words.traits import is_personal, is_protected
 from explainer.words.trust import TrustPart
 from explainer.words.wording import one_line
 
 LONGEST_NAME_IN_A_HEADING = 56
 USUALLY_RIGHT = 0.75
-_PROTECTED = re.compile(
-    r"\b(sex|gender|male|female|race|ethnic\w*|colou?r of skin|skin colou?r|black|hispanic|afam"
-    r"|african|minority|religio\w*|christian|muslim|jewish|hindu|nationality|disab\w*|pregnant)\b|성별|인종|종교|국적|장애",
-    re.IGNORECASE,
-)
+MOST_LEVERS = 2
+
+Advice = tuple[str, list[str | Paragraph]]
 
 
 class ActionPart(Part):
@@ -30,7 +35,11 @@ class ActionPart(Part):
         # Under the sender's own decision, only the evidence for it and any reason to wait.
         if own and not self._is_to_wait:
             heading, sentences = self.say("action.own"), [*self._evidence(), self._next_step()]
-        paragraphs = [Paragraph(text) for text in (*sentences, self._fairness) if text]
+        paragraphs = [
+            Paragraph(each) if isinstance(each, str) else each
+            for each in (*sentences, self._fairness)
+            if each
+        ]
         if own:
             paragraphs.insert(0, Paragraph("", opening=own))
         return Callout(heading, tuple(paragraphs))
@@ -40,10 +49,17 @@ class ActionPart(Part):
         is_faulty = self.caution("broken_feed") or self.caution("leak")
         return bool(is_faulty or self.has_failed)
 
-    def _evidence(self) -> list[str]:
+    def _evidence(self) -> list[str | Paragraph]:
         if not (first := self.priority):
             return [] if self.findings.focus is None else [self.say("action.no_segment_text")]
-        return [self._gain(first), self._money(first)]
+        return [self._first_step(first), self._money(first)]
+
+    @cached_property
+    def _signs(self) -> list[int]:
+        return SpotlightPart(self.findings, self.wording).signs
+
+    def _step(self, key: str, **values: object) -> Paragraph:
+        return Paragraph(self.say(f"{key}_text", **values), opening=self.say(key, **values))
 
     @cached_property
     def _fairness(self) -> str:
@@ -53,18 +69,21 @@ class ActionPart(Part):
             return ""
         shown = [each.group.conditions for each in findings.segments]
         shown += [rule.conditions for rule in findings.page_rules]
-        asked = sorted({condition.column for conditions in shown for condition in conditions})
-        traits = [c for c in asked if _PROTECTED.search(self.wording.column(c))]
+        asked = {condition.column for conditions in shown for condition in conditions}
+        found = {c for c in asked if is_protected(self.wording, c)}
+        traits = sorted(found.union(c for c in self._signs if is_personal(self.wording, c)))
         if not traits:
             return ""
         return self.say("action.fairness", columns=self.wording.columns(traits), n=len(traits))
 
-    def _advice(self) -> tuple[str, list[str]]:
+    def _advice(self) -> Advice:
         findings = self.findings
         if self.caution("broken_feed"):
             return self.say("fault.mend"), [self.say("check.do_mend")]
         if self.verdict == "unreliable":
             return self.say("action.stop"), [self.say("action.stop_text")]
+        if self.has_failed and (overfit := self.caution("overfit")) and overfit.is_serious:
+            return self.say("action.rebuild"), [self.say("action.rebuild_text")]
         if self.has_failed:
             return self.say("action.wait"), [self.say("action.wait_text")]
         if leak := self.caution("leak"):
@@ -79,34 +98,54 @@ class ActionPart(Part):
         if self.equation_is_far_closer:
             return self.say("action.equation"), [self._equation(), self._next_step()]
         if findings.schema.is_regression:
-            plan = self.say("action.plan_text", target=self.wording.target)
-            sentences = [plan, self._spread(), self._next_step(self.say("action.no_lever"))]
-            return self.say("action.plan"), sentences
+            plan = Paragraph(self._spread(), opening=self.say("action.budget"))
+            then = self._next_step() or self._step("action.exceptions")
+            return self.say("action.plan"), [plan, then]
         if findings.has_many_verdicts and len(findings.segments) > 1:
             return self.say("action.sort"), [*self._sorting(), self._next_step()]
-        sentences = [self.say("action.no_segment_text"), self._own_ranking()]
-        return self.say("action.no_segment"), sentences
+        heading = self.say("action.no_segment")
+        return heading, [self.say("action.no_segment_text"), self._own_ranking()]
 
-    def _for_a_priority(self, first: Priority) -> tuple[str, list[str]]:
+    def _for_a_priority(self, first: Priority) -> Advice:
         values, name = self.priority_values(first), SpotlightPart(self.findings, self.wording).whom
         heading = self.say("action.focus", **values)
         if 0 < len(name) <= LONGEST_NAME_IN_A_HEADING:
             heading = self.say("action.focus", **values | {"segments": name})
-        asked = {c.column for segment in first.segments for c in segment.group.conditions}
         # Advice to aim at such cases could be taken as advice to discriminate.
-        if any(_PROTECTED.search(self.wording.column(column)) for column in asked):
+        if any(is_protected(self.wording, column) for column in self._signs):
             why = self.say("action.ask_why_text", **values)
             return self.say("action.ask_why"), [why, self._money(first), self._next_step()]
-        sentences = [self._gain(first), self._money(first)]
-        sentences.append(" ".join(filter(None, [self._leader(first), self._others(first)])))
-        return heading, [*sentences, self._next_step(self.say("action.trial"))]
+        start = self._first_step(first)
+        start = replace(start, text=f"{start.text} {self._others(first)}".strip())
+        return heading, [start, self._money(first), self._next_step() or self._trial()]
 
-    def _gain(self, first: Priority) -> str:
-        """Against cases taken at random, in whichever sample flatters them less."""
-        samples = filter(None, (first.shown, first.tested))
-        lift = min(each.rate_flagged * each.cases / each.actual for each in samples)
-        times = plain(significant(lift, 2 if lift >= 1.05 else 3))
-        return self.say("action.aim", times=times, **self.priority_values(first))
+    def _first_step(self, first: Priority) -> Paragraph:
+        """What is at stake, on the test's figures where those flatter the segments less."""
+        wording, focus = self.wording, self.findings.focus or 0
+        aim = wish(wording.config.happened or wording.label(focus))
+        values = self.priority_values(first) | {"name": self.measure}
+        opening = self.say(f"action.{aim}", **values)
+        is_tested = first.is_weaker_in_test
+        found = first.tested if first.tested and is_tested else first.shown
+        if not self.has_two_rates(found):
+            return Paragraph("", opening=opening)
+        values |= {
+            "rate": per_hundred(found.rate_flagged),
+            "usual": per_hundred(found.actual / found.cases),
+            "rest": per_hundred(found.rate_of_rest),
+        }
+        can_close = aim == "fewer" and not is_personal(wording, (self._signs or [0])[0])
+        text = self.say("action.prize" if can_close else "action.yield", **values)
+        return Paragraph(
+            self.say("action.by_test", text=text) if is_tested else text, opening=opening
+        )
+
+    def _trial(self) -> Paragraph:
+        wording = self.wording
+        levers = [c for c in self._signs if not (is_personal(wording, c) or wording.is_fixed(c))]
+        if not levers:
+            return self._step("action.trial")
+        return self._step("action.look", columns=wording.columns(levers[:MOST_LEVERS]))
 
     def _equation(self) -> str:
         contest = self.findings.contest
@@ -130,21 +169,13 @@ class ActionPart(Part):
                 sentences.append(self.say(key, segments=self.segment_names(letters)))
         return sentences if sure else [*sentences, self.say("action.none_sure")]
 
-    def _leader(self, first: Priority) -> str:
-        """Of several segments, the highest in the past, if it is the highest in the test too."""
-        records = (segment.group.new for segment in first.segments)
-        top, *others = (self.findings.shown_level(r, self.findings.focus) or 0.0 for r in records)
-        if not others or top <= max(others):
-            return ""
-        return self.say("action.first", letter=first.segments[0].letter)
-
-    def _next_step(self, usual: str = "") -> str:
+    def _next_step(self) -> str:
         if self.verdict == "untested":
             return self.say("action.test_text")
         if self.caution("drift"):
             return self.say("action.refresh")
         overfit = self.caution("overfit")
-        return self.say("action.simplify") if overfit and overfit.is_serious else usual
+        return self.say("action.simplify") if overfit and overfit.is_serious else ""
 
     def _others(self, first: Priority) -> str:
         findings, last = self.findings, first.segments[-1].letter
@@ -153,6 +184,8 @@ class ActionPart(Part):
             return self.say("action.passed_over", segments=self.segment_names(passed_over))
         if letters := [segment.letter for segment in raised(first, findings)]:
             return self.say("action.next", segments=self.segment_names(letters), n=len(letters))
+        if faded := faded_in_test(first, findings):
+            return self.say("action.passed_over", segments=self.segment_names([faded.letter]))
         if first.shown.caught < ENOUGH_OF_THE_OUTCOME * first.shown.actual:
             share = percent(first.shown.missed / first.shown.actual)
             return self.say("action.most_are_elsewhere", share=share, those=self.those)

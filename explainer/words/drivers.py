@@ -10,7 +10,7 @@ from explainer.words.profiles import ProfilesPart
 
 MOST_UNUSED_NAMED = 9
 MOST_DRIVERS_CHARTED = 6
-NEARLY_EQUAL = 0.9
+NEARLY_EQUAL = 0.75
 
 
 class DriversPart(Part):

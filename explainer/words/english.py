@@ -38,9 +38,8 @@ def readable(name: str) -> str:
 
 def spaced(label: str) -> str:
     """`Sales_Executive` as words. Any other label stays as it was typed."""
-    return (
-        label.replace("_", " ") if re.fullmatch(r"[A-Z][a-z]+(_[A-Za-z][a-z]+)+", label) else label
-    )
+    words = r"([A-Z]?[a-z]{2,}|A)(_([A-Za-z][a-z]+|a))+"
+    return label.replace("_", " ") if re.fullmatch(words, label) else label
 
 
 def is_plural(name: str) -> bool:

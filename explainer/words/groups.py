@@ -41,7 +41,8 @@ class GroupsPart(Part):
         everyone = self.findings.branches[0]
         reference = None if self.findings.has_many_verdicts else self.level(everyone)
         is_nested = any(row.is_minor for row in rows)
-        caption = self.say("groups.caption" if is_nested else "groups.caption_mix")
+        letters = self.say("groups.letters" if self.has_failed else "groups.caption_mix")
+        caption = f"{letters} {self.say('groups.nested')}" if is_nested else letters
         return TextTable(heads, rows, "groups", title, caption, reference)
 
     @cached_property
@@ -51,7 +52,10 @@ class GroupsPart(Part):
         if findings.schema.classes or self._predictions_differ:
             predicts = say(f"groups.predicts_{findings.tree.origin.statistic}")
             head = self.verdict_head if findings.schema.classes else predicts
-            columns.append((TableColumn(head, 16), self._verdict))
+            if self._is_by_flags:
+                columns.append((TableColumn(say("groups.flagged"), 12), self._flag))
+            else:
+                columns.append((TableColumn(head, 16), self._verdict))
         has_levels = self.level(findings.branches[0]) is not None
         if findings.sizes is not None and not (has_levels and findings.schema.classes):
             columns.append((TableColumn(say("groups.size"), 10, True), self._size))
@@ -61,6 +65,17 @@ class GroupsPart(Part):
             width = 17 if findings.schema.is_regression else 13
             columns.append((TableColumn(say("groups.new"), width, True), self._tested))
         return columns
+
+    @property
+    def _is_by_flags(self) -> bool:
+        """ "Not churn" beside a churn rate of 44% would read as a contradiction."""
+        findings = self.findings
+        is_either_or = findings.focus is not None and len(findings.schema.classes) == 2
+        return is_either_or and self.level(findings.branches[0]) is not None
+
+    def _flag(self, group: Group, _: Tone) -> Cell:
+        answer = "answer.yes" if group.prediction == self.findings.focus else "answer.no"
+        return Cell(self.say(answer), tone=int(group.prediction))
 
     @property
     def _predictions_differ(self) -> bool:

@@ -48,6 +48,12 @@ class HeadlinePart(Part):
         return self.say("noun.the_outcome") if is_unnamed else self.wording.target
 
     @property
+    def _predicted(self) -> str:
+        if self.findings.focus is not None and self.wording.config.happened:
+            return self.say("opening.which")
+        return self._subject
+
+    @property
     def headline(self) -> str:
         findings, own = self.findings, self.wording.config.headline
         if own:
@@ -55,9 +61,9 @@ class HeadlinePart(Part):
         if len(findings.tree) == 1 and findings.subject is None:
             return self.say("headline.no_questions")
         if self.verdict == "unreliable":
-            return self.say("headline.unreliable", subject=self._subject)
+            return self.say("headline.unreliable", subject=self._predicted)
         if self.has_failed:
-            return self.say("headline.unproven", subject=self._subject)
+            return self.say("headline.unproven", subject=self._predicted)
         if leak := self.caution("leak"):
             return self.say("headline.leak", columns=self.wording.columns(leak.items, 2))
         finding = self._finding()
@@ -69,7 +75,7 @@ class HeadlinePart(Part):
         if found := self._spotlight.found:
             return self._about(found)
         if self.priority:
-            return self.say("headline.concentrated", **self.priority_values(self.priority))
+            return self._concentration(self.priority)
         if self.findings.schema.is_regression:
             return self._range()
         best = self.findings.on_new
@@ -109,7 +115,9 @@ class HeadlinePart(Part):
         """Its own figures where the test repeats them, and else only what both bear out."""
         shown, tested, whom = found.shown, found.tested or found.shown, self._spotlight.whom
         rate, rest = map(self.wording.level, (shown.level, shown.rest))
-        values: dict[str, object] = {"who": whom or self._spotlight.kinds, "name": self.measure}
+        letters = self.segment_names([segment.letter for segment in found.segments])
+        named = whom or self.say("who.in_segments", segments=letters)
+        values: dict[str, object] = {"who": named, "name": self.measure}
         values |= {"rate": rate, "rest": rest, "target": self.wording.target}
         if self.findings.has_many_verdicts and found.subject is not None:
             return self.say(
@@ -118,16 +126,33 @@ class HeadlinePart(Part):
         multiple = self._multiple(found)
         comparison = self.say(f"headline.where{self._form}", often=multiple, **values)
         if self.priority and tested.size < REPEATED * shown.size:
-            return comparison if multiple else self.say(f"headline.more{self._form}", **values)
+            finding = comparison if multiple else self.say(f"headline.more{self._form}", **values)
+            return finding if whom else self._with_signs(finding)
         if self.priority and not whom:
-            kinds = self.say("headline.kinds", **self.priority_values(self.priority), **values)
-            led = self.say("headline.led_by", kinds=kinds, who=self._spotlight.chief)
-            return led if self._spotlight.chief and len(led) <= LONGEST_HEADLINE else kinds
+            return self._concentration(self.priority)
         whole = self.say("headline.with_figures", comparison=comparison, rate=rate, rest=rest)
         if multiple and len(whole) <= LONGEST_HEADLINE:
             return whole
         is_long = self._form == "_happened" and len(whom) > LONGEST_SUBJECT
         return self.say("headline.top_among" if is_long else f"headline.top{self._form}", **values)
+
+    def _concentration(self, first: Priority) -> str:
+        finding = self.say("headline.concentrated", **self.priority_values(first))
+        if self._spotlight.found and (chief := self._spotlight.chief):
+            led = self.say("headline.led_by", kinds=finding, who=chief)
+            if len(led) <= LONGEST_HEADLINE:
+                return led
+        return self._with_signs(finding)
+
+    def _with_signs(self, finding: str) -> str:
+        """Cases that have no short name can still be told by the columns that set them apart."""
+        for most in (2, 1):
+            signs = self._spotlight.signs[:most]
+            columns = self.wording.columns(signs)
+            whole = self.say("headline.signs", finding=finding, columns=columns, n=len(signs))
+            if signs and len(whole) <= LONGEST_HEADLINE:
+                return whole
+        return finding
 
     @property
     def _form(self) -> str:
@@ -163,7 +188,7 @@ class HeadlinePart(Part):
             return ""
         return self.say(
             "headline.range",
-            measure=self.measure,
+            target=self.wording.target,
             low=self.wording.amount(low),
             high=self.wording.amount(high),
             columns=self.main_columns,
@@ -173,34 +198,31 @@ class HeadlinePart(Part):
     def lead(self) -> str:
         if self.has_failed:
             return " ".join(self._what_was_tried())
-        if self.priority:
-            return f"{self._their_part(self.priority)} {self._overall_rate(self.priority)}"
-        return " ".join(filter(None, [self._base_rate(), self._highest()]))
+        finding = self._their_part(self.priority) if self.priority else self._highest()
+        return " ".join(filter(None, [self._base_rate(), finding]))
 
     def _what_was_tried(self) -> Iterator[str]:
         findings, wording = self.findings, self.wording
         columns = [*findings.ranked_columns, *findings.never_used] or findings.used_columns
         named = wording.columns(columns, MOST_COLUMNS_NAMED)
-        yield self.say("opening.aim", subject=self._subject, columns=named)
+        yield self.say("opening.aim", subject=self._predicted, columns=named)
         if findings.overall and findings.on_new and findings.past_is_training:
             count, tested = wording.count(findings.overall.cases), findings.on_new.cases
             yield self.say("opening.tried", count=count, n=tested)
 
     def _their_part(self, first: Priority) -> str:
+        """Whichever the headline has not given: their share of the outcome, or their rate."""
         values, whom = self.priority_values(first), self._spotlight.whom
-        is_in_headline = not (self.wording.config.headline or self.caution("leak"))
-        if is_in_headline and self._spotlight.found:
-            whom = self.say("opening.these", count=self.wording.count(first.shown.flagged))
+        if self.say("headline.concentrated", **values) in self.headline:
+            rate, rest = percent(first.shown.rate_flagged), percent(first.shown.rate_of_rest)
+            if self.has_two_rates(first.shown):
+                return self.say("opening.their_rate", rate=rate, rest=rest, **values)
+            return ""
         if whom:
             named = self.say("opening.lettered", who=whom, segments=values["segments"])
-            values |= {"segments": named, "n": 2}
-        return self.say("opening.part", count=first.shown.cases, **values)
-
-    def _overall_rate(self, first: Priority) -> str:
-        key = "opening.overall_happened" if self.wording.config.happened else "opening.overall"
-        return self.say(
-            key, name=self.measure, rate=percent(first.shown.actual / first.shown.cases)
-        )
+            if whom.casefold() not in self.headline.casefold():
+                values |= {"segments": named, "n": 2}
+        return self.say("opening.part", **values)
 
     def _highest(self) -> str:
         """Of a number: who the highest are or, where the headline has said so, the range."""
@@ -214,6 +236,8 @@ class HeadlinePart(Part):
         name = "" if top.apart_from else who(self.phrasing, top.group.conditions)
         if name and (self.wording.config.headline or not self._spotlight.found):
             return self.say("opening.highest", who=name, letter=top.letter)
+        if not (self.wording.config.headline or self._spotlight.found):
+            return ""
         return self.say("opening.extremes", high=amount(high), low=amount(low))
 
     def _base_rate(self) -> str:

@@ -14,6 +14,7 @@ from explainer.model.tallies import Outcomes
 from explainer.words import numbers
 from explainer.words.blocks import Tone
 from explainer.words.conditions import Phrasing
+from explainer.words.outcome_names import as_a_whole
 from explainer.words.sentences import record_sentence
 from explainer.words.wording import Wording
 
@@ -164,7 +165,11 @@ class Part:
     @property
     def those(self) -> str:
         """The same, in a sentence that has already said what a case is."""
-        return self.say("noun.those_happened") if self.wording.config.happened else self.hits
+        wording = self.wording
+        if wording.config.happened:
+            return self.say("noun.those_happened")
+        whole = as_a_whole(wording.label(self.findings.focus or 0))
+        return self.say("noun.all", whole=whole) if whole else self.hits
 
     def population(self, performance: Performance) -> str:
         """The words for the cases that a score was measured on."""

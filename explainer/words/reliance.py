@@ -118,13 +118,8 @@ class ReliancePart(Part):
         elif len(self._averages) == len(self.findings.segments):
             rounded = self.wording.rounded
             gap = max(abs(rounded(new) - rounded(past)) for past, new in self._averages.values())
-            text = self.say("reliance.same_order", gap=self.wording.amount(gap), count=self._tested)
+            text = self.say("reliance.same_order", gap=self.wording.amount(gap))
             yield Paragraph(text, opening=self.say("reliance.held"))
-
-    @property
-    def _tested(self) -> int:
-        assert self.findings.on_new
-        return self.findings.on_new.of_tree.cases
 
     def _priority_in_test(self, first: Priority) -> Paragraph:
         tested, sentences = first.tested, [self.say("reliance.held_text")]
@@ -132,7 +127,7 @@ class ReliancePart(Part):
             rate, rest = percent(tested.rate_flagged), percent(tested.rate_of_rest)
             key = "reliance.weaker_text" if first.is_weaker_in_test else "reliance.rates"
             values = self.priority_values(first) | {"rate": rate, "rest": rest}
-            sentences = [self.say(key, count=self._tested, **values)]
+            sentences = [self.say(key, **values)]
         if len(first.segments) > 1:
             sentences += self._shaky_segments(first)
         key = "reliance.weaker" if first.is_weaker_in_test else "reliance.held"

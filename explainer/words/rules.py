@@ -52,7 +52,10 @@ class RulesPart(Part):
         chips = self.phrasing.chips(rule.conditions)
         last = self.say("rules.always" if len(self.rules) == 1 else "rules.otherwise")
         tone: Tone = "accent" if self.findings.schema.is_regression else int(rule.prediction)
-        when = Cell(chips=chips, tone="grey") if chips else Cell(last)
+        earlier = self.rules[: self.rules.index(rule)]
+        is_overruled = any(_overrules(each, rule) for each in earlier)
+        remark = self.say("rules.unless_above") if is_overruled else ""
+        when = Cell(detail=remark, chips=chips, tone="grey") if chips else Cell(last)
         return TableRow((when, Cell(self.wording.verdict(rule.prediction), tone=tone)))
 
     @property
@@ -101,3 +104,10 @@ class RulesPart(Part):
     def mark_note(self) -> list[str]:
         is_marked = any(map(self.phrasing.is_marked, self._conditions_shown))
         return [self.say("note.unseen")] if is_marked else []
+
+
+def _overrules(earlier: Rule, later: Rule) -> bool:
+    """Some case fits both, and so gets another verdict than the later one gives."""
+    pairs = ((a, b) for a in earlier.conditions for b in later.conditions if a.column == b.column)
+    can_meet = all((a & b).edges or (a & b).blank for a, b in pairs)
+    return can_meet and earlier.prediction != later.prediction

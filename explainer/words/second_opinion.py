@@ -71,6 +71,11 @@ class SecondOpinionPart(Part):
         error = contest.tree if is_number else 1 - contest.tree
         if -self._lead(contest) <= max(contest.margin, MUCH_BETTER * error):
             return ""
+        # Beating a model that is worse than a guess is no recommendation.
+        guess = self.findings.on_new.baseline_score
+        lead = guess - contest.other if is_number else contest.other - guess
+        if self.has_failed and lead <= contest.margin:
+            return ""
         own, other = self.scores(contest.tree, contest.other)
         key = f"second.better_{self.wording.task}"
         return self.say(key, rival=self._names["rival"], own=own, other=other)

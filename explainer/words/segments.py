@@ -41,7 +41,8 @@ class SegmentsPart(Part):
             (TableColumn(self.say("segments.who"), 54), partial(self.who, marks_blanks=True)),
         ]
         if self._needs_verdicts:
-            columns.append((TableColumn(self.verdict_head, 19), self._verdict))
+            head = self.say("segments.guess") if self._has_levels else self.verdict_head
+            columns.append((TableColumn(head, 19), self._verdict))
         if findings.sizes is not None or findings.on_new:
             columns.append((TableColumn(self.say("groups.size"), 11, True), self._size))
         if self._has_levels:
@@ -111,7 +112,7 @@ class SegmentsPart(Part):
     def _verdict(self, segment: Segment) -> Cell:
         verdicts = set(self.findings.outline.tree.predictions[list(segment.leaves)].tolist())
         if len(verdicts) > 1:
-            return Cell(self.say("segments.varies"))
+            return Cell(self.say("segments.varies"), self.say("segments.by_rules"))
         return Cell(self.wording.label(segment.group.prediction), tone=int(verdicts.pop()))
 
     def _size(self, segment: Segment) -> Cell:

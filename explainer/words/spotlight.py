@@ -1,15 +1,11 @@
 """The cases that the headline, the table's subtotal and the advice are all about."""
 
 from functools import cached_property
-from itertools import filterfalse
 
 from explainer.findings.segments import Segment
-from explainer.findings.spotlight import Spotlight, shared_conditions, spotlight, spotlights
-from explainer.model.conditions import Condition
+from explainer.findings.spotlight import Spotlight, spotlight, spotlights
 from explainer.words.part import Part
 from explainer.words.who import who
-
-LONGEST_SHARED = 60  # letters
 
 
 class SpotlightPart(Part):
@@ -41,16 +37,8 @@ class SpotlightPart(Part):
         return "" if largest.apart_from else who(self.phrasing, largest.group.conditions)
 
     @property
-    def kinds(self) -> str:
-        """Where they have no exact name: how many kinds they are, and what all of them share."""
-        assert self.found
-        shared: list[Condition] = []
-        common, phrasing = "", self.phrasing
-        for condition in filterfalse(
-            phrasing.goes_without_saying, shared_conditions(self.found.segments)
-        ):
-            if 0 < len(longer := who(phrasing, [*shared, condition])) <= LONGEST_SHARED:
-                shared, common = [*shared, condition], longer
-        n = len(self.found.segments)
-        key = "who.kinds_sharing" if common else "who.kinds"
-        return self.say(key, n=n, number=self.wording.spelled(n), who=common)
+    def signs(self) -> list[int]:
+        """The columns that mark out the segments to put first, the most important first."""
+        segments = self.priority.segments if self.priority else ()
+        asked = {c.column for segment in segments for c in segment.group.conditions}
+        return [column for column in self.findings.ranked_columns if column in asked]

@@ -65,6 +65,11 @@ def _is_an_amount(phrasing: Phrasing, condition: Condition) -> bool:
     column = wording.schema.columns[condition.column]
     is_plain = column.kind is Kind.NUMBER and not (condition.blank and column.has_blanks)
     is_a_figure = bool(re.search(r"\d", phrasing.with_units(condition)))
+    # "Cases with cylinder of 8 or more" is not English.
+    is_bare_count = column.grain is Grain.COUNT and not (
+        wording.is_named_by_sender(condition.column) or wording.unit(condition.column)
+    )
+    is_plain = is_plain and (wording.column(condition.column) == "age" or not is_bare_count)
     return wording.config.lang == "en" and is_plain and is_a_figure
 
 

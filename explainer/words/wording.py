@@ -15,10 +15,11 @@ from typing import Any, Protocol
 from explainer.config import ColumnConfig, Config
 from explainer.model.schema import Column, Grain, Kind, Label, Schema
 from explainer.numerals import significant
-from explainer.words import english, korean, numbers
+from explainer.words import english, korean, numbers, outcome_names
 from explainer.words.category_order import natural_order
 
 FAINTEST_CHANCE = 0.0001
+COARSE_SPREAD = 20  # among figures this far apart, a fraction of one is noise
 WITH_CENTS = ("$", "€", "£")
 _YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"예", "아니오"}, {"예", "아니요"})
 _EMPTY_NAMES = {"y", "target", "class", "label", "outcome"}
@@ -62,6 +63,14 @@ def one_line(text: object) -> str:
     return _UNPRINTABLE.sub(" ", str(text))
 
 
+def yes_or_no(classes: Sequence[Label], or_numbers: bool) -> int | None:
+    """The position of the yes, if the classes are a yes and a no."""
+    labels = [_typed(label).casefold() for label in classes]
+    if set(labels) not in _YES_AND_NO and not (or_numbers and set(labels) == {"0", "1"}):
+        return None
+    return next(i for i, label in enumerate(labels) if label in ("yes", "y", "true", "예", "1"))
+
+
 def _typed(label: Label | None) -> str:
     """A category as the config spells it."""
     if isinstance(label, bool):
@@ -78,6 +87,7 @@ class Wording:
     longest_name: int | None = None  # on a page; a category or a class gets two thirds of it
     sentences: Mapping[str, Any] = field(default_factory=dict)  # the sender's, in place of ours
     on_page: bool = False  # a column of only 0 and 1 then reads as no and yes
+    focus: int | None = None  # the class that `happened` tells of, where a page may name it so
     # What too few rows have for a page to name it.
     rare_classes: frozenset[int] = frozenset()
     rare_categories: Mapping[str, Sequence[Label | None]] = field(default_factory=dict)
@@ -102,8 +112,16 @@ class Wording:
             "counter": one_line(config.counter or messages["noun.counter"]),
             "happened": one_line(config.happened or ""),
             "that": english.relative_pronoun(one),
+            "whose": "whose" if english.relative_pronoun(one) == "who" else "where",
             "model": messages["noun.stand_in" if self.is_stand_in else "noun.model"],
         }
+
+    @property
+    def is_about_people(self) -> bool:
+        return self._nouns["that"] == "who"
+
+    def is_fixed(self, index: int) -> bool:
+        return self._column_config(self.schema.columns[index].name).fixed
 
     def about(self, schema: Schema) -> "Wording":
         """The same wording, for a model that reads other columns."""
@@ -268,17 +286,36 @@ class Wording:
             return self.say("noun.rare_class")
         if name := self.config.classes.get(str(label)):
             return one_line(name)
-        if target and {str(each).casefold() for each in self.schema.classes} in _YES_AND_NO:
-            is_yes = str(label).casefold() in ("yes", "y", "true", "예")
-            return target if is_yes else self.say("noun.negated", target=target)
+        if self._is_named_by_phrase:
+            return self._nouns["happened"] if position == self.focus else self._did_not
+        is_event = self.on_page and outcome_names.is_an_event(target)
+        if target and (answer := yes_or_no(self.schema.classes, is_event)) is not None:
+            return target if position == answer else self.say("noun.negated", target=target)
         text = self._label(label).strip()
         if isinstance(label, bool) or (isinstance(label, str) and not label.isdigit()):
             return text
         return self.say("noun.answer" if target else "noun.class", target=target, label=text)
 
+    @property
+    def _is_named_by_phrase(self) -> bool:
+        """Bare answers tell less than `happened`, which in Korean cannot stand alone."""
+        config, is_bare = self.config, yes_or_no(self.schema.classes, True) is not None
+        has_phrase = self.focus is not None and config.happened and config.lang == "en"
+        return bool(has_phrase and is_bare and not config.classes)
+
+    @property
+    def _did_not(self) -> str:
+        phrase = self._nouns["happened"]
+        if re.search(r"\b(not?|never)\b|n[’']t", phrase):
+            return self.say("noun.the_others")
+        return self.say("noun.were_not" if re.match(r"w(ere|as) ", phrase) else "noun.did_not")
+
     def outcome(self, position: float) -> str:
         """A class within a sentence."""
-        return self.say("noun.quoted", text=self.label(position))
+        label = self.label(position)
+        if self.on_page and outcome_names.as_a_whole(label):
+            return label
+        return self.say("noun.quoted", text=label)
 
     def rate_name(self, position: int, is_focus: bool = True) -> str:
         """As in "the ... was 26%"."""
@@ -298,6 +335,8 @@ class Wording:
     def rounded(self, number: float) -> float:
         if self.on_page and self._is_long(number):
             return significant(number, 3)
+        if self.on_page and abs(number) >= 10 and self.spread >= COARSE_SPREAD:
+            return round(number, 0)
         unit = self._column_config(self.schema.target).unit or ""
         # "$15.70" would claim cents that it does not have.
         digits = 4 if self.on_page and 10 <= abs(number) < 100 and unit in WITH_CENTS else 3
@@ -305,11 +344,12 @@ class Wording:
 
     def _is_long(self, number: float) -> bool:
         """Three digits of it hide no difference that matters."""
-        return abs(number) >= 10_000 and self.spread > abs(number) / 10
+        is_large = max(abs(number), self.spread) >= 10_000 and abs(number) >= 1_000
+        return is_large and self.spread > abs(number) / 10
 
     def brief(self, number: float) -> str:
         """An amount where room is short, as on a chart."""
-        if self._is_long(number):
+        if self._is_long(number) and abs(number) >= 10_000:
             return self._grammar.abbreviated(number)
         return self.amount(number, False)
 

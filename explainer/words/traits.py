@@ -1,0 +1,25 @@
+"""Columns whose names suggest a personal trait."""
+
+import re
+
+from explainer.words.wording import Wording
+
+_PROTECTED = re.compile(
+    r"\b(sex|gender|male|female|race|ethnic\w*|colou?r of skin|skin colou?r|black|hispanic|afam"
+    r"|african|minority|religio\w*|christian|muslim|jewish|hindu|nationality|disab\w*|pregnant)\b|성별|인종|종교|국적|장애",
+    re.IGNORECASE,
+)
+# These are often lawful to go by, as in medicine and insurance, but not everywhere.
+_PERSONAL = re.compile(r"\b(age|marital|married)\b|나이|연령|혼인", re.IGNORECASE)
+
+
+def is_protected(wording: Wording, column: int) -> bool:
+    return bool(_PROTECTED.search(wording.column(column)))
+
+
+def is_personal(wording: Wording, column: int) -> bool:
+    """Age is a trait only of people, and a name is all there is to tell that they are."""
+    is_of_people = wording.is_about_people or not wording.config.case
+    return is_protected(wording, column) or (
+        is_of_people and bool(_PERSONAL.search(wording.column(column)))
+    )
