@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import sqrt
 
 from explainer.config import Costs
-from explainer.findings.groups import SMALL_GROUP
+from explainer.findings.groups import SMALL_GROUP, Group
 from explainer.findings.performance import Detection
 from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.summary import Findings
@@ -16,7 +16,7 @@ ENOUGH_OF_THE_OUTCOME, LEADING_SHARE = 0.4, 0.25
 FEWEST_TO_RULE_OUT = 10
 BY_LUCK = 0.05
 NEARLY_ALL = 0.8
-KEPT_IN_TEST = 0.75  # of a segment's lead over all cases
+KEPT_IN_TEST, NEXT_TO_NONE = 0.75, 0.2  # of a segment's lead over all cases
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,12 @@ class Priority:
         return tested_gap < NEARLY_ALL * gap
 
     @property
+    def cautious(self) -> Detection:
+        """The sample in which they stand out less."""
+        samples = filter(None, (self.shown, self.tested))
+        return min(samples, key=lambda each: each.rate_flagged - each.rate_of_rest)
+
+    @property
     def ratios(self) -> list[float]:
         """Their rate over that of the rest, in each sample."""
         samples = filter(None, (self.shown, self.tested))
@@ -55,7 +61,7 @@ def priority(findings: Findings, costs: Costs | None) -> Priority | None:
     first = segments[: count if is_by_cost else _standing_out(records, counted, focus)]
     test = everyone.new if findings.on_new and findings.on_new.is_conclusive else None
     if test:
-        first = tuple(s for s in first if not _fell_back(s, test.level(focus), focus)) or first
+        first = tuple(s for s in first if not _fell_back(s, everyone, focus)) or first
     if not is_by_cost:
         first = _with_a_name(first, findings, counted, focus)
     shown = _detection([findings.counted(segment.group) for segment in first], counted, focus)
@@ -127,10 +133,13 @@ def weakened(first: Priority, findings: Findings) -> list[Segment]:
     return found
 
 
-def _fell_back(segment: Segment, usual: float, focus: int) -> bool:
-    """In the test, its rate was no higher than that of all cases."""
-    new = segment.group.new
-    return new is not None and new.cases >= FEWEST_TO_RULE_OUT and new.level(focus) <= usual
+def _fell_back(segment: Segment, everyone: Group, focus: int) -> bool:
+    """In the test, it kept next to none of its lead over all cases."""
+    past, new = segment.group.past, segment.group.new
+    if new is None or everyone.new is None or new.cases < FEWEST_TO_RULE_OUT:
+        return False
+    lead = past.level(focus) - everyone.past.level(focus) if past and everyone.past else 0.0
+    return new.level(focus) - everyone.new.level(focus) <= NEXT_TO_NONE * max(lead, 0.0)
 
 
 def _pays(rate: float, costs: Costs) -> bool:

@@ -16,6 +16,7 @@ MOST_VERDICT_SEGMENTS = 4  # before some are left to "all others"
 # What each thing that a reader must take in costs, as a share of all the variation between groups.
 SEGMENT_COST, CONDITION_COST, EXCEPTION_COST, UNNAMED_COST = 0.022, 0.011, 0.02, 0.22
 HIGH_EXCEPTION_COST = 0.12
+SLIVER_COST = 0.05  # for a last condition that leaves out only a few cases
 BURIED_REST_COST = 0.02  # "all others" reads best at the end
 LUCK_COST = 8  # times one row's variance: about what a tree's best cut gains by luck alone
 BELOW_AVERAGE = 0.6  # how much detail among the low groups counts, against that among the high
@@ -57,6 +58,8 @@ def by_level(
             return -inf
         conditions = described(part)
         cost = SEGMENT_COST + CONDITION_COST * len(conditions or tree.path(node))
+        if conditions and node and sizes[tree.parents[node]] - size < least / 2:
+            cost += SLIVER_COST
         cost += LUCK_COST * row_variance / whole
         if conditions is None and total > 0:
             # A high segment must be known by its conditions, not by what is taken out of them.

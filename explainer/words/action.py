@@ -11,10 +11,13 @@ from explainer.findings.priority import (
     faded_in_test,
     raised,
 )
+from explainer.numerals import significant
 from explainer.words.blocks import Callout, Paragraph
 from explainer.words.numbers import per_hundred, percent
 from explainer.words.outcome_names import wish
 from explainer.words.part import Part
+from explainer.words.profiles import ProfilesPart
+from explainer.words.reliance import ReliancePart
 from explainer.words.segments import SegmentsPart
 from explainer.words.spotlight import SpotlightPart
 from explainer.words.traits import is_personal, is_protected
@@ -24,6 +27,7 @@ from explainer.words.wording import one_line
 LONGEST_NAME_IN_A_HEADING = 56
 USUALLY_RIGHT = 0.75
 MOST_LEVERS = 2
+PER = 1_000  # cases
 
 Advice = tuple[str, list[str | Paragraph]]
 
@@ -99,6 +103,8 @@ class ActionPart(Part):
             return self.say("action.equation"), [self._equation(), self._next_step()]
         if findings.schema.is_regression:
             plan = Paragraph(self._spread(), opening=self.say("action.budget"))
+            if ReliancePart(findings, self.wording).slip:
+                plan = Paragraph("", opening=self.say("action.budget_test"))
             then = self._next_step() or self._step("action.exceptions")
             return self.say("action.plan"), [plan, then]
         if findings.has_many_verdicts and len(findings.segments) > 1:
@@ -125,24 +131,26 @@ class ActionPart(Part):
         aim = wish(wording.config.happened or wording.label(focus))
         values = self.priority_values(first) | {"name": self.measure}
         opening = self.say(f"action.{aim}", **values)
-        is_tested = first.is_weaker_in_test
-        found = first.tested if first.tested and is_tested else first.shown
+        found = first.cautious
         if not self.has_two_rates(found):
             return Paragraph("", opening=opening)
+        usual = found.actual / found.cases
         values |= {
             "rate": per_hundred(found.rate_flagged),
-            "usual": per_hundred(found.actual / found.cases),
+            "usual": per_hundred(usual),
             "rest": per_hundred(found.rate_of_rest),
+            "fewer": wording.number(significant(PER * (usual - found.rate_of_rest), 2)),
+            "per": PER,
+            "basis": self.say("action.by_test" if found is first.tested else "action.by_past"),
         }
-        can_close = aim == "fewer" and not is_personal(wording, (self._signs or [0])[0])
-        text = self.say("action.prize" if can_close else "action.yield", **values)
+        can_close = aim == "fewer" and not any(is_personal(wording, c) for c in self._signs[:1])
         return Paragraph(
-            self.say("action.by_test", text=text) if is_tested else text, opening=opening
+            self.say("action.prize" if can_close else "action.yield", **values), opening=opening
         )
 
     def _trial(self) -> Paragraph:
-        wording = self.wording
-        levers = [c for c in self._signs if not (is_personal(wording, c) or wording.is_fixed(c))]
+        wording, shown = self.wording, ProfilesPart(self.findings, self.wording).high_sides
+        levers = [c for c in shown if not (is_personal(wording, c) or wording.is_fixed(c))]
         if not levers:
             return self._step("action.trial")
         return self._step("action.look", columns=wording.columns(levers[:MOST_LEVERS]))

@@ -22,7 +22,7 @@ MOST_SHUFFLES_LISTED, MOST_FILLS_LISTED = 6, 8
 
 
 class AppendixPart(Part):
-    def blocks(self, today: date) -> list[Block]:
+    def blocks(self, today: date, remarks: list[Block]) -> list[Block]:
         findings, wording = self.findings, self.wording
         made = self.say("source.made", date=wording.day(today))
         sources = [*self._model_sources(), *self._row_sources(), *self._left_out(), made]
@@ -36,6 +36,7 @@ class AppendixPart(Part):
         )
         return [
             Heading(self.say("appendix.heading"), 2, self.say("page.appendix")),
+            *remarks,
             *FirstSplitPart(findings, wording).blocks(),
             *self._equation(),
             *ChallengersPart(findings, wording).for_the_validator(),

@@ -1,5 +1,6 @@
 """Conditions in words: as clauses in a sentence, and as short answers on a branch."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -161,6 +162,8 @@ class Phrasing:
         named, others = _sides(column, condition)
         if not named and not self.on_page:
             return say(f"{style}.one_of", values=say("answer.unseen"))
+        if run := self._run(condition, named):
+            return say(f"{style}.whole_at_least_at_most", low=run[0], high=run[1])
         if _reads_as_exclusion(column, condition):
             if style == "answer" and self.names_are_beside and len(others) > 1:
                 return say("answer.others")
@@ -177,8 +180,24 @@ class Phrasing:
             )
         return say(f"{style}.or_unseen", values=say(f"{style}.one_of", values=values))
 
+    def _run(self, condition: Condition, codes: Sequence[int]) -> tuple[str, str] | None:
+        """The first and the last of three or more categories that follow on in a known order."""
+        wording, index = self.wording, condition.column
+        column, order = self._column(condition), wording.order(index)
+        if not self.on_page or column.has_unseen or len(codes) < 3 or set(codes) - set(order):
+            return None
+        first, *_, last = sorted(codes, key=order.__getitem__)
+        is_unbroken = sum(order[first] <= place <= order[last] for place in order.values()) == len(
+            codes
+        )
+        if not is_unbroken or wording.is_rare(index, first) or wording.is_rare(index, last):
+            return None
+        return wording.value(index, first), wording.value(index, last)
+
     def _none_of(self, style: str, condition: Condition, values: str, count: int = 1) -> str:
-        key = "all_but" if self.on_page and count > 1 else "none_of"  # "not A or B" reads two ways
+        # "Not A or B" reads two ways, and "not none" badly.
+        is_unclear = count > 1 or re.match(r"(?i)no(ne|t)?\b", values)
+        key = "all_but" if self.on_page and is_unclear else "none_of"
         if self._column(condition).has_blanks:  # "not A, or blank" would read as neither
             key = "all_but" if condition.blank else "recorded_none_of"
         return self.wording.say(f"{style}.{key}", values=values)

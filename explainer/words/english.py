@@ -12,7 +12,8 @@ _UNITS = {"mm", "cm", "km", "mg", "g", "kg", "ml", "ms", "kwh", "usd", "eur", "g
 _CLIPPED = r"(?i:[^\W\d_aeiouy])[b-df-hj-np-tv-xz]+"  # no vowel, as in Mas_Vnr_Area
 _PEOPLE = (
     "adult|applicant|borrower|buyer|candidate|cardholder|child|citizen|claimant|client|commuter|"
-    "customer|donor|driver|employee|graduate|guest|homeowner|individual|man|member|mother|parent|"
+    "customer|donor|driver|employee|graduate|guest|homeowner|individual|man|member|mother|occupant|"
+    "parent|"
     "participant|passenger|patient|pensioner|person|player|policyholder|prisoner|pupil|resident|"
     "respondent|shopper|smoker|student|subscriber|teacher|tenant|user|visitor|volunteer|voter|"
     "woman|worker"

@@ -9,8 +9,9 @@ from explainer.findings.priority import Priority
 from explainer.findings.spotlight import Spotlight
 from explainer.words.numbers import percent
 from explainer.words.part import Part
+from explainer.words.profiles import ProfilesPart
 from explainer.words.spotlight import SpotlightPart
-from explainer.words.who import who
+from explainer.words.who import sign, who
 from explainer.words.wording import one_line
 
 MOST_CLASSES_NAMED = 4
@@ -131,7 +132,9 @@ class HeadlinePart(Part):
         if self.priority and not whom:
             return self._concentration(self.priority)
         whole = self.say("headline.with_figures", comparison=comparison, rate=rate, rest=rest)
-        if multiple and len(whole) <= LONGEST_HEADLINE:
+        # "At least six times: 17% against 1.8%" would look like a slip.
+        is_evident = shown.ratio < 1 + floor(min(shown.ratio, tested.ratio))
+        if multiple and is_evident and len(whole) <= LONGEST_HEADLINE:
             return whole
         is_long = self._form == "_happened" and len(whom) > LONGEST_SUBJECT
         return self.say("headline.top_among" if is_long else f"headline.top{self._form}", **values)
@@ -146,9 +149,11 @@ class HeadlinePart(Part):
 
     def _with_signs(self, finding: str) -> str:
         """Cases that have no short name can still be told by the columns that set them apart."""
+        sides = ProfilesPart(self.findings, self.wording).high_sides
+        named = [sign(self.phrasing, sides[c]) for c in self._spotlight.signs if c in sides]
         for most in (2, 1):
-            signs = self._spotlight.signs[:most]
-            columns = self.wording.columns(signs)
+            signs = named[:most]
+            columns = self.wording.listed(signs)
             whole = self.say("headline.signs", finding=finding, columns=columns, n=len(signs))
             if signs and len(whole) <= LONGEST_HEADLINE:
                 return whole
@@ -184,6 +189,10 @@ class HeadlinePart(Part):
         tested = [findings.shown_level(group.new, None) for group in (top, bottom)]
         if tested[0] is not None and tested[1] is not None and tested[0] <= tested[1]:
             return ""
+        if name := self._top_name:
+            usual = self.wording.amount(findings.node_levels[0])
+            values = {"who": name, "rate": self.wording.amount(high), "usual": usual}
+            return self.say("headline.highest", target=self.wording.target, **values)
         if not self._main:
             return ""
         return self.say(
@@ -233,12 +242,16 @@ class HeadlinePart(Part):
         high, low = (findings.shown_level(findings.counted(s.group), None) for s in (top, bottom))
         if high is None or low is None or high <= low:
             return ""
-        name = "" if top.apart_from else who(self.phrasing, top.group.conditions)
-        if name and (self.wording.config.headline or not self._spotlight.found):
+        if (name := self._top_name) and name not in self.headline and not self._spotlight.found:
             return self.say("opening.highest", who=name, letter=top.letter)
-        if not (self.wording.config.headline or self._spotlight.found):
+        if all(amount(level) in self.headline for level in (high, low)):
             return ""
         return self.say("opening.extremes", high=amount(high), low=amount(low))
+
+    @property
+    def _top_name(self) -> str:
+        top = self.findings.segments[0]
+        return "" if top.apart_from else who(self.phrasing, top.group.conditions)
 
     def _base_rate(self) -> str:
         findings, wording, focus = self.findings, self.wording, self.findings.focus

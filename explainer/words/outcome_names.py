@@ -10,11 +10,13 @@ _UNWANTED = (
     r"|spam|cancel\w*|late|delay\w*|fail\w*|defect\w*|faulty|bankrupt\w*|died|dead|death|fatal\w*"
     r"|stroke|diabet\w*|disease|cancer|malignant|readmi\w*|relapsed?|injur\w*|accident|dropout"
     r"|dropped out|reoffend\w*|abused?|complain\w*|lapsed?|no-show"
+    r"|refused|rejected|denied|declined|uninsured|unemployed|unpaid|overdue|absent|broke down|lost"
     r"|이탈\w*|연체\w*|부도\w*|사망\w*|불량\w*"
 )
 _WANTED = (
     r"bought|buy|purchas\w*|subscrib\w*|convert\w*|conversion|click\w*|respon(?:ded|se)|signed up"
     r"|renew\w*|repaid|donat\w*|surviv\w*|recovered|passed|graduated|promoted|hired|won|satisfied"
+    r"|approved|accepted|called back|enrolled|booked|upgraded|stayed|paid|cured"
     r"|구매\w*|가입\w*|생존\w*|합격\w*"
 )
 _NEGATED = re.compile(r"\b(not?|never|non|without|free|benign)\b|n[’']t|않|없|아님|\b[미비]")

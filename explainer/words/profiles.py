@@ -143,6 +143,11 @@ class ProfilesPart(Part):
         return [each for each in found if each.gap >= FAINT_CONTRAST * widest][:MOST_CONTRASTS]
 
     @property
+    def high_sides(self) -> dict[int, Condition]:
+        """By column: the side with the higher level, in each of page one's contrasts."""
+        return {each.high.condition.column: each.high.condition for each in self._contrasts}
+
+    @property
     def contrast_heading(self) -> str:
         """A column can matter to the model and show nothing by itself."""
         shown = [each.high.condition.column for each in self._contrasts]

@@ -25,6 +25,8 @@ MOODS: dict[Verdict, Mood] = {
 }
 FEW, MOST = 1 / 3, 0.75
 FAR_OFF = 0.25  # of the gap between the highest segment and the lowest
+MOST_MOVES_NAMED = 2
+CLOSE = 0.4  # of a guess's error
 OFTEN_RIGHT = 0.7
 TELLING_CLASS = 0.05  # of the test
 
@@ -57,21 +59,23 @@ class ReliancePart(Part):
         return found if len(found) > 1 else {}
 
     @cached_property
-    def _slip(self) -> str:
+    def slip(self) -> str:
         """How the segments of a number failed to repeat in the test, if they did."""
         averages, amount = self._averages, self.wording.amount
         for higher, lower in pairwise(averages):
             if averages[higher][1] < averages[lower][1]:
                 return self.say("reliance.swapped", segments=self.segment_names([higher, lower]))
         pasts = [past for past, _ in averages.values()]
-        for letter, (past, new) in averages.items():
-            if abs(new - past) > FAR_OFF * (max(pasts) - min(pasts)):
-                return self.say("reliance.moved", letter=letter, new=amount(new), past=amount(past))
-        return ""
+        moves = [
+            self.say("reliance.moved", letter=letter, new=amount(new), past=amount(past))
+            for letter, (past, new) in averages.items()
+            if abs(new - past) > FAR_OFF * (max(pasts) - min(pasts))
+        ]
+        return " ".join(moves[:MOST_MOVES_NAMED])
 
     @property
     def _is_only_broadly_right(self) -> bool:
-        return bool(self._slip or self._is_often_wrong or self.equation_is_far_closer)
+        return bool(self.slip or self._is_often_wrong or self.equation_is_far_closer)
 
     @property
     def mood(self) -> Mood:
@@ -113,8 +117,8 @@ class ReliancePart(Part):
             return
         if first := self.priority:
             yield self._priority_in_test(first)
-        elif self._slip:
-            yield Paragraph(self._slip, opening=self.say("reliance.partly_held"))
+        elif self.slip:
+            yield Paragraph(self.slip, opening=self.say("reliance.partly_held"))
         elif len(self._averages) == len(self.findings.segments):
             rounded = self.wording.rounded
             gap = max(abs(rounded(new) - rounded(past)) for past, new in self._averages.values())
@@ -151,14 +155,19 @@ class ReliancePart(Part):
         trust, opening = self._trust, ""
         if trust.detection is None or self.has_failed:
             if self._is_judged and self.findings.schema.is_regression and not self.is_unconfirmed:
-                opening = self.say(
-                    "reliance.varies" if self.verdict == "reliable" else "reliance.misses"
-                )
+                opening = self.say(f"reliance.{self._closeness}")
             yield Paragraph(trust.score_sentence(), opening=opening)
             return
         if self._is_judged:
             opening = self.say(f"reliance.{_standing(trust.detection)}")
         yield Paragraph(self._flags(trust.detection), opening=opening)
+
+    @property
+    def _closeness(self) -> str:
+        test = self.findings.on_new
+        if test is None or self.verdict != "reliable":
+            return "misses"
+        return "close" if test.error < CLOSE * test.baseline_error else "varies"
 
     @cached_property
     def _seldom_found(self) -> tuple[int, ...]:

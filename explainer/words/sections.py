@@ -31,20 +31,22 @@ def report_sections(
     annex = () if wording.config.sections else _annex(findings, has_failed)
     names = wording.config.sections or (*(n for n in MAIN if n not in annex), *annex, "appendix")
     has_map = len(findings.outline.tree) > 1
-    remarks_follow_map = has_map and "map" in annex
+    remarks_come_last = has_map and bool(annex)
     both = findings, wording
     trust = TrustPart(*both)
     makers: dict[str, Callable[[], list[Block]]] = {
         "answer": lambda: OpeningPart(*both).blocks(with_contrasts),
         "rules": RulesPart(*both).blocks,
-        "map": lambda: [*MapPart(*both).blocks(), *(trust.remarks() if remarks_follow_map else [])],
+        "map": MapPart(*both).blocks,
         "drivers": DriversPart(*both).blocks,
-        "trust": lambda: trust.blocks("answer" not in names, not remarks_follow_map),
+        "trust": lambda: trust.blocks("answer" not in names, not remarks_come_last),
         "line": LinesPart(*both).blocks,
         "by": ByGroupPart(*both).blocks,
         "challengers": ChallengersPart(*both).blocks,
         "equation": SecondOpinionPart(*both).blocks,
-        "appendix": lambda: AppendixPart(*both).blocks(today),
+        "appendix": lambda: AppendixPart(*both).blocks(
+            today, trust.remarks() if remarks_come_last else []
+        ),
     }
     empty = set() if has_map else {"rules", "map"}
     if findings.is_placeholder and "answer" in names:

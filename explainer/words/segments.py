@@ -1,5 +1,6 @@
 """Page one's table: every case, in a few segments."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -150,7 +151,8 @@ class SegmentsPart(Part):
         gap = self.wording.rounded(level) - self.wording.rounded(usual)
         if not gap:
             return Cell()
-        return Cell(f"{'−' if gap < 0 else '+'}{self.wording.amount(abs(gap))}")
+        is_symbol = not re.search(r"\w\w\w$", self.wording.amount(2))  # a word would wrap
+        return Cell(f"{'−' if gap < 0 else '+'}{self.wording.amount(abs(gap), is_symbol)}")
 
     def _tested(self, segment: Segment) -> Cell:
         new, text = segment.group.new, self._text(self.level_of(segment, in_test=True))

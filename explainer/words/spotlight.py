@@ -1,8 +1,10 @@
 """The cases that the headline, the table's subtotal and the advice are all about."""
 
+from collections import Counter
 from functools import cached_property
+from itertools import combinations
 
-from explainer.findings.segments import Segment
+from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.spotlight import Spotlight, spotlight, spotlights
 from explainer.words.part import Part
 from explainer.words.who import who
@@ -25,20 +27,28 @@ class SpotlightPart(Part):
 
     @property
     def chief(self) -> str:
-        """Of several segments, the one that holds the most of the outcome, in words."""
+        """Of several segments, those with a name that hold the most of the outcome, in words.
+
+        They must include the one with the highest rate, or the one that holds the most.
+        """
         assert self.found
-        findings, subject = self.findings, self.found.subject
+        segments, tree = self.found.segments, self.findings.outline.tree
+        leaders = segments[0], max(segments, key=self._holds)
+        sets = (each for size in range(1, len(segments)) for each in combinations(segments, size))
+        led = (each for each in sets if any(leader in each for leader in leaders))
+        ranked = sorted(led, key=lambda each: -sum(map(self._holds, each)))
+        names = (who(self.phrasing, naming_conditions(tree, each)) for each in ranked)
+        return next(filter(None, names), "")
 
-        def part(segment: Segment) -> float:
-            record = findings.counted(segment.group)
-            return record.cases * record.level(subject) if record else 0.0
-
-        largest = max(self.found.segments, key=part)
-        return "" if largest.apart_from else who(self.phrasing, largest.group.conditions)
+    def _holds(self, segment: Segment) -> float:
+        record = self.findings.counted(segment.group)
+        return record.cases * record.level(self.findings.focus) if record else 0.0
 
     @property
     def signs(self) -> list[int]:
-        """The columns that mark out the segments to put first, the most important first."""
-        segments = self.priority.segments if self.priority else ()
-        asked = {c.column for segment in segments for c in segment.group.conditions}
-        return [column for column in self.findings.ranked_columns if column in asked]
+        """The columns that mark out the segments to put first, by how much of the outcome."""
+        weights = Counter[int]()
+        for segment in self.priority.segments if self.priority else ():
+            for condition in segment.group.conditions:
+                weights[condition.column] += round(self._holds(segment))
+        return [column for column, _ in weights.most_common()]

@@ -21,7 +21,16 @@ def who(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
     text = _named(phrasing, readable)
     # "And" and "or" in one run of text can be read two ways.
     is_mixed = len(readable) > 1 and re.search(r" or (?!more|less|later)", text)
-    return "" if is_mixed or len(text) > LONGEST_NAMING else text
+    is_unreadable = is_mixed or re.search(r"\.\d{4}|” “", text)
+    return "" if is_unreadable or len(text) > LONGEST_NAMING else text
+
+
+def sign(phrasing: Phrasing, condition: Condition) -> str:
+    """One condition as a thing to look for: "monthly income up to 2,500", "overtime (yes)"."""
+    wording, answer = phrasing.wording, phrasing.with_units(condition)
+    if _is_an_amount(phrasing, condition):
+        return _amount(phrasing, condition, answer)
+    return wording.say("who.sign", column=wording.column(condition.column), answer=answer)
 
 
 def _named(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:

@@ -112,7 +112,7 @@ class Wording:
             "counter": one_line(config.counter or messages["noun.counter"]),
             "happened": one_line(config.happened or ""),
             "that": english.relative_pronoun(one),
-            "whose": "whose" if english.relative_pronoun(one) == "who" else "where",
+            "whose": "whose" if config.case else "where",
             "model": messages["noun.stand_in" if self.is_stand_in else "noun.model"],
         }
 
