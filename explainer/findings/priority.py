@@ -43,6 +43,10 @@ class Priority:
         return min(samples, key=lambda each: each.rate_flagged - each.rate_of_rest)
 
     @property
+    def is_thinly_tested(self) -> bool:
+        return self.tested is not None and self.tested.flagged < SMALL_GROUP
+
+    @property
     def ratios(self) -> list[float]:
         """Their rate over that of the rest, in each sample."""
         samples = filter(None, (self.shown, self.tested))
@@ -116,6 +120,8 @@ def faded_in_test(first: Priority, findings: Findings) -> Segment | None:
         findings.shown_level(r, focus) for r in (following.group.past, following.group.new)
     )
     if everyone.past is None or past is None or new is None:
+        return None
+    if following.group.new and following.group.new.cases < SMALL_GROUP:
         return None
     return following if past >= RAISED * everyone.past.level(focus) else None
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial, reduce
+from itertools import combinations
 from math import inf
 from operator import or_
 
@@ -85,7 +86,22 @@ def by_level(
             break
         rounds.append(sorted(sound, key=total_worth, reverse=True)[:KEPT_IN_SEARCH])
     enough = rounds[min(FEWEST_SEGMENTS, len(rounds)) - 1 :]
-    return list(max((each[0] for each in enough), key=total_worth))
+    best = max((each[0] for each in enough), key=total_worth)
+    while len(best) > FEWEST_SEGMENTS:
+        merged = max(_mergers(best, described), key=total_worth, default=best)
+        if total_worth(merged) <= total_worth(best):
+            break
+        best = merged
+    return list(best)
+
+
+def _mergers(
+    parts: Partition, described: Callable[[Leaves], tuple[Condition, ...] | None]
+) -> Iterator[Partition]:
+    """Each way to join two that have one description, as neighbouring ranges do."""
+    for first, second in combinations(parts, 2):
+        if described(both := tuple(sorted(first + second))):
+            yield tuple(sorted([both, *(part for part in parts if part not in (first, second))]))
 
 
 def _carvings(
@@ -102,7 +118,7 @@ def _carvings(
                     yield tuple(sorted(carved))
 
 
-def by_verdict(tree: Tree, sizes: Floats) -> list[Leaves]:
+def by_verdict(tree: Tree, sizes: Floats, least: float) -> list[Leaves]:
     """Sets of leaves with one verdict and one description, and last, any that are left over.
 
     Every verdict gets a set before any gets a second. They go by verdict, the commonest first.
@@ -116,6 +132,8 @@ def by_verdict(tree: Tree, sizes: Floats) -> list[Leaves]:
     pieces = sorted(_pieces(tree, 0), key=lambda part: -sizes[list(part)].sum())
     if len(pieces) > MOST_VERDICT_SEGMENTS:
         pieces = _worth_a_line(pieces, verdict_of)
+        firsts = _largest_of_each(pieces, verdict_of)
+        pieces = [part for part in pieces if part in firsts or sizes[list(part)].sum() >= least]
     pieces.sort(key=lambda part: (-totals[verdict_of(part)], verdict_of(part)))
     rest = sorted(set(tree.leaves.tolist()).difference(*pieces))
     return [*pieces, tuple(rest)] if rest else pieces
@@ -142,8 +160,12 @@ def _worth_a_line(pieces: list[Leaves], verdict_of: Callable[[Leaves], float]) -
         others = [part for part in pieces if verdict_of(part) != left_out]
         if 0 < len(others) < MOST_SEGMENTS:
             return others
-    firsts = {verdict_of(part): part for part in reversed(pieces)}.values()
+    firsts = _largest_of_each(pieces, verdict_of)
     return sorted(pieces, key=lambda part: part not in firsts)[: MOST_SEGMENTS - 1]
+
+
+def _largest_of_each(pieces: list[Leaves], verdict_of: Callable[[Leaves], float]) -> set[Leaves]:
+    return set({verdict_of(part): part for part in reversed(pieces)}.values())
 
 
 def description(tree: Tree, leaves: Leaves) -> tuple[Condition, ...] | None:

@@ -203,7 +203,7 @@ class Findings:
         """From the highest level down or, among many classes, from the commonest verdict."""
         shown, sizes, levels = self.outline.tree, self.node_sizes, self.node_levels
         if self.has_many_verdicts:
-            parts = by_verdict(shown, sizes)
+            parts = by_verdict(shown, sizes, self._least_segment)
         else:
             parts = by_level(shown, sizes, levels, self._least_segment, self._row_variance)
             parts.sort(key=lambda p: -np.average(levels[list(p)], weights=sizes[list(p)] + 1e-12))

@@ -20,13 +20,12 @@ from explainer.words.profiles import ProfilesPart
 from explainer.words.reliance import ReliancePart
 from explainer.words.segments import SegmentsPart
 from explainer.words.spotlight import SpotlightPart
-from explainer.words.traits import is_personal, is_protected
+from explainer.words.traits import is_a_lever, is_personal, is_protected
 from explainer.words.trust import TrustPart
 from explainer.words.wording import one_line
 
 LONGEST_NAME_IN_A_HEADING = 56
 USUALLY_RIGHT = 0.75
-MOST_LEVERS = 2
 PER = 1_000  # cases
 
 Advice = tuple[str, list[str | Paragraph]]
@@ -102,15 +101,18 @@ class ActionPart(Part):
         if self.equation_is_far_closer:
             return self.say("action.equation"), [self._equation(), self._next_step()]
         if findings.schema.is_regression:
-            plan = Paragraph(self._spread(), opening=self.say("action.budget"))
-            if ReliancePart(findings, self.wording).slip:
-                plan = Paragraph("", opening=self.say("action.budget_test"))
-            then = self._next_step() or self._step("action.exceptions")
-            return self.say("action.plan"), [plan, then]
+            return self._for_a_number()
         if findings.has_many_verdicts and len(findings.segments) > 1:
             return self.say("action.sort"), [*self._sorting(), self._next_step()]
         heading = self.say("action.no_segment")
         return heading, [self.say("action.no_segment_text"), self._own_ranking()]
+
+    def _for_a_number(self) -> Advice:
+        then = self._next_step() or self._pilot() or self._step("action.exceptions")
+        if ReliancePart(self.findings, self.wording).slip:
+            return self.say("action.compare"), [self._step("action.unsteady"), then]
+        plan = Paragraph(self._spread(), opening=self.say("action.budget"))
+        return self.say("action.plan"), [plan, then]
 
     def _for_a_priority(self, first: Priority) -> Advice:
         values, name = self.priority_values(first), SpotlightPart(self.findings, self.wording).whom
@@ -123,15 +125,17 @@ class ActionPart(Part):
             return self.say("action.ask_why"), [why, self._money(first), self._next_step()]
         start = self._first_step(first)
         start = replace(start, text=f"{start.text} {self._others(first)}".strip())
-        return heading, [start, self._money(first), self._next_step() or self._trial()]
+        then = self._next_step() or self._pilot() or self._step("action.trial")
+        return heading, [start, self._money(first), then]
 
     def _first_step(self, first: Priority) -> Paragraph:
-        """What is at stake, on the test's figures where those flatter the segments less."""
+        """What is at stake. It is on the test's figures where the past would promise too much."""
         wording, focus = self.wording, self.findings.focus or 0
         aim = wish(wording.config.happened or wording.label(focus))
         values = self.priority_values(first) | {"name": self.measure}
         opening = self.say(f"action.{aim}", **values)
-        found = first.cautious
+        can_close = aim == "fewer" and not any(is_personal(wording, c) for c in self._signs[:1])
+        found = first.shown if can_close and not first.is_weaker_in_test else first.cautious
         if not self.has_two_rates(found):
             return Paragraph("", opening=opening)
         usual = found.actual / found.cases
@@ -141,19 +145,20 @@ class ActionPart(Part):
             "rest": per_hundred(found.rate_of_rest),
             "fewer": wording.number(significant(PER * (usual - found.rate_of_rest), 2)),
             "per": PER,
-            "basis": self.say("action.by_test" if found is first.tested else "action.by_past"),
         }
-        can_close = aim == "fewer" and not any(is_personal(wording, c) for c in self._signs[:1])
-        return Paragraph(
-            self.say("action.prize" if can_close else "action.yield", **values), opening=opening
-        )
+        text = self.say("action.prize" if can_close else "action.yield", **values)
+        text = self.say("action.by_test" if found is first.tested else "action.by_past", text=text)
+        return Paragraph(text, opening=opening)
 
-    def _trial(self) -> Paragraph:
-        wording, shown = self.wording, ProfilesPart(self.findings, self.wording).high_sides
-        levers = [c for c in shown if not (is_personal(wording, c) or wording.is_fixed(c))]
-        if not levers:
-            return self._step("action.trial")
-        return self._step("action.look", columns=wording.columns(levers[:MOST_LEVERS]))
+    def _pilot(self) -> Paragraph | None:
+        """Of page one's contrasts, the first whose column is one that a business sets."""
+        wording, profiles = self.wording, ProfilesPart(self.findings, self.wording)
+        for column, chart in zip(profiles.high_sides, profiles.contrasts(), strict=True):
+            if is_a_lever(wording, column):
+                high, low = chart.bars
+                sides = {"first": high.label, "last": low.label, "high": high.text, "low": low.text}
+                return self._step("action.pilot", column=wording.column(column), **sides)
+        return None
 
     def _equation(self) -> str:
         contest = self.findings.contest

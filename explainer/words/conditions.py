@@ -15,7 +15,7 @@ from explainer.words.wording import Wording
 
 LIST_ON_A_PAGE = 56  # characters of category names
 LIST_ON_A_BRANCH = 28
-SMALL_COUNT = 10
+SMALL_COUNT, SMALL_RANGE = 10, 100
 UNSEEN_MARK, BLANK_MARK = "*", "†"
 
 
@@ -143,7 +143,8 @@ class Phrasing:
         if (value := only_value(column, low, high)) is not None:
             return wording.say(f"{style}.one_of", values=wording.value(index, value))
         if wording.on_page and column.grain is not Grain.ANY:
-            low, high = _as_a_count(low), _as_a_count(high)
+            small = SMALL_COUNT if inf in (-low, high) else SMALL_RANGE
+            low, high = _as_a_count(low, small), _as_a_count(high, small)
         ends = bounds(column, low, high)
         shape = "_".join(ends)
         if column.kind is Kind.DATE:
@@ -224,9 +225,9 @@ class Phrasing:
         return self.wording.schema.columns[condition.column]
 
 
-def _as_a_count(edge: float) -> float:
+def _as_a_count(edge: float, small: float) -> float:
     """So that a small one reads "1 or more", not "over 0"."""
-    return floor(edge) + 0.5 if abs(edge) < SMALL_COUNT else edge
+    return floor(edge) + 0.5 if abs(edge) < small else edge
 
 
 def _sides(column: Column, condition: Condition) -> tuple[list[int], list[int]]:

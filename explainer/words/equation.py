@@ -222,8 +222,14 @@ class EquationPart(Part):
             subject = self.say("second.chance", outcome=wording.outcome(self._subject))
         title = self.say("second.effects")
         key = "second.typical" if evidence.data or evidence.test else "second.example"
-        bars = tuple(map(self._effect_bar, telling[:MOST_EFFECTS]))
+        bars = tuple(map(self._effect_bar, sorted(telling[:MOST_EFFECTS], key=self._rank)))
         return [BarChart(title, bars, self.say(key, subject=subject))]
+
+    def _rank(self, effect: Effect) -> int:
+        """As in the chart of factors. Steps differ in size, so theirs would be a false ranking."""
+        findings, name = self.findings, self._own.schema.names[effect.column]
+        ranked = [findings.schema.names[column] for column in findings.ranked_columns]
+        return ranked.index(name) if name in ranked else len(ranked)
 
     def _is_telling(self, effect: Effect) -> bool:
         size = abs(self._change(effect))

@@ -141,16 +141,18 @@ class HeadlinePart(Part):
 
     def _concentration(self, first: Priority) -> str:
         finding = self.say("headline.concentrated", **self.priority_values(first))
-        if self._spotlight.found and (chief := self._spotlight.chief):
-            led = self.say("headline.led_by", kinds=finding, who=chief)
-            if len(led) <= LONGEST_HEADLINE:
-                return led
+        if self._spotlight.found:
+            names = {"led_by": self._spotlight.chief, "all_are": self._spotlight.shared}
+            for key, name in names.items():
+                whole = self.say(f"headline.{key}", kinds=finding, who=name)
+                if name and len(whole) <= LONGEST_HEADLINE:
+                    return whole
         return self._with_signs(finding)
 
     def _with_signs(self, finding: str) -> str:
         """Cases that have no short name can still be told by the columns that set them apart."""
         sides = ProfilesPart(self.findings, self.wording).high_sides
-        named = [sign(self.phrasing, sides[c]) for c in self._spotlight.signs if c in sides]
+        named = [sign(self.phrasing, sides[c]) for c in sides if c in self._spotlight.signs]
         for most in (2, 1):
             signs = named[:most]
             columns = self.wording.listed(signs)
@@ -242,8 +244,8 @@ class HeadlinePart(Part):
         high, low = (findings.shown_level(findings.counted(s.group), None) for s in (top, bottom))
         if high is None or low is None or high <= low:
             return ""
-        if (name := self._top_name) and name not in self.headline and not self._spotlight.found:
-            return self.say("opening.highest", who=name, letter=top.letter)
+        if (name := self._top_name) and name.casefold() not in self.headline.casefold():
+            return self.say("opening.highest", who=name, amount=amount(high))
         if all(amount(level) in self.headline for level in (high, low)):
             return ""
         return self.say("opening.extremes", high=amount(high), low=amount(low))

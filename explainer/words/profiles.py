@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from explainer.findings.contrasts import (
+    SOLID_BAND,
     Band,
     Contrast,
     bands_of,
@@ -38,6 +39,7 @@ FAINT_CONTRAST = 0.12  # of the widest
 TELLING_IMPORTANCE = 0.04
 MINOR_FACTOR = 0.1  # of the greatest importance
 MOST_BARS_DOWN = 12  # past this, two charts leave room on their page for the test
+SLIVER = 0.01  # of the cases
 MOST_IN_LEGEND = 12
 
 
@@ -100,6 +102,12 @@ class ProfilesPart(Part):
             subject if self.findings.has_many_verdicts and subject is not None else "accent"
         )
         return Bar(label, level, self.wording.level(level), tone)
+
+    def _counted_bar(self, band: Band, bands: list[Band], subject: int | None) -> Bar:
+        bar, cases = self._bar(band, subject), band.record.cases
+        if cases >= max(SOLID_BAND, SLIVER * sum(each.record.cases for each in bands)):
+            return bar
+        return replace(bar, label=self.say("drivers.only", label=bar.label, n=cases))
 
     def _side(self, band: Band, subject: int | None) -> Bar:
         label = capitalised(self._side_label(band.condition))
@@ -198,7 +206,7 @@ class ProfilesPart(Part):
     def _chart(self, bands: list[Band]) -> BarChart:
         subject, column = self._subject(bands), bands[0].condition.column
         if not self.findings.has_many_verdicts:
-            bars = tuple(self._bar(band, subject) for band in bands)
+            bars = tuple(self._counted_bar(band, bands, subject) for band in bands)
             if self._misleads(column):
                 title = self.say("drivers.misleading", column=self._name(bands))
                 grey = tuple(replace(bar, tone="grey") for bar in bars)
@@ -232,15 +240,22 @@ class ProfilesPart(Part):
                 return self.say(key, column=name, first=first, last=last)
         top = max(bands, key=lambda band: band.record.level(subject))
         if len(bands) == 2:
-            other = bands[bands[0] is top]
-            high, low = (self._bar(band, subject).text for band in (top, other))
-            labels = {"first": self._label(top.condition), "last": self._label(other.condition)}
-            return self.say("drivers.pair", column=self._name(bands), high=high, low=low, **labels)
+            return self._pair(top, bands[bands[0] is top], subject)
+        # A scale's highest band may be a sliver, or one of several alike.
+        if is_scale and (found := self._clear.get(column)):
+            return self._pair(*found)
         return self.say(
             "drivers.peak",
             column=self.wording.column(column),
             band=self._label(top.condition),
             level=self.wording.level(top.record.level(subject)),
+        )
+
+    def _pair(self, high: Band, low: Band, subject: int | None) -> str:
+        first, last = (self._side_label(band.condition) for band in (high, low))
+        figures = {"high": self._bar(high, subject).text, "low": self._bar(low, subject).text}
+        return self.say(
+            "drivers.pair", column=self._name([high]), first=first, last=last, **figures
         )
 
     def _mix(self, band: Band, subject: int) -> Bar:

@@ -75,7 +75,8 @@ class ReliancePart(Part):
 
     @property
     def _is_only_broadly_right(self) -> bool:
-        return bool(self.slip or self._is_often_wrong or self.equation_is_far_closer)
+        is_thin = self.priority is not None and self.priority.is_thinly_tested
+        return bool(self.slip or is_thin or self._is_often_wrong or self.equation_is_far_closer)
 
     @property
     def mood(self) -> Mood:
@@ -132,7 +133,9 @@ class ReliancePart(Part):
             key = "reliance.weaker_text" if first.is_weaker_in_test else "reliance.rates"
             values = self.priority_values(first) | {"rate": rate, "rest": rest}
             sentences = [self.say(key, **values)]
-        if len(first.segments) > 1:
+        if tested and first.is_thinly_tested:
+            sentences.append(self.say("reliance.thin", count=self.wording.count(tested.flagged)))
+        elif len(first.segments) > 1:
             sentences += self._shaky_segments(first)
         key = "reliance.weaker" if first.is_weaker_in_test else "reliance.held"
         return Paragraph(" ".join(sentences), opening=self.say(key))

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from explainer.findings.cautions import FEWEST_CAUGHT
+from explainer.findings.cautions import FEWEST_CAUGHT, SLIGHT_LEAD
 from explainer.findings.groups import SMALL_GROUP
 from explainer.model.evidence import Contest
 from explainer.words.blocks import Block, Heading, Paragraph, SideBySide, notes
@@ -47,9 +47,22 @@ class SecondOpinionPart(Part):
     def _heading(self) -> str:
         if (contest := self.findings.contest) is None or self._is_unfair:
             return self.say("second.own" if self.findings.is_equation else "second.heading")
+        if self._both_fail:
+            return self.say("second.neither", **self._names)
         lead = self._lead(contest)
         winner = "tie" if abs(lead) <= contest.margin else "model" if lead > 0 else "rival"
         return self.say(f"second.{winner}_wins", **self._names)
+
+    @property
+    def _both_fail(self) -> bool:
+        """Beating a model that is worse than a guess is no recommendation."""
+        contest, test = self.findings.contest, self.findings.on_new
+        if not (self.has_failed and contest and test):
+            return False
+        lead = contest.other - test.baseline_score
+        return (
+            -lead if self.findings.schema.is_regression else lead
+        ) <= SLIGHT_LEAD * test.baseline_error
 
     @property
     def _is_unfair(self) -> bool:
@@ -71,10 +84,7 @@ class SecondOpinionPart(Part):
         error = contest.tree if is_number else 1 - contest.tree
         if -self._lead(contest) <= max(contest.margin, MUCH_BETTER * error):
             return ""
-        # Beating a model that is worse than a guess is no recommendation.
-        guess = self.findings.on_new.baseline_score
-        lead = guess - contest.other if is_number else contest.other - guess
-        if self.has_failed and lead <= contest.margin:
+        if self._both_fail:
             return ""
         own, other = self.scores(contest.tree, contest.other)
         key = f"second.better_{self.wording.task}"

@@ -40,6 +40,13 @@ class SpotlightPart(Part):
         names = (who(self.phrasing, naming_conditions(tree, each)) for each in ranked)
         return next(filter(None, names), "")
 
+    @property
+    def shared(self) -> str:
+        """The cases that meet the conditions which all of the segments have, in words."""
+        assert self.found
+        first, *others = (segment.group.conditions for segment in self.found.segments)
+        return who(self.phrasing, [c for c in first if all(c in each for each in others)])
+
     def _holds(self, segment: Segment) -> float:
         record = self.findings.counted(segment.group)
         return record.cases * record.level(self.findings.focus) if record else 0.0

@@ -1,4 +1,4 @@
-"""Columns whose names suggest a personal trait."""
+"""What a column's name suggests: a personal trait, or something that a business sets."""
 
 import re
 
@@ -11,6 +11,21 @@ _PROTECTED = re.compile(
 )
 # These are often lawful to go by, as in medicine and insurance, but not everywhere.
 _PERSONAL = re.compile(r"\b(age|marital|married)\b|나이|연령|혼인", re.IGNORECASE)
+_LEVER = re.compile(
+    r"\b(price|pricing|discount|fees?|interest rate|(credit|loan) (limit|amount|term)|contract|plan"
+    r"|offer|promotion|campaign|advertising|marketing|shelf|display|channel|payment method|billing"
+    r"|support|onboarding|over ?time|shift|training|stock option|bonus|travel|workload|staffing"
+    r"|treatment|dose|therapy|seat ?belt|airbag|supplier|maintenance|curing|warranty|shipping)\b"
+    r"|가격|할인|계약|요금제|야근|광고",
+    re.IGNORECASE,
+)
+_OTHERS = re.compile(r"competitor|rival|market\b|경쟁", re.IGNORECASE)
+
+
+def is_a_lever(wording: Wording, column: int) -> bool:
+    """It only leads to advice to run a trial. Advice to change a month or an income is absurd."""
+    name = wording.column(column)
+    return bool(_LEVER.search(name)) and not (_OTHERS.search(name) or wording.is_fixed(column))
 
 
 def is_protected(wording: Wording, column: int) -> bool:

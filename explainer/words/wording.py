@@ -301,13 +301,12 @@ class Wording:
         """Bare answers tell less than `happened`, which in Korean cannot stand alone."""
         config, is_bare = self.config, yes_or_no(self.schema.classes, True) is not None
         has_phrase = self.focus is not None and config.happened and config.lang == "en"
-        return bool(has_phrase and is_bare and not config.classes)
+        is_negative = re.search(r"\b(not?|never)\b|n[’']t", config.happened or "")
+        return bool(has_phrase and is_bare and not (config.classes or is_negative))
 
     @property
     def _did_not(self) -> str:
         phrase = self._nouns["happened"]
-        if re.search(r"\b(not?|never)\b|n[’']t", phrase):
-            return self.say("noun.the_others")
         return self.say("noun.were_not" if re.match(r"w(ere|as) ", phrase) else "noun.did_not")
 
     def outcome(self, position: float) -> str:
@@ -344,8 +343,7 @@ class Wording:
 
     def _is_long(self, number: float) -> bool:
         """Three digits of it hide no difference that matters."""
-        is_large = max(abs(number), self.spread) >= 10_000 and abs(number) >= 1_000
-        return is_large and self.spread > abs(number) / 10
+        return abs(number) >= 1_000 and self.spread > abs(number) / 10
 
     def brief(self, number: float) -> str:
         """An amount where room is short, as on a chart."""
