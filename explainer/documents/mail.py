@@ -37,8 +37,9 @@ def draft(
     message["X-Unsent"] = "1"  # Outlook then opens it as a draft
     token = sha256(pdf).hexdigest()[:24]  # in place of random ones, so that runs are repeatable
     picture_id = f"diagram.{token}@explainer.invalid"
-    later = flattened(block for section in sections[1:] for block in section.blocks)
-    blocks = [block for section in sections[:1] for block in section.blocks]
+    count = 1 + sum(section.joins_first_page for section in sections)
+    later = flattened(block for section in sections[count:] for block in section.blocks)
+    blocks = [block for section in sections[:count] for block in section.blocks]
     blocks += [block for block in later if isinstance(block, DecisionMap)]
     message.set_content(render("email.txt", pages, blocks=blocks))
     page = render("email.html", pages, blocks=blocks, picture_id=picture_id)

@@ -37,12 +37,6 @@ class Priority:
         return tested_gap < NEARLY_ALL * gap
 
     @property
-    def cautious(self) -> Detection:
-        """The sample in which they stand out less."""
-        samples = filter(None, (self.shown, self.tested))
-        return min(samples, key=lambda each: each.rate_flagged - each.rate_of_rest)
-
-    @property
     def is_thinly_tested(self) -> bool:
         return self.tested is not None and self.tested.flagged < SMALL_GROUP
 
@@ -158,7 +152,9 @@ def _standing_out(records: Sequence[Outcomes | None], overall: Outcomes, focus: 
         is_enough = _detection(records[:count], overall, focus).caught >= (
             ENOUGH_OF_THE_OUTCOME * overall.counts[focus]
         )
-        bar = min(usual * (STRIKING if is_enough else RAISED), (1 + usual) / 2)
+        # A common outcome cannot be many times as high, so there it goes by what is left.
+        times, left = (STRIKING, 1 / 2) if is_enough else (RAISED, 1 / 8)
+        bar = min(usual * times, usual + left * (1 - usual))
         if record is None or record.level(focus) < bar:
             break
         count += 1

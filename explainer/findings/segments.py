@@ -17,6 +17,7 @@ MOST_VERDICT_SEGMENTS = 4  # before some are left to "all others"
 # What each thing that a reader must take in costs, as a share of all the variation between groups.
 SEGMENT_COST, CONDITION_COST, EXCEPTION_COST, UNNAMED_COST = 0.022, 0.011, 0.02, 0.22
 HIGH_EXCEPTION_COST = 0.12
+THIN_COST = 0.05  # for one that the test can say little of
 SLIVER_COST = 0.05  # for a last condition that leaves out only a few cases
 BURIED_REST_COST = 0.02  # "all others" reads best at the end
 LUCK_COST = 8  # times one row's variance: about what a tree's best cut gains by luck alone
@@ -39,7 +40,7 @@ class Segment:
 
 
 def by_level(
-    tree: Tree, sizes: Floats, levels: Floats, fewest: float, row_variance: float
+    tree: Tree, sizes: Floats, levels: Floats, fewest: int, well_tested: float, row_variance: float
 ) -> list[Leaves]:
     """The partition that accounts for most of the outcome's variation in the fewest words.
 
@@ -59,6 +60,7 @@ def by_level(
             return -inf
         conditions = described(part)
         cost = SEGMENT_COST + CONDITION_COST * len(conditions or tree.path(node))
+        cost += THIN_COST if size < well_tested else 0.0
         if conditions and node and sizes[tree.parents[node]] - size < least / 2:
             cost += SLIVER_COST
         cost += LUCK_COST * row_variance / whole

@@ -30,7 +30,7 @@ from explainer.model.tree import Tree
 
 MOST_CONDITIONS_ON_A_PAGE = 24
 MOST_LEAVES_TRIED_WHOLE = 128
-WELL_TESTED, MOST_LEAST_SHARE = 25, 0.07  # cases in the test; of all cases
+WELL_TESTED, LARGE_SHARE = 25, 0.07  # cases in the test; of all cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,20 +203,19 @@ class Findings:
         """From the highest level down or, among many classes, from the commonest verdict."""
         shown, sizes, levels = self.outline.tree, self.node_sizes, self.node_levels
         if self.has_many_verdicts:
-            parts = by_verdict(shown, sizes, self._least_segment)
+            parts = by_verdict(shown, sizes, self._well_tested)
         else:
-            parts = by_level(shown, sizes, levels, self._least_segment, self._row_variance)
+            fewest = self.fewest_shown
+            parts = by_level(shown, sizes, levels, fewest, self._well_tested, self._row_variance)
             parts.sort(key=lambda p: -np.average(levels[list(p)], weights=sizes[list(p)] + 1e-12))
         lettered = dict(zip(ascii_uppercase, parts, strict=False))
         return tuple(self._segment(letter, lettered) for letter in lettered)
 
     @property
-    def _least_segment(self) -> float:
-        """A segment that the test can say little of is no use to plan on."""
+    def _well_tested(self) -> float:
+        """The size of a segment from which the test can be expected to say much of it."""
         cases, test = self.node_sizes[0], self.branches[0].new
-        if test is None:
-            return self.fewest_shown
-        return max(self.fewest_shown, cases * min(WELL_TESTED / test.cases, MOST_LEAST_SHARE))
+        return float(cases * min(WELL_TESTED / test.cases, LARGE_SHARE)) if test else 0.0
 
     @property
     def _row_variance(self) -> float:

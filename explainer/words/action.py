@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from explainer.findings.costs import Bills
+from explainer.findings.performance import Detection
 from explainer.findings.priority import (
     ENOUGH_OF_THE_OUTCOME,
     KEPT_IN_TEST,
@@ -74,7 +75,10 @@ class ActionPart(Part):
         shown += [rule.conditions for rule in findings.page_rules]
         asked = {condition.column for conditions in shown for condition in conditions}
         found = {c for c in asked if is_protected(self.wording, c)}
-        traits = sorted(found.union(c for c in self._signs if is_personal(self.wording, c)))
+        is_by_segment = findings.schema.is_regression  # its advice is about every segment
+        used = {c.column for each in findings.segments for c in each.group.conditions}
+        marks = used if is_by_segment and self.wording.is_about_people else self._signs
+        traits = sorted(found.union(c for c in marks if is_personal(self.wording, c)))
         if not traits:
             return ""
         return self.say("action.fairness", columns=self.wording.columns(traits), n=len(traits))
@@ -91,7 +95,9 @@ class ActionPart(Part):
             return self.say("action.wait"), [self.say("action.wait_text")]
         if leak := self.caution("leak"):
             columns = self.wording.columns(leak.items)
-            return self.say("action.check"), [self.say("action.check_text", columns=columns)]
+            return self.say("action.check"), [
+                self.say("action.check_text", columns=columns, n=len(leak.items))
+            ]
         if first := self.priority:
             return self._for_a_priority(first)
         if self.verdict == "untested":
@@ -135,20 +141,27 @@ class ActionPart(Part):
         values = self.priority_values(first) | {"name": self.measure}
         opening = self.say(f"action.{aim}", **values)
         can_close = aim == "fewer" and not any(is_personal(wording, c) for c in self._signs[:1])
-        found = first.shown if can_close and not first.is_weaker_in_test else first.cautious
-        if not self.has_two_rates(found):
+        samples = [
+            each for each in (first.shown, first.tested) if each and self.has_two_rates(each)
+        ]
+        if not samples:
             return Paragraph("", opening=opening)
-        usual = found.actual / found.cases
-        values |= {
-            "rate": per_hundred(found.rate_flagged),
-            "usual": per_hundred(usual),
-            "rest": per_hundred(found.rate_of_rest),
-            "fewer": wording.number(significant(PER * (usual - found.rate_of_rest), 2)),
-            "per": PER,
-        }
-        text = self.say("action.prize" if can_close else "action.yield", **values)
-        text = self.say("action.by_test" if found is first.tested else "action.by_past", text=text)
+        if not can_close:
+            return Paragraph(self._expectation(samples), opening=opening)
+        found = samples[-1] if first.is_weaker_in_test else samples[0]
+        usual, rest = found.actual / found.cases, found.rate_of_rest
+        fewer = wording.number(significant(PER * (usual - rest), 2))
+        prize = self.say(
+            "action.prize", usual=percent(usual), rest=percent(rest), fewer=fewer, per=PER
+        )
+        text = self.say("action.by_test" if found is first.tested else "action.by_past", text=prize)
         return Paragraph(text, opening=opening)
+
+    def _expectation(self, samples: list[Detection]) -> str:
+        """From the lower of the past and the test to the higher."""
+        rates = sorted(each.rate_flagged for each in samples)
+        low, high = per_hundred(rates[0]), per_hundred(rates[-1])
+        return self.say("action.about" if low == high else "action.between", low=low, high=high)
 
     def _pilot(self) -> Paragraph | None:
         """Of page one's contrasts, the first whose column is one that a business sets."""

@@ -4,7 +4,7 @@ Text is plain and final. Charts are numbers with their labels, until a document 
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 # A class's position, or a part in the design. `Palette.paint` gives the colour.
@@ -71,6 +71,15 @@ class TextTable:
     title: str = ""
     caption: str = ""
     reference: float | None = None  # a dashed line across the bars
+    reference_name: str = ""  # the last row's name where the line is drawn, since it is that row's
+
+    @property
+    def as_drawn(self) -> "TextTable":
+        if not self.reference_name:
+            return self
+        mark, _, *figures = self.rows[-1].cells
+        last = replace(self.rows[-1], cells=(mark, Cell(self.reference_name), *figures))
+        return replace(self, rows=(*self.rows[:-1], last))
 
     @property
     def bars(self) -> list[float | None]:

@@ -193,7 +193,9 @@ class Phrasing:
         )
         if not is_unbroken or wording.is_rare(index, first) or wording.is_rare(index, last):
             return None
-        return wording.value(index, first), wording.value(index, last)
+        ends = wording.value(index, first), wording.value(index, last)
+        # Nobody knows what lies between two codes, such as A1 and C3.
+        return None if any(re.match(r"[^\W\d]+[ _-]?\d+$", end) for end in ends) else ends
 
     def _none_of(self, style: str, condition: Condition, values: str, count: int = 1) -> str:
         # "Not A or B" reads two ways, and "not none" badly.

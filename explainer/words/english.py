@@ -11,8 +11,8 @@ _WORD_BREAKS = re.compile(
 _UNITS = {"mm", "cm", "km", "mg", "g", "kg", "ml", "ms", "kwh", "usd", "eur", "gbp", "krw", "pct"}
 _CLIPPED = r"(?i:[^\W\d_aeiouy])[b-df-hj-np-tv-xz]+"  # no vowel, as in Mas_Vnr_Area
 _PEOPLE = (
-    "adult|applicant|borrower|buyer|candidate|cardholder|child|citizen|claimant|client|commuter|"
-    "customer|donor|driver|employee|graduate|guest|homeowner|individual|man|member|mother|occupant|"
+    "adult|applicant|baby|borrower|buyer|candidate|cardholder|child|citizen|claimant|client|commuter|"
+    "customer|developer|donor|driver|employee|graduate|guest|homeowner|individual|man|member|mother|occupant|"
     "parent|"
     "participant|passenger|patient|pensioner|person|player|policyholder|prisoner|pupil|resident|"
     "respondent|shopper|smoker|student|subscriber|teacher|tenant|user|visitor|volunteer|voter|"

@@ -152,7 +152,7 @@ class HeadlinePart(Part):
     def _with_signs(self, finding: str) -> str:
         """Cases that have no short name can still be told by the columns that set them apart."""
         sides = ProfilesPart(self.findings, self.wording).high_sides
-        named = [sign(self.phrasing, sides[c]) for c in sides if c in self._spotlight.signs]
+        named = [sign(self.phrasing, c) for c in sides.values() if self._spotlight.is_marked_by(c)]
         for most in (2, 1):
             signs = named[:most]
             columns = self.wording.listed(signs)
@@ -180,7 +180,7 @@ class HeadlinePart(Part):
             return ""
         key = "headline.about" if is_about else "headline.at_least"
         size = "headline.twice" if times == 2 else "headline.times"
-        return self.say(key, times=self.say(size, number=self.wording.spelled(times), n=times))
+        return self.say(key, times=self.say(size, number=self.wording.spelled(times)))
 
     def _range(self) -> str:
         findings, segments = self.findings, self.findings.segments

@@ -10,7 +10,8 @@ _UNWANTED = (
     r"|spam|cancel\w*|late|delay\w*|fail\w*|defect\w*|faulty|bankrupt\w*|died|dead|death|fatal\w*"
     r"|stroke|diabet\w*|disease|cancer|malignant|readmi\w*|relapsed?|injur\w*|accident|dropout"
     r"|dropped out|reoffend\w*|abused?|complain\w*|lapsed?|no-show"
-    r"|refused|rejected|denied|declined|uninsured|unemployed|unpaid|overdue|absent|broke down|lost"
+    r"|refused|rejected|denied|declined|uninsured|unemployed|unpaid|overdue|absent|broke down"
+    r"|lost|smoked"
     r"|이탈\w*|연체\w*|부도\w*|사망\w*|불량\w*"
 )
 _WANTED = (

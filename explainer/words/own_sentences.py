@@ -7,7 +7,7 @@ from typing import Any
 from explainer.errors import ExplainerError, suggestion
 from explainer.words.wording import catalogue, messages_in, one_line
 
-NOUNS = {"case", "cases", "counter", "model", "happened"}
+NOUNS = {"case", "cases", "counter", "model", "happened", "that", "whose"}
 
 
 def own_sentences(folder: Path | None, language: str) -> dict[str, Any]:

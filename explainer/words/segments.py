@@ -52,7 +52,8 @@ class SegmentsPart(Part):
         rows = [TableRow(tuple(cell(each) for cell in fillers)) for each in findings.segments]
         rows += [self._total(label, parts, fillers[2:]) for label, parts in self._totals()]
         heads = tuple(head for head, _ in columns)
-        return TextTable(heads, tuple(rows), "segments", reference=self._reference)
+        name = self.say("segments.dashed") if rows[-1].is_total else ""
+        return TextTable(heads, tuple(rows), "segments", "", "", self._reference, name)
 
     def _totals(self) -> Iterator[tuple[str, tuple[Segment, ...]]]:
         """So that the headline's figures, and the dashed line's, can be found in the table."""

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.spotlight import Spotlight, spotlight, spotlights
+from explainer.model.conditions import Condition
 from explainer.words.part import Part
 from explainer.words.who import who
 
@@ -46,6 +47,17 @@ class SpotlightPart(Part):
         assert self.found
         first, *others = (segment.group.conditions for segment in self.found.segments)
         return who(self.phrasing, [c for c in first if all(c in each for each in others)])
+
+    def is_marked_by(self, sign: Condition) -> bool:
+        """Most of the outcome in the segments to put first is in those that all meet it."""
+        segments = self.priority.segments if self.priority else ()
+        marked = [
+            segment
+            for segment in segments
+            for each in segment.group.conditions
+            if each.column == sign.column and (each & sign).edges == each.edges != ()
+        ]
+        return 2 * sum(map(self._holds, marked)) > sum(map(self._holds, segments))
 
     def _holds(self, segment: Segment) -> float:
         record = self.findings.counted(segment.group)

@@ -51,6 +51,8 @@ class TrustPart(Part):
 
     @property
     def _minor(self) -> list[Caution]:
+        if self.has_failed:  # next to that, nothing else is worth a reader's time
+            return []
         return [each for each in self.cautions if each not in self.first_page_cautions]
 
     @property
@@ -73,7 +75,10 @@ class TrustPart(Part):
         if self.findings.performance is None:
             return self.say("trust.unknown")
         if self.has_failed:
-            return self.say("trust.no_better", where=self._where)
+            return self.say(
+                "trust.no_better" if self.verdict == "unreliable" else "trust.unproven",
+                where=self._where,
+            )
         if self.detection and self._only_ranks:
             return self.say("trust.ranks", where=self._where)
         if found := self.detection:

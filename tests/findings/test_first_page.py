@@ -56,16 +56,27 @@ def meeting(rows, name, answer):
     return np.logical_and.reduce(tests)
 
 
-def named_by(clause, rows):
-    clause = clause.replace("aged", "age is").replace(" whose", " and")
-    parts = re.findall(r"(age|calls|spend) (?:is|are) (.*?)(?= and (?:age|calls|spend)|$)", clause)
+def named_by(text, rows):
+    """The cases that a headline names, as in "cases aged up to 39 where calls are 3 or more"."""
+    text = re.split(r", against|: |; ", text.split("cases ", 1)[1])[0].replace("aged", "age")
+    joint = r"(?: and)?(?: with| where)? (?:age|calls|spend) "
+    parts = re.findall(rf"(age|calls|spend) (?:is |are |of )?(.*?)(?={joint}|$)", text)
+    assert parts, text
     return np.logical_and.reduce([meeting(rows, *part) for part in parts])
 
 
 def lettered(text, report, rows):
-    found = report.to_dict()
-    groups = [n for s in found["segments"] if s["name"] in text for n in s["groups"]]
+    """The cases in the segments that some text lists, as in "A and B" or "A to C"."""
+    letters = re.findall(r"\b[A-F]\b", text)
+    if re.search(r"\b[A-F] to [A-F]\b", text):
+        letters = map(chr, range(ord(letters[0]), ord(letters[1]) + 1))
+    found, letters = report.to_dict(), set(letters)
+    groups = [n for s in found["segments"] if s["name"] in letters for n in s["groups"]]
     return np.isin(printed.group_positions(found, rows) + 1, groups)
+
+
+def figure(text):
+    return float(text.rstrip("%").replace(",", ""))
 
 
 def reported(seed, kind):
@@ -94,7 +105,7 @@ def printed_level(rows):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_printed_conditions_hold_just_the_segment(seed, kind):
     report, train, _ = reported(seed, kind)
-    rows = first_page(report)[2].rows
+    rows = [row for row in first_page(report)[2].rows if not row.is_total]
     meets = {}
     for mark, who, *_ in (row.cells for row in rows):
         chips = [chip.split(": ") for chip in who.chips if ": " in chip]
@@ -113,16 +124,56 @@ def test_the_printed_conditions_hold_just_the_segment(seed, kind):
 
 @pytest.mark.parametrize("kind", ["two", "number"])
 @pytest.mark.parametrize("seed", range(5))
-def test_the_opening_lines_and_the_contrasts_equal_a_recount(seed, kind):
+def test_the_totals_equal_a_recount(seed, kind):
     report, train, test = reported(seed, kind)
-    headline, lead, *blocks = first_page(report)
-    segments, rest = re.search(r"(segments? [A-F, and]+)?\)? it was(.*)", lead.text).groups()
-    clause = re.search(r"cases ((?:aged|whose) .*?)(?:, against|$)", headline.text)
-    figures = iter(re.findall(r"(?:^|rest|against|gave|and) ([\d.]*\d)", rest))
-    for rows in (train, test):
-        inside = named_by(clause[1], rows) if clause else lettered(segments, report, rows)
-        assert float(next(figures)) == printed_level(rows[inside])
-        assert float(next(figures)) == printed_level(rows[~inside])
+    table = first_page(report)[2]
+    tested = next(n for n, column in enumerate(table.columns) if "test" in column.head)
+    totals = [row.cells for row in table.rows if row.is_total]
+    assert totals[-1][1].text == "All cases"
+    for cells in totals:
+        letters = "A to F" if cells is totals[-1] else cells[1].text
+        past, new = (rows[lettered(letters, report, rows)] for rows in (train, test))
+        assert figure(cells[2].text) == len(past)
+        assert figure(cells[3].text) == printed_level(past)
+        assert figure(cells[tested].text) == printed_level(new)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_what_is_said_of_the_first_segments_equals_a_recount(seed):
+    report, train, test = reported(seed, "two")
+    headline, lead, *_ = first_page(report)
+    opening, held = f"{headline.text} {lead.text}", trust_box(report).paragraphs[0].text
+    rate, letters, rest = re.search(r"([\d.]+)% in segments? (.*?), .*?([\d.]+)%", held).groups()
+    first, tested = (lettered(letters, report, rows) for rows in (train, test))
+    assert (float(rate), float(rest)) == (printed_level(test[tested]), printed_level(test[~tested]))
+    size, share = re.search(
+        r"(\d+)% of (?:all )?cases(?:, but| account for) (\d+)%", opening
+    ).groups()
+    assert float(size) == pytest.approx(100 * first.mean(), abs=0.51)
+    assert float(share) == pytest.approx(100 * first[train.result == "left"].mean(), abs=0.51)
+    if "account for" not in headline.text and "in segment" not in headline.text:
+        assert (named_by(headline.text, train) == first).all()
+    advice = next(b for b in first_page(report) if isinstance(b, Callout)).paragraphs[0].text
+    figures = [float(each) for each in re.findall(r"[\d.]*\d", advice)]
+    if "expect" in advice.lower():
+        rates = [printed_level(train[first]), printed_level(test[tested])]
+        assert figures[:2] in (rates, rates[::-1])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_headline_about_a_number_equals_a_recount(seed):
+    report, train, _ = reported(seed, "number")
+    headline = first_page(report)[0].text
+    level, rest = re.search(r"averaged (\d+) for .*, against (\d+) for the rest", headline).groups()
+    inside = named_by(headline, train)
+    assert (int(level), int(rest)) == (printed_level(train[inside]), printed_level(train[~inside]))
+
+
+@pytest.mark.parametrize("kind", ["two", "number"])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_contrasts_equal_a_recount(seed, kind):
+    report, train, _ = reported(seed, kind)
+    blocks = first_page(report)
     charts = [block for block in blocks if isinstance(block, BarChart)]
     assert len(charts) >= 2
     for name, bar in ((chart.title, bar) for chart in charts for bar in chart.bars):
@@ -139,10 +190,31 @@ def test_a_few_extreme_cases_do_not_make_the_headline():
     assert "k5" in found
 
 
+def test_what_matching_the_rest_would_save_equals_a_recount():
+    train, test = (generated(seed, 3000, "two").drop(columns="age") for seed in (0, 1))
+    tree = fitted(DecisionTreeClassifier(max_depth=2), train, "result")
+    report = explainer.explain(tree, data=train, test=test)
+    box = next(block for block in first_page(report) if isinstance(block, Callout))
+    before, after, fewer = map(float, re.findall(r"[\d.]*\d", box.paragraphs[0].text)[:3])
+    letters = re.search(r"in segments? (.*?),", trust_box(report).paragraphs[0].text)[1]
+    rest = train[~lettered(letters, report, train)]
+    assert (before, after) == (printed_level(train), printed_level(rest))
+    gap = (train.result == "left").mean() - (rest.result == "left").mean()
+    assert fewer == pytest.approx(1000 * gap, rel=0.05)
+
+
+def test_a_small_group_that_stands_far_out_is_not_lost_among_all_others():
+    train, test = split(table("modeldata", "Sacramento")[["sqft", "price"]])
+    tree = DecisionTreeRegressor(max_depth=3, min_samples_leaf=20, random_state=0)
+    report = explainer.explain(fitted(tree, train, "price"), data=train, test=test)
+    top = report.to_dict()["segments"][0]
+    assert top["average"] >= train.nlargest(2 * top["cases"], "sqft").price.mean()
+
+
 def test_the_box_is_not_green_where_most_of_the_outcome_is_missed():
     report = explainer.explain(table("modeldata", "attrition"), target="Attrition")
     box = trust_box(report)
-    assert box.mood == "care" and "Do not use it to decide about one case." in words(report)
+    assert box.mood == "care" and "Do not use it to judge one case." in words(report)
 
 
 def test_an_outcome_that_is_seldom_found_is_named_on_page_one():
@@ -177,7 +249,7 @@ def test_segments_by_a_personal_trait_get_a_word_of_caution():
     rows = table("carData", "TitanicSurvival")
     assert "personal trait (sex)" in words(explainer.explain(rows, target="survived"))
     assert "personal trait" not in words(
-        explainer.explain(rows.drop(columns="sex"), target="survived")
+        explainer.explain(rows.drop(columns=["sex", "age"]), target="survived")
     )
 
 
@@ -209,6 +281,6 @@ def test_our_own_trees_segments_have_test_averages_though_its_groups_are_small()
     rows = table("datasets", "airquality", ["Day", "Month"]).dropna()
     report = explainer.explain(rows, target="Ozone", max_leaves=12)
     segments = report.to_dict()["segments"]
-    figures = [row.cells[-1].text for row in first_page(report)[2].rows]
+    figures = [row.cells[-1].text for row in first_page(report)[2].rows if not row.is_total]
     assert any(each["test_average"] is None and each["test_cases"] >= 5 for each in segments)
     assert [figure != "–" for figure in figures] == [each["test_cases"] >= 5 for each in segments]

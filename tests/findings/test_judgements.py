@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import printed
 import pytest
-from commands import customers, pair, words
+from commands import customers, pair, pdf_pages, words
 from public_data import fitted, table
 from scipy.stats import fisher_exact
 from sklearn.ensemble import RandomForestClassifier
@@ -93,10 +93,9 @@ def test_a_failed_model_leads_with_that_and_draws_no_segment_as_a_bar():
     market = real("ISLR", "Smarket", ("Today", "Year"))
     report, *_ = judged(small_tree(max_depth=4), market, "Direction")
     headline, *blocks = report._pages.sections()[0].blocks
-    assert "does not predict" in headline.text
-    assert {
-        bar for block in blocks for bar in getattr(block, "bars", ()) if type(bar) is float
-    } == set()
+    assert headline.text.startswith("Do not use this model")
+    assert not any(hasattr(block, "bars") for block in blocks)
+    assert "the model flagged" in pdf_pages(report.pdf())[0]
 
 
 def test_a_one_hot_trees_first_question_is_resampled_among_its_own_kind():
@@ -131,7 +130,7 @@ def test_a_forests_figures_are_its_own():
         new_y == "churn",
     )
     assert scores["model"] == pytest.approx(forest.score(new_X, new_y)) != scores["tree"]
-    assert f"caught {(is_hit & (said == 'churn')).sum()} of the {is_hit.sum()}" in words(report)
+    assert f"identified {(is_hit & (said == 'churn')).sum()} of the {is_hit.sum()}" in words(report)
     looked_at, found = report._findings.on_new.gains(0).highlight
     top = np.argsort(-forest.predict_proba(new_X)[:, 0])[: round(looked_at * len(new_X))]
     assert found == pytest.approx(is_hit.iloc[top].sum() / is_hit.sum())

@@ -140,7 +140,7 @@ def test_catches_gains_and_money_equal_scikit_learns(judged):
     false, found, _ = metrics.roc_curve(y == "churn", tree.predict_proba(X)[:, 0])
     looked_at = (found * (caught + missed) + false * (alarms + cleared)) / len(y)
     curve = {(f"{a:.0%}", f"{b:.0%}") for a, b in zip(looked_at, found, strict=True)}
-    assert re.search(r"top (\d+%)[^.%]*?(\d+%)", text).groups() in curve
+    assert re.search(r"(\d+%) that it ranks highest[^.%]*?(\d+%)", text).groups() in curve
 
     amounts = np.array([float(a.replace(",", "")) for a in re.findall(r"\$([\d,]+)", text)])
     totals = 90 * missed + 40 * alarms, 90 * (caught + missed), 40 * (alarms + cleared)

@@ -140,10 +140,10 @@ def test_the_sender_words_and_orders_the_report_in_the_config():
     report = explainer.explain(customers(), target="outcome", config=config)
     text, sections = words(report), report._pages.sections()
     assert [section.name for section in sections] == config["sections"]
-    assert "Our own finding" in text and re.search(r"Of 450 customers, \d+ left", text)
+    assert "Our own finding" in text and re.search(r"Of the 450 customers studied, \d+% left", text)
     assert "Plan: Starter" in text and "basic" not in text
     charts = [block for block in flattened(sections[2].blocks) if isinstance(block, BarChart)]
-    [bars] = [chart.bars for chart in charts if chart.title.startswith("Plan")]
+    [bars] = [chart.bars for chart in charts if "plan:" in chart.title.lower()]
     assert [bar.label for bar in bars] == ["Pro", "Starter", "Plus"]
 
 
@@ -175,7 +175,7 @@ def with_catalogue(text):
 
 def test_a_catalogue_replaces_single_sentences():
     text = words(with_catalogue('[action]\nfocus = "Call <b>{segments}</b> first"'))
-    assert "Call <b>segment" in text and "Where to focus" not in text and "Otherwise" in text
+    assert "Call <b>segment" in text and "Where to act" not in text and "Otherwise" in text
 
 
 @pytest.mark.parametrize(
@@ -336,7 +336,7 @@ def test_any_blocks_make_a_document_in_every_format():
 def test_the_senders_decision_opens_the_box_and_never_hides_a_reason_to_wait():
     rows, config = customers(), {"action": "Call them <this> week."}
     sound = words(explainer.explain(rows, target="outcome", config=config))
-    assert "What to do Call them <this> week. Segment" in sound
+    assert "What to do Call them <this> week. To bring the rate down" in sound
     noise = rows.assign(outcome=rows.outcome.sample(frac=1, random_state=1).to_numpy())
     failed = words(explainer.explain(noise, target="outcome", config=config, max_depth=4))
     assert "Call them <this> week. Base no decision on this model" in failed

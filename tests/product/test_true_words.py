@@ -60,7 +60,7 @@ def test_a_folded_regression_leads_with_a_real_average():
     report = explainer.explain(DecisionTreeRegressor(max_depth=8).fit(X, y))
     high, *_, low = (segment["average"] for segment in report.to_dict()["segments"])
     level, age, rest = re.search(
-        r"is (\d+) for cases aged over ([\d.]+), against (\d+)", words(report)
+        r"averaged (\d+) for cases aged over ([\d.]+), against (\d+)", words(report)
     ).groups()
     is_older = X.age > float(age)
     assert (int(level), int(rest)) == (round(y[is_older].mean()), round(y[~is_older].mean()))

@@ -8,7 +8,7 @@ from explainer.config import LANGUAGES
 from explainer.words.wording import catalogue
 
 ROOT = Path(__file__).parents[2]
-NOUNS = {"case", "cases", "counter", "model", "happened"}
+NOUNS = {"case", "cases", "counter", "model", "happened", "that", "whose"}
 
 
 def forms(message):

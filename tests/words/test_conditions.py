@@ -76,6 +76,13 @@ def test_units_go_where_the_language_puts_them():
     ]
 
 
+def test_categories_that_follow_on_read_as_a_range_on_a_page():
+    days = replace(JOB, name="day", categories=("Fri", "Mon", "Thu", "Tue", "Wed"))
+    assert said(days, (1.5, 4.5), on_page=True) == "day is from Tue to Thu"
+    assert said(days, (0.5, 3.5), on_page=True) == "day is anything but Wed or Fri"
+    assert " to " not in said(days, (1.5, 4.5))
+
+
 def test_a_long_list_is_cut_on_a_page_and_whole_elsewhere():
     codes = replace(JOB, categories=tuple(f"code {n}" for n in range(200)))
     assert said(codes, (-1.0, 89.0), on_page=True).endswith("code 5 or 84 others")

@@ -53,6 +53,7 @@ GUTTER, PANEL_PADDING, LOGO_HEIGHT = 12.0, 9.0, 26.0
 ABOVE_MAP = 130.0  # its headings, caption and legend
 CURVE_WIDTH = 380.0
 EQUATION_TYPE = 13.0  # for measuring: an equation's font is wide
+WIDEST_SUBSTITUTE = 1.15  # an equation is set in whatever serif font the machine has
 
 
 def document_of(sections: Sequence[Section], pages: Pages, theme: ThemeFile | None) -> bytes:
@@ -145,7 +146,7 @@ class Writer:
             case TextTable():
                 self._add_titles(block)
                 self._keep_with_what_follows()
-                table = WordTable(block, self.look, self._style_ids["Report Table"])
+                table = WordTable(block.as_drawn, self.look, self._style_ids["Report Table"])
                 table.add_to(self.file, self.width)
                 self._paragraph("Report Gap")
             case BarChart():
@@ -220,7 +221,7 @@ class Writer:
     def _add_formula(self, formula: Formula) -> None:
         first, *terms = [*map(str, formula.summands), formula.rest]
         lines = [f"{formula.name} = {first}", *terms]
-        room = self.width - GUTTER
+        room = (self.width - GUTTER) / WIDEST_SUBSTITUTE
         self._keep_with_what_follows()
         for equation in filter(any, (lines, [formula.result])):
             wrapped = [

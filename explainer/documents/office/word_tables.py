@@ -21,7 +21,7 @@ from explainer.documents.office.word_drawings import add_picture, bar_png
 from explainer.documents.office.word_styles import SMALL_TYPE, TABLE_TYPE, rgb, shading, word_xml
 from explainer.pictures.palette import INK, MUTED, RULE
 from explainer.pictures.scale import Scale
-from explainer.words.blocks import Cell, TextTable
+from explainer.words.blocks import Cell, TableRow, TextTable
 
 PADDING, INDENT = 4.0, 9.0
 MOST_ROWS_KEPT_TOGETHER = 8
@@ -87,16 +87,20 @@ class WordTable:
             keeps = has_parts or number < len(rows) <= MOST_ROWS_KEPT_TOGETHER
             for place, cell in enumerate(row.cells):
                 indent = INDENT if content.is_minor and content.cells[place].chips else 0.0
-                self._fill(cell, content.cells[place], place, widths[place], indent, keeps)
+                self._fill(cell, content, place, widths[place], indent, keeps)
 
     def _fill(
-        self, cell: Any, content: Cell, place: int, width: float, indent: float, keeps: bool
+        self, cell: Any, row: TableRow, place: int, width: float, indent: float, keeps: bool
     ) -> None:
+        content = row.cells[place]
         room, fill = width - 2 * PADDING - indent, mark_fill(content, self.look)
         set_rule_and_fill(cell, "bottom", RULE, 0.5, fill)
         cell._tc.tcPr.append(word_xml("w:vAlign", 'w:val="center"'))
         self._write(
-            cell, cell_lines(content, room, TABLE_TYPE, SMALL_TYPE, self.look), place, keeps
+            cell,
+            cell_lines(content, room, TABLE_TYPE, SMALL_TYPE, self.look, row.is_total),
+            place,
+            keeps,
         )
         for paragraph in cell.paragraphs if indent else ():
             paragraph.paragraph_format.left_indent = Pt(indent)

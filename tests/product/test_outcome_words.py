@@ -1,0 +1,69 @@
+"""How the outcome is named, and the advice that its name and the columns' names lead to."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import words
+
+import explainer
+from explainer.words.outcome_names import wish
+
+
+def generated(target, labels=(0, 1), column="contract", base=0.1):
+    random = np.random.default_rng(0)
+    kind = random.choice(["monthly", "one_year", "two_year"], 3000)
+    chance = base + 0.3 * (kind == "monthly") + 0.1 * (kind == "one_year")
+    outcome = np.array(labels)[(random.random(3000) < chance).astype(int)]
+    return pd.DataFrame({column: kind, target: outcome})
+
+
+def said(rows, **config):
+    return words(explainer.explain(rows, target=rows.columns[-1], config=config))
+
+
+@pytest.mark.parametrize("labels", [(0, 1), ("no", "yes"), (False, True)])
+def test_a_phrase_is_never_given_to_a_no_unasked(labels):
+    rows = generated("switch", labels, base=0.55)
+    with pytest.raises(explainer.ExplainerError, match=f'Add focus = "{labels[1]}" or'):
+        said(rows, happened="switched")
+    rate = (rows.switch == labels[1]).mean()
+    text = said(rows, happened="switched", focus=str(labels[1]))
+    shown = float(text.partition("studied, ")[2].partition("%")[0])
+    assert shown == pytest.approx(100 * rate, abs=2)
+
+
+def test_one_reads_as_yes_only_where_the_name_is_an_event():
+    assert "The churn rate" in said(generated("churn"))
+    assert "“exited” rate" in said(generated("Exited"))
+    assert "“status = 1” rate" in said(generated("status"))
+
+
+def test_the_phrase_names_outcomes_that_have_no_name():
+    text = said(generated("status"), happened="were late")
+    assert "status =" not in text and "were not" in text
+
+
+def test_a_pilot_is_advised_only_of_what_a_business_sets():
+    assert "Pilot a change in contract" in said(generated("churn"))
+    assert "Pilot" not in said(generated("churn"), columns={"contract": {"fixed": True}})
+    assert "Pilot" not in said(generated("churn", column="region"))
+
+
+def test_labels_lose_their_underscores_on_a_page_only():
+    report = explainer.explain(generated("churn"), target="churn")
+    assert "two_year" not in words(report) and "two_year" in report.text()
+
+
+@pytest.mark.parametrize(
+    ("phrase", "expected"),
+    [
+        ("went bad", "fewer"),
+        ("subscribed", "more"),
+        ("did not subscribe", "neither"),
+        ("not churn", "neither"),
+        ("paid late", "neither"),
+        ("voted", "neither"),
+    ],
+)
+def test_advice_takes_a_side_only_where_the_phrase_does(phrase, expected):
+    assert wish(phrase) == expected
