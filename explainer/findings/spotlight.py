@@ -10,7 +10,7 @@ from explainer.findings.summary import Findings
 from explainer.model.conditions import Condition
 from explainer.model.tallies import Z_95, Outcomes
 
-LEADING_SIZE = 0.1  # of the cases: fewer are only an extreme
+LEADING_SIZE = 0.07  # of the cases: fewer are only an extreme
 KEPT_IN_TEST = 0.6  # of the gap
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from math import floor
 
 from explainer.findings.costs import Bills
 from explainer.findings.performance import Detection
@@ -14,8 +15,8 @@ from explainer.findings.priority import (
 )
 from explainer.numerals import significant
 from explainer.words.blocks import Callout, Paragraph
-from explainer.words.numbers import per_hundred, percent
-from explainer.words.outcome_names import wish
+from explainer.words.numbers import percent
+from explainer.words.outcome_names import Wish, wish
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
 from explainer.words.reliance import ReliancePart
@@ -27,6 +28,8 @@ from explainer.words.wording import one_line
 
 LONGEST_NAME_IN_A_HEADING = 56
 USUALLY_RIGHT = 0.75
+ALIKE = 0.03
+FAR_BEHIND = 0.7  # of the overall rate
 PER = 1_000  # cases
 
 Advice = tuple[str, list[str | Paragraph]]
@@ -61,6 +64,10 @@ class ActionPart(Part):
     @cached_property
     def _signs(self) -> list[int]:
         return SpotlightPart(self.findings, self.wording).signs
+
+    @property
+    def _wish(self) -> Wish:
+        return wish(self.wording.config.happened or self.wording.label(self.findings.focus or 0))
 
     def _step(self, key: str, **values: object) -> Paragraph:
         return Paragraph(self.say(f"{key}_text", **values), opening=self.say(key, **values))
@@ -131,13 +138,12 @@ class ActionPart(Part):
             return self.say("action.ask_why"), [why, self._money(first), self._next_step()]
         start = self._first_step(first)
         start = replace(start, text=f"{start.text} {self._others(first)}".strip())
-        then = self._next_step() or self._pilot() or self._step("action.trial")
+        then = self._next_step() or self._pilot() or self._low_end() or self._step("action.trial")
         return heading, [start, self._money(first), then]
 
     def _first_step(self, first: Priority) -> Paragraph:
         """What is at stake. It is on the test's figures where the past would promise too much."""
-        wording, focus = self.wording, self.findings.focus or 0
-        aim = wish(wording.config.happened or wording.label(focus))
+        wording, aim = self.wording, self._wish
         values = self.priority_values(first) | {"name": self.measure}
         opening = self.say(f"action.{aim}", **values)
         can_close = aim == "fewer" and not any(is_personal(wording, c) for c in self._signs[:1])
@@ -149,19 +155,35 @@ class ActionPart(Part):
         if not can_close:
             return Paragraph(self._expectation(samples), opening=opening)
         found = samples[-1] if first.is_weaker_in_test else samples[0]
-        usual, rest = found.actual / found.cases, found.rate_of_rest
-        fewer = wording.number(significant(PER * (usual - rest), 2))
-        prize = self.say(
-            "action.prize", usual=percent(usual), rest=percent(rest), fewer=fewer, per=PER
-        )
+        gap = found.actual / found.cases - found.rate_of_rest
+        prize = self.say("action.prize", fewer=wording.number(significant(PER * gap, 2)), per=PER)
         text = self.say("action.by_test" if found is first.tested else "action.by_past", text=prize)
         return Paragraph(text, opening=opening)
 
     def _expectation(self, samples: list[Detection]) -> str:
         """From the lower of the past and the test to the higher."""
         rates = sorted(each.rate_flagged for each in samples)
-        low, high = per_hundred(rates[0]), per_hundred(rates[-1])
-        return self.say("action.about" if low == high else "action.between", low=low, high=high)
+        key = "action.about" if rates[-1] - rates[0] < ALIKE else "action.between"
+        low = percent(samples[0].rate_flagged if key == "action.about" else rates[0])
+        return self.say(key, name=self.measure, low=low, high=percent(rates[-1]))
+
+    def _low_end(self) -> Paragraph | None:
+        """Where more is wanted, the segment that is furthest behind in each sample."""
+        findings, last = self.findings, self.findings.segments[-1]
+        pairs = zip(
+            (last.group.past, last.group.new),
+            (findings.branches[0].past, findings.branches[0].new),
+            strict=True,
+        )
+        levels = [
+            (findings.shown_level(own, findings.focus), whole) for own, whole in pairs if whole
+        ]
+        if self._wish != "more" or any(
+            own is None or own > FAR_BEHIND * whole.level(findings.focus) for own, whole in levels
+        ):
+            return None
+        rate = self.figure(findings.counted(last.group), findings.focus)
+        return self._step("action.low_end", letter=last.letter, name=self.measure, rate=rate)
 
     def _pilot(self) -> Paragraph | None:
         """Of page one's contrasts, the first whose column is one that a business sets."""
@@ -190,10 +212,19 @@ class ActionPart(Part):
         ]
         others = [each.letter for each in findings.segments if each.letter not in sure]
         sentences = [self.say("action.sort_text", target=self.wording.target)]
-        for key, letters in (("action.sure", sure), ("action.unsure", others)):
-            if letters and sure:
-                sentences.append(self.say(key, segments=self.segment_names(letters)))
-        return sentences if sure else [*sentences, self.say("action.none_sure")]
+        if not sure:
+            return [*sentences, self.say("action.none_sure")]
+        levels = (
+            table.level_of(s, test)
+            for s in findings.segments
+            if s.letter in sure
+            for test in samples
+        )
+        least = percent(floor(100 * min(level or 0.0 for level in levels) + 1e-9) / 100)
+        sentences.append(self.say("action.sure", segments=self.segment_names(sure), share=least))
+        if others:
+            sentences.append(self.say("action.unsure", segments=self.segment_names(others)))
+        return sentences
 
     def _next_step(self) -> str:
         if self.verdict == "untested":

@@ -17,10 +17,11 @@ from explainer.words.wording import one_line
 MOST_CLASSES_NAMED = 4
 MOST_COLUMNS_NAMED = 4
 MOST_TIMES, ABOUT = 10, 0.07
-LONGEST_HEADLINE = 124
+LONGEST_HEADLINE, LONGEST_WITH_A_SIGN = 124, 140  # letters: two lines, and a little more
 LONGEST_SUBJECT = 45  # letters: after a longer one, the verb is hard to find
 REPEATED = 0.8  # of a gap, in the test
 MAIN_SHARE = 0.5
+NEARLY_ALL_RIGHT = 0.25  # of a guess's mistakes
 
 
 class HeadlinePart(Part):
@@ -73,7 +74,7 @@ class HeadlinePart(Part):
         return finding or self._leaning()
 
     def _finding(self) -> str:
-        if found := self._spotlight.found:
+        if (found := self.spotlit) and not self._tells_all_apart:
             return self._about(found)
         if self.priority:
             return self._concentration(self.priority)
@@ -90,6 +91,13 @@ class HeadlinePart(Part):
             columns=self.main_columns,
             n=len(self._main),
         )
+
+    @property
+    def _tells_all_apart(self) -> bool:
+        """Among many classes, that is more of a finding than where one of them is."""
+        test = self.findings.on_new
+        is_judged = self.findings.has_many_verdicts and test and test.is_conclusive
+        return bool(is_judged and test and test.error <= NEARLY_ALL_RIGHT * test.baseline_error)
 
     def _leaning(self) -> str:
         if not self.findings.ranked_columns:
@@ -127,7 +135,9 @@ class HeadlinePart(Part):
         multiple = self._multiple(found)
         comparison = self.say(f"headline.where{self._form}", often=multiple, **values)
         if self.priority and tested.size < REPEATED * shown.size:
-            finding = comparison if multiple else self.say(f"headline.more{self._form}", **values)
+            figures = {"rate": percent(tested.level), "rest": percent(tested.rest)}
+            in_test = self.say(f"headline.top{self._form}", **values | figures)
+            finding = comparison if multiple else self.say("headline.in_test", finding=in_test)
             return finding if whom else self._with_signs(finding)
         if self.priority and not whom:
             return self._concentration(self.priority)
@@ -141,7 +151,7 @@ class HeadlinePart(Part):
 
     def _concentration(self, first: Priority) -> str:
         finding = self.say("headline.concentrated", **self.priority_values(first))
-        if self._spotlight.found:
+        if self.spotlit:
             names = {"led_by": self._spotlight.chief, "all_are": self._spotlight.shared}
             for key, name in names.items():
                 whole = self.say(f"headline.{key}", kinds=finding, who=name)
@@ -157,7 +167,7 @@ class HeadlinePart(Part):
             signs = named[:most]
             columns = self.wording.listed(signs)
             whole = self.say("headline.signs", finding=finding, columns=columns, n=len(signs))
-            if signs and len(whole) <= LONGEST_HEADLINE:
+            if signs and len(whole) <= (LONGEST_HEADLINE if most > 1 else LONGEST_WITH_A_SIGN):
                 return whole
         return finding
 

@@ -9,6 +9,7 @@ from explainer.findings.groups import Group
 from explainer.findings.performance import Detection, Performance
 from explainer.findings.priority import Priority, priority
 from explainer.findings.segments import Segment
+from explainer.findings.spotlight import Spotlight, spotlight, spotlights
 from explainer.findings.summary import Findings
 from explainer.model.tallies import Outcomes
 from explainer.words import numbers
@@ -16,6 +17,7 @@ from explainer.words.blocks import Tone
 from explainer.words.conditions import Phrasing
 from explainer.words.outcome_names import as_a_whole
 from explainer.words.sentences import record_sentence
+from explainer.words.who import who
 from explainer.words.wording import Wording
 
 NOTHING = "–"
@@ -74,6 +76,16 @@ class Part:
         is_sound = found and found.held and min(found.ratios) > 1 and not self.has_failed
         return found if is_sound else None
 
+    @cached_property
+    def spotlit(self) -> Spotlight | None:
+        """The segments that page one is about."""
+        findings = self.findings
+        if self.priority:
+            return spotlight(findings, self.priority.segments, findings.focus)
+        if self.has_failed or findings.focus is not None:
+            return None
+        return next((s for s in spotlights(findings) if who(self.phrasing, s.conditions)), None)
+
     @property
     def first_page_cautions(self) -> list[Caution]:
         """Beside segments that held, page one gives the counts that "weak" would only sum up."""
@@ -90,6 +102,8 @@ class Part:
             return "grey"
         if findings.has_many_verdicts:
             return int(segment.group.prediction)
+        if findings.schema.is_regression and self.spotlit:
+            return "accent" if segment in self.spotlit.segments else "grey"
         if findings.schema.is_regression:
             level = self.level(segment.group)
             return "accent" if level is not None and level > findings.node_levels[0] else "grey"

@@ -32,7 +32,6 @@ from explainer.words.blocks import (
 from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import Part
-from explainer.words.spotlight import SpotlightPart
 
 MOST_CONTRASTS = 3
 FAINT_CONTRAST = 0.12  # of the widest
@@ -124,7 +123,7 @@ class ProfilesPart(Part):
         """By column."""
         pairs = zip(self._telling, self._profiles, strict=True)
         asked = [c for segment in self.findings.segments for c in segment.group.conditions]
-        if found := SpotlightPart(self.findings, self.wording).found:
+        if found := self.spotlit:
             named = {condition.column for condition in found.conditions}
             asked = [*found.conditions, *(c for c in asked if c.column not in named)]
         made = (contrast(p, self.findings.schema, self._subject(b), asked) for p, b in pairs)
@@ -168,7 +167,7 @@ class ProfilesPart(Part):
         for high, low, subject in self._contrasts:
             caption = ""
             if self.findings.has_many_verdicts and subject is not None:
-                caption = self.wording.rate_name(subject, is_focus=False)
+                caption = self.say("opening.share_of", outcome=self.wording.outcome(subject))
             bars = self._side(high, subject), replace(self._side(low, subject), tone="grey")
             charts.append(BarChart(self._name([high]), bars, caption, labels_above=True))
         reach = tuple(bar.value for chart in charts for bar in chart.bars)

@@ -98,6 +98,8 @@ class ReliancePart(Part):
             return self.say("verdict.unconfirmed")
         if self.verdict != "reliable":
             return self.say(f"verdict.{self.verdict}")
+        if self.slip and self._closeness == "close":
+            return self.say("verdict.rough_averages")
         if self._is_only_broadly_right:
             return self.say("verdict.broadly")
         kind = "mix" if self.findings.has_many_verdicts else self.wording.task
@@ -215,5 +217,7 @@ def _standing(found: Detection) -> str:
         return "misses"
     if found.rate_flagged < FEW:
         return "false_alarms"
-    is_sure = min(found.rate_flagged, found.caught / found.actual) >= MOST
+    # Flagging nearly everyone is right about a common outcome, and wrong about the others.
+    spared = 1 - found.false_alarms / max(found.cases - found.actual, 1)
+    is_sure = min(found.rate_flagged, found.caught / found.actual, spared) >= MOST
     return "mostly_right" if is_sure else "a_guide"

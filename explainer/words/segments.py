@@ -15,7 +15,6 @@ from explainer.words.conditions import BLANK_MARK, UNSEEN_MARK
 from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import NOTHING, Part
-from explainer.words.spotlight import SpotlightPart
 from explainer.words.wording import one_line
 
 Filler = Callable[[Segment], Cell]
@@ -60,10 +59,12 @@ class SegmentsPart(Part):
         findings = self.findings
         if self._reference is None or findings.counted(findings.branches[0]) is None:
             return
-        found = SpotlightPart(findings, self.wording).found
-        if found and len(found.segments) > 1:
-            letters = self.lettered([segment.letter for segment in found.segments])
-            yield self.say("segments.together", letters=letters), found.segments
+        first = self.spotlit.segments if self.spotlit else ()
+        rest = tuple(each for each in findings.segments if each not in first) if first else ()
+        for parts in (first, rest):
+            if len(parts) > 1:
+                letters = self.lettered([segment.letter for segment in parts])
+                yield self.say("segments.together", letters=letters), parts
         yield self.say("group.all"), findings.segments
 
     def _total(self, label: str, parts: tuple[Segment, ...], fillers: list[Filler]) -> TableRow:

@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import combinations
 
 from explainer.findings.segments import Segment, naming_conditions
-from explainer.findings.spotlight import Spotlight, spotlight, spotlights
 from explainer.model.conditions import Condition
 from explainer.words.part import Part
 from explainer.words.who import who
@@ -13,18 +12,9 @@ from explainer.words.who import who
 
 class SpotlightPart(Part):
     @cached_property
-    def found(self) -> Spotlight | None:
-        findings = self.findings
-        if self.priority:
-            return spotlight(findings, self.priority.segments, findings.focus)
-        if self.has_failed or findings.focus is not None:
-            return None
-        return next((s for s in spotlights(findings) if who(self.phrasing, s.conditions)), None)
-
-    @cached_property
     def whom(self) -> str:
         """Just those cases in words; empty where no short name is exact."""
-        return who(self.phrasing, self.found.conditions) if self.found else ""
+        return who(self.phrasing, self.spotlit.conditions) if self.spotlit else ""
 
     @property
     def chief(self) -> str:
@@ -32,8 +22,8 @@ class SpotlightPart(Part):
 
         They must include the one with the highest rate, or the one that holds the most.
         """
-        assert self.found
-        segments, tree = self.found.segments, self.findings.outline.tree
+        assert self.spotlit
+        segments, tree = self.spotlit.segments, self.findings.outline.tree
         leaders = segments[0], max(segments, key=self._holds)
         sets = (each for size in range(1, len(segments)) for each in combinations(segments, size))
         led = (each for each in sets if any(leader in each for leader in leaders))
@@ -44,8 +34,8 @@ class SpotlightPart(Part):
     @property
     def shared(self) -> str:
         """The cases that meet the conditions which all of the segments have, in words."""
-        assert self.found
-        first, *others = (segment.group.conditions for segment in self.found.segments)
+        assert self.spotlit
+        first, *others = (segment.group.conditions for segment in self.spotlit.segments)
         return who(self.phrasing, [c for c in first if all(c in each for each in others)])
 
     def is_marked_by(self, sign: Condition) -> bool:

@@ -15,7 +15,7 @@ _LEVER = re.compile(
     r"\b(price|pricing|discount|fees?|interest rate|(credit|loan) (limit|amount|term)|contract|plan"
     r"|offer|promotion|campaign|advertising|marketing|shelf|display|channel|payment method|billing"
     r"|support|onboarding|over ?time|shift|training|stock option|bonus|travel|workload|staffing"
-    r"|treatment|dose|therapy|seat ?belt|airbag|supplier|maintenance|curing|ban|policy|shipping)\b"
+    r"|mailings?|incentive|seat ?belt|airbag|supplier|maintenance|curing|ban|policy|shipping)\b"
     r"|가격|할인|계약|요금제|야근|광고",
     re.IGNORECASE,
 )

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib.resources import files
-from math import isnan
+from math import floor, isnan, log10
 from string import Formatter
 from typing import Any, Protocol
 
@@ -19,7 +19,7 @@ from explainer.words import english, korean, numbers, outcome_names
 from explainer.words.category_order import natural_order
 
 FAINTEST_CHANCE = 0.0001
-COARSE_SPREAD = 20  # among figures this far apart, a fraction of one is noise
+FINE_STEPS = 4  # so that figures 40 apart are whole, and those 4 apart have one decimal
 WITH_CENTS = ("$", "€", "£")
 _YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"예", "아니오"}, {"예", "아니요"})
 _EMPTY_NAMES = {"y", "target", "class", "label", "outcome"}
@@ -329,17 +329,28 @@ class Wording:
     def amount(self, number: float, with_unit: bool = True) -> str:
         """A value of a regression's outcome."""
         unit = self._column_config(self.schema.target).unit if with_unit else None
-        return self.number(self.rounded(number), unit)
+        if (decimals := self._decimals(number)) is None:
+            return self.number(self.rounded(number), unit)
+        text = self._grammar.grouped(f"{self.rounded(number) + 0.0:.{decimals}f}")
+        return self._grammar.with_unit(text, one_line(unit)) if unit else text
 
     def rounded(self, number: float) -> float:
         if self.on_page and self._is_long(number):
             return significant(number, 3)
-        if self.on_page and abs(number) >= 10 and self.spread >= COARSE_SPREAD:
-            return round(number, 0)
-        unit = self._column_config(self.schema.target).unit or ""
-        # "$15.70" would claim cents that it does not have.
-        digits = 4 if self.on_page and 10 <= abs(number) < 100 and unit in WITH_CENTS else 3
-        return numbers.approximately(number, digits, self.spread if digits == 3 else 0.0)
+        if (decimals := self._decimals(number)) is not None:
+            return round(number, decimals)
+        return numbers.approximately(number, 3, self.spread)
+
+    def _decimals(self, number: float) -> int | None:
+        """The same for all of a page's figures, so that they line up; None where it is no use."""
+        if not (self.on_page and self.spread) or self._is_long(number):
+            return None
+        decimals = max(1 - floor(log10(self.spread / FINE_STEPS)), 0)
+        if decimals == 0 and abs(number) < 10 and number != round(number):
+            decimals = 1
+        if decimals == 1 and self._column_config(self.schema.target).unit in WITH_CENTS:
+            decimals = 2  # "$15.70" would claim cents that it does not have
+        return decimals if not number or abs(number) >= 10**-decimals else None
 
     def _is_long(self, number: float) -> bool:
         """Three digits of it hide no difference that matters."""
