@@ -25,7 +25,6 @@ from explainer.words.blocks import (
 )
 
 GUTTER, PADDING, TOTAL_PADDING = 14.0, 20.0, 8.0
-LONG_HEADLINE = 100  # letters, as in blocks.html
 # Each style's size of type, height of a line, and margins.
 STYLES = {
     "h1": (23.5, 26.4, 7.0),
@@ -62,8 +61,7 @@ class Heights:
             case Heading():
                 above = {1: 10.5, 2: 0.0, 3: 9.5}[block.level] * self.scale
                 eyebrow = 14.6 if block.eyebrow else 0.0
-                is_long = block.level == 1 and len(block.text) > LONG_HEADLINE
-                style = "h1_long" if is_long else f"h{block.level}"
+                style = "h1_long" if block.is_lengthy else f"h{block.level}"
                 return above + eyebrow + text_height(block.text, style, room)
             case Paragraph():
                 below = 8 * self.scale if block.style == "lead" else 0.0

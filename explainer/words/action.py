@@ -145,6 +145,8 @@ class ActionPart(Part):
         """What is at stake. It is on the test's figures where the past would promise too much."""
         wording, aim = self.wording, self._wish
         values = self.priority_values(first) | {"name": self.measure}
+        if self.verdict == "untested":  # no figure of the past is a forecast yet
+            return Paragraph("", opening=self.say("action.look"))
         opening = self.say(f"action.{aim}", **values)
         can_close = aim == "fewer" and not any(is_personal(wording, c) for c in self._signs[:1])
         samples = [

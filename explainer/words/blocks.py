@@ -7,6 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from explainer.words.wording import breadth
+
+LONG_HEADLINE = 86  # letters
+
 # A class's position, or a part in the design. `Palette.paint` gives the colour.
 Tone = int | Literal["accent", "dark", "grey"]
 Legend = tuple[tuple[Tone, str], ...]
@@ -17,6 +21,11 @@ class Heading:
     text: str
     level: int = 2  # 1 for the document's headline, 2 for a section, 3 within one
     eyebrow: str = ""  # a small line above it
+
+    @property
+    def is_lengthy(self) -> bool:
+        """A headline that is set smaller, to keep it to two lines."""
+        return self.level == 1 and breadth(self.text) > LONG_HEADLINE
 
 
 @dataclass(frozen=True)

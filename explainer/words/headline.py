@@ -12,7 +12,7 @@ from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
 from explainer.words.spotlight import SpotlightPart
 from explainer.words.who import sign, who
-from explainer.words.wording import one_line
+from explainer.words.wording import breadth, one_line
 
 MOST_CLASSES_NAMED = 4
 MOST_COLUMNS_NAMED = 4
@@ -144,7 +144,7 @@ class HeadlinePart(Part):
         whole = self.say("headline.with_figures", comparison=comparison, rate=rate, rest=rest)
         # "At least six times: 17% against 1.8%" would look like a slip.
         is_evident = shown.ratio < 1 + floor(min(shown.ratio, tested.ratio))
-        if multiple and is_evident and len(whole) <= LONGEST_HEADLINE:
+        if multiple and is_evident and breadth(whole) <= LONGEST_HEADLINE:
             return whole
         is_long = self._form == "_happened" and len(whom) > LONGEST_SUBJECT
         return self.say("headline.top_among" if is_long else f"headline.top{self._form}", **values)
@@ -155,7 +155,7 @@ class HeadlinePart(Part):
             names = {"led_by": self._spotlight.chief, "all_are": self._spotlight.shared}
             for key, name in names.items():
                 whole = self.say(f"headline.{key}", kinds=finding, who=name)
-                if name and len(whole) <= LONGEST_HEADLINE:
+                if name and breadth(whole) <= LONGEST_HEADLINE:
                     return whole
         return self._with_signs(finding)
 
@@ -167,7 +167,7 @@ class HeadlinePart(Part):
             signs = named[:most]
             columns = self.wording.listed(signs)
             whole = self.say("headline.signs", finding=finding, columns=columns, n=len(signs))
-            if signs and len(whole) <= (LONGEST_HEADLINE if most > 1 else LONGEST_WITH_A_SIGN):
+            if signs and breadth(whole) <= (LONGEST_HEADLINE if most > 1 else LONGEST_WITH_A_SIGN):
                 return whole
         return finding
 

@@ -7,7 +7,7 @@ from functools import reduce
 from explainer.model.conditions import Condition
 from explainer.model.schema import Grain, Kind
 from explainer.words.conditions import Phrasing
-from explainer.words.wording import Wording
+from explainer.words.wording import Wording, breadth
 
 LONGEST_NAMING = 90  # letters, in a headline
 _PREPOSITION = re.compile(r"(from|on|in|at|out of|over|under) ")
@@ -20,9 +20,9 @@ def who(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
         return ""
     text = _named(phrasing, readable)
     # "And" and "or" in one run of text can be read two ways.
-    is_mixed = len(readable) > 1 and re.search(r" or (?!more|less|later)", text)
-    is_unreadable = is_mixed or re.search(r"\.\d{4}|” “", text)
-    return "" if is_unreadable or len(text) > LONGEST_NAMING else text
+    is_mixed = len(readable) > 1 and re.search(r" or (?!more|less|later)| 또는 ", text)
+    is_unreadable = is_mixed or re.search(r"\.\d{4}|” (not )?marked", text)
+    return "" if is_unreadable or breadth(text) > LONGEST_NAMING else text
 
 
 def sign(phrasing: Phrasing, condition: Condition) -> str:

@@ -11,6 +11,7 @@ from importlib.resources import files
 from math import floor, isnan, log10
 from string import Formatter
 from typing import Any, Protocol
+from unicodedata import east_asian_width
 
 from explainer.config import ColumnConfig, Config
 from explainer.model.schema import Column, Grain, Kind, Label, Schema
@@ -61,6 +62,11 @@ def _pieces(message: str) -> list[tuple[str, str | None, str | None, str | None]
 def one_line(text: object) -> str:
     """Control characters cannot be printed, and are not allowed in XML or mail headers."""
     return _UNPRINTABLE.sub(" ", str(text))
+
+
+def breadth(text: str) -> int:
+    """In Latin letters, of which a Korean one is as wide as two."""
+    return sum(2 if east_asian_width(letter) == "W" else 1 for letter in text)
 
 
 def yes_or_no(classes: Sequence[Label], or_numbers: bool) -> int | None:
