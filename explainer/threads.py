@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, perhaps threaded
 
 MAX_THREADS = 4  # each holds working copies of a column
-LONG_COLUMN = 200_000  # one pass over fewer rows is done before a thread would pay
+LONG_COLUMN = 500_000  # over fewer rows, threads lose about as often as they gain
 
 
 def thread_count(most: int = MAX_THREADS) -> int:
