@@ -30,7 +30,8 @@ def by_names_alone(puzzle: Puzzle, statement: Statement, impasse: Impasse) -> Pr
     stems = {j: is_absent_dummy(columns[j].name, puzzle.named) for j in unmatched}
     missing = [j for j in unmatched if not stems[j] and not columns[j].is_discarded]
     has_dummies = any(each and each.level is not None for each in puzzle.named)
-    if 0 < len(missing) <= FEW_MISSING and not has_dummies:
+    reads_outcome = any(columns[j].name == puzzle.table.outcome.name for j in missing)
+    if reads_outcome or (0 < len(missing) <= FEW_MISSING and not has_dummies):
         return None
     if set(missing) & set(used):
         raise questions.about_missing([columns[j].name for j in missing], puzzle.table.name)
@@ -102,6 +103,8 @@ def _whole_column(puzzle: Puzzle, column: RawColumn, statement: Statement) -> Re
         return Recoding(column.name, "codes", tuple(codes), tuple(codes.values()), blank=blank)
     if is_words(column):
         return questions.alphabetical(column)
+    if column.name in puzzle.known.altered:
+        return puzzle.known.altered[column.name]
     if column.name in puzzle.known.zeros:
         return replace(stated, form="nonzero", blank=puzzle.known.zeros[column.name])
     return replace(stated, blank=puzzle.known.blanks.get(column.name, stated.blank))

@@ -208,7 +208,8 @@ class _Matching:
     ) -> Matched:
         samples = self.tables.with_doubts(model, samples, is_proved)
         has_no_split = account.found is None or account.found.split is None
-        if has_no_split and _stores_no_counts(account.reading):
+        is_outcome_unchecked = account.found is not None and not account.found.checks_outcomes
+        if has_no_split and (is_outcome_unchecked or _stores_no_counts(account.reading)):
             samples = said_to_be_unverified(samples)
         samples = record.with_record(samples, account, schema_of(model), self.stated is not None)
         return Matched(model, samples, account.known)

@@ -17,6 +17,7 @@ from explainer.read.tables.spelling import ALWAYS_BLANK, Unreadable
 from explainer.read.tables.values import as_label, as_numbers
 
 FEW_LEVELS = 50  # a column with more is taken for categories only where the model names it
+YEARS = range(1850, 2031)
 PANDAS_BLANKS = ALWAYS_BLANK | {"NA", "None"}  # in a file; some of these can be categories too
 HAND_BLANKS = frozenset({"?", ""})  # without their spaces; people replace these themselves
 
@@ -66,6 +67,13 @@ class RawColumn:
             return False
         distinct = np.unique(self.nonzero[~np.isnan(self.nonzero)])
         return bool(distinct[0] > 3 * np.median(np.diff(distinct)))
+
+    @cached_property
+    def is_year(self) -> bool:
+        numbers = self.numbers
+        if numbers is None or not (numbers.min() >= YEARS[0] and numbers.max() <= YEARS[-1]):
+            return False
+        return bool((numbers % 1 == 0).all()) and not self.is_flag
 
     @cached_property
     def is_text(self) -> bool:

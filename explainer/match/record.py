@@ -119,6 +119,8 @@ def column_steps(
             columns[each.form.removesuffix("1p")][each.column] = None
         if not isnan(each.blank):
             columns["filled"][each.column] = None
+        if each.refuses_blank:
+            columns["fill_unknown"][each.column] = None
         if each.is_scaled or each.scaler:
             scaler = each.scaler.replace("_by_hand", "").replace(" ", "_")
             columns[f"scaled_{scaler}" if scaler else "scaled"][each.column] = None

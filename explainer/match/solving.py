@@ -1,6 +1,6 @@
 """Sets a reading and a table up as a puzzle, solves it, and reads the answer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from explainer.errors import ExplainerError
@@ -13,7 +13,7 @@ from explainer.match.recovery.ingredients import by_name
 from explainer.match.recovery.linear_search import recover_by_slopes
 from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, Recovered
 from explainer.match.recovery.scaler_search import settled_by_scaler
-from explainer.match.recovery.tree_search import recover_by_counts
+from explainer.match.recovery.tree_search import recover_by_counts, recover_by_draws
 from explainer.match.stated import Known
 from explainer.model.schema import Floats, Kind, Label, Schema
 from explainer.read.models.preparation import Preparation, Recoding
@@ -76,7 +76,9 @@ def solved(puzzle: Puzzle) -> tuple[Puzzle, Recovered | Impasse]:
 def _by_the_model(puzzle: Puzzle) -> Recovered | Impasse:
     checksums, classes = puzzle.checksums, max(len(puzzle.schema.classes), 1)
     if checksums.optimum is not None:
-        return recover_by_slopes(puzzle)
+        return recover_by_slopes(puzzle, checksums.optimum)
+    if found := recover_by_draws(puzzle):
+        return found
     if not checksums.tree_count or len(puzzle.table) * classes < (checksums.training_rows or 0):
         return Impasse()
     if any(len(children) > 2 for children in checksums.tree(0).tree.children):
@@ -146,6 +148,12 @@ def is_words(column: RawColumn) -> bool:
     return 2 * words > len(labels) or len(labels) <= FEW_LABELS
 
 
+def _used(puzzle: Puzzle) -> Collection[int]:
+    if (optimum := puzzle.checksums.optimum) is None:
+        return puzzle.checksums.used
+    return {optimum.inputs.features[place].column for place in optimum.weights.nonzero()[1]}
+
+
 def question_for(puzzle: Puzzle, impasse: Impasse) -> ExplainerError | None:
     """Where the search showed that the rows must not be used as they stand."""
     table, index = puzzle.table, impasse.input
@@ -154,7 +162,8 @@ def question_for(puzzle: Puzzle, impasse: Impasse) -> ExplainerError | None:
     if index is None:
         is_sure = impasse.evidence >= SURELY_THE_TABLE
         return questions.about_broken_table(table.outcome.name, table.name) if is_sure else None
-    if impasse.rivals:
+    lacks_columns = any(puzzle.named) and not all(puzzle.named[j] for j in _used(puzzle))
+    if impasse.rivals and not (lacks_columns and impasse.evidence < SURELY_THE_TABLE):
         first, other = impasse.rivals
         are_codes = first.form == other.form == "codes" and first.column == other.column
         if are_codes and questions.codes_with_blank(first) != questions.codes_with_blank(other):
@@ -162,7 +171,6 @@ def question_for(puzzle: Puzzle, impasse: Impasse) -> ExplainerError | None:
             return questions.about_rival_codes(ways, table.name, puzzle.known.is_alphabetical)
         column = table.columns[first.column]
         return questions.about_rivals(impasse.rivals, column, index, table.name)
-    lacks_columns = any(puzzle.named) and not all(puzzle.named[j] for j in puzzle.checksums.used)
     if impasse.evidence < SURELY_THE_TABLE or lacks_columns:
         return None
     if (named := puzzle.named[index]) is None:

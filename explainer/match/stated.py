@@ -1,5 +1,6 @@
 """A preparation as the config states it, and back."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import isfinite, isnan, nan
@@ -25,7 +26,7 @@ _KEYS: dict[str, Any] = {
 }
 _INPUT_KEYS = (
     *("column", "equals", "is_blank", "is_percentage", "zero_is_blank", "curve", "ranks_from"),
-    *("blank", "centre", "spread"),
+    *("codes", "is_truncated", "capped_at", "age_in", "refuses_blank", "blank", "centre", "spread"),
 )
 _CURVES = ("log", "log1p")
 
@@ -42,6 +43,7 @@ class Known:
     percentages: Mapping[str, float] = field(default_factory=dict)  # what "12%" became
     zeros: Mapping[str, float] = field(default_factory=dict)  # where they stood for blanks
     filling_levels: Mapping[str, int] = field(default_factory=dict)  # for blanks, before dummies
+    altered: Mapping[str, Recoding] = field(default_factory=dict)  # numbers truncated or capped
 
 
 @dataclass(frozen=True)
@@ -156,6 +158,7 @@ class Statement:
             centre=numbers["centre"],
             spread=numbers["spread"],
             is_percentage=bool(entry.get("is_percentage")),
+            refuses_blank=bool(entry.get("refuses_blank")),
         )
         return self._with_form(plain, entry)
 
@@ -182,10 +185,18 @@ class Statement:
             )
         if entry.get("zero_is_blank"):
             return replace(plain, form="nonzero")
+        if entry.get("is_truncated"):
+            return replace(plain, form="truncated")
+        if "capped_at" in entry:
+            return replace(plain, form="capped", limits=_limits(entry["capped_at"]))
+        if "age_in" in entry:
+            return replace(plain, form="age", limits=(_number(entry["age_in"], "age_in"),))
         if "curve" in entry:
             _need(entry["curve"] in _CURVES, '"curve" is "log" or "log1p".')
             return replace(plain, form=entry["curve"])
-        if codes := dict(self._codes.get(plain.column, {})):
+        given = entry.get("codes", self._codes.get(plain.column, {}))
+        _need(isinstance(given, Mapping), '"codes" in an input is written as { no = 0, yes = 1 }.')
+        if codes := {str(label): _number(code, "codes") for label, code in given.items()}:
             blank, typed = codes.pop("", plain.blank), {str(label): label for label in labels}
             labels = tuple(typed.get(text, text) for text in codes)
             return replace(
@@ -204,6 +215,12 @@ def _number(value: Any, key: str) -> float:
     return float(value)
 
 
+def _limits(value: Any) -> tuple[float, ...]:
+    limits = tuple(_number(x, "capped_at") for x in value) if isinstance(value, list) else ()
+    _need(len(limits) == 2 and limits[0] < limits[1], '"capped_at" takes a low and a high number.')
+    return limits
+
+
 def _labels(values: Any, key: str) -> tuple[Label, ...]:
     are_labels = isinstance(values, list) and all(isinstance(x, str | int | float) for x in values)
     _need(
@@ -213,10 +230,13 @@ def _labels(values: Any, key: str) -> tuple[Label, ...]:
 
 
 def codes_of(recodings: Sequence[Recoding | None]) -> dict[str, dict[str, float]]:
+    """But for a column that gave two inputs, each with codes of its own."""
+    coded = [each for each in recodings if each and each.form == "codes"]
+    counts = Counter(each.column for each in coded)
     return {
         each.column: dict(zip(map(str, each.labels), each.codes, strict=True))
-        for each in recodings
-        if each and each.form == "codes"
+        for each in coded
+        if counts[each.column] == 1
     }
 
 
@@ -233,27 +253,40 @@ def as_config(
         entries["outcomes"] = [group[0] if len(group) == 1 else group for group in groups]
     if preparation is None:
         return {"preparation": entries, "codes": {}}
-    entries["inputs"] = [{} if each is None else _entry(each) for each in preparation.inputs]
+    codes = codes_of(preparation.inputs)
+    entries["inputs"] = [
+        {} if each is None else _entry(each, each.column in codes) for each in preparation.inputs
+    ]
     entries["categories"] = {
         each.column: list(each.labels)
         for each in preparation.inputs
         if each and each.labels and (each.form != "codes" or {*map(type, each.labels)} != {str})
     }
-    return {"preparation": entries, "codes": codes_of(preparation.inputs)}
+    return {"preparation": entries, "codes": codes}
 
 
-def _entry(recoding: Recoding) -> dict[str, Any]:
+def _entry(recoding: Recoding, has_column_codes: bool) -> dict[str, Any]:
     entry: dict[str, Any] = {"column": recoding.column}
     if recoding.equals == len(recoding.labels):
         entry["is_blank"] = True
     elif recoding.equals is not None:
         entry["equals"] = recoding.labels[recoding.equals]
+    elif recoding.form == "codes" and not has_column_codes:
+        entry["codes"] = dict(zip(map(str, recoding.labels), recoding.codes, strict=True))
     elif recoding.form == "ranks":
         entry["ranks_from"] = int(recoding.codes[0])
     elif recoding.form == "nonzero":
         entry["zero_is_blank"] = True
+    elif recoding.form == "truncated":
+        entry["is_truncated"] = True
+    elif recoding.form == "capped":
+        entry["capped_at"] = list(recoding.limits)
+    elif recoding.form == "age":
+        entry["age_in"] = int(recoding.limits[0])
     elif recoding.form in _CURVES:
         entry["curve"] = recoding.form
+    if recoding.refuses_blank:
+        entry["refuses_blank"] = True
     if not isnan(recoding.blank):
         entry["blank"] = recoding.blank
     if recoding.is_percentage:

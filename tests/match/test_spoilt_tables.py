@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from habits import notebook, table
+from lightgbm import LGBMRegressor
 from sklearn import ensemble, linear_model, tree
-from xgboost import XGBClassifier
+from xgboost import XGBClassifier, XGBRegressor
 
 import explainer
 
@@ -80,6 +81,25 @@ def test_shuffled_amounts_under_trees_that_store_only_counts(split):
         "seats", model, 0, named=True, categories="dummies", **HABITS | {"split": split}
     )
     assert "Sales" in complaint(book, book.raw.assign(Sales=book.raw.Sales.to_numpy()[::-1]))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        tree.DecisionTreeRegressor(max_depth=5, random_state=0),
+        ensemble.RandomForestRegressor(5, random_state=0),
+        XGBRegressor(n_estimators=10, reg_alpha=0.5, n_jobs=1),
+        LGBMRegressor(n_estimators=10, min_child_samples=5, reg_lambda=2, verbose=-1, n_jobs=1),
+    ],
+    **KINDS,
+)
+@pytest.mark.parametrize("name", ["Sales", "Price"])
+def test_a_few_moved_amounts_are_named(model, name):
+    book = notebook("seats", model, 0, named=True, categories="dummies", **HABITS)
+    moved = book.raw[name].to_numpy().copy()
+    moved[:40] = moved[39::-1]
+    assert not complaint(book, book.raw)
+    assert name.lower() in complaint(book, book.raw.assign(**{name: moved})).lower()
 
 
 @pytest.mark.parametrize("model", MODELS, **KINDS)

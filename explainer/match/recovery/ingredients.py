@@ -9,6 +9,7 @@ from explainer.match.raw_table import RawColumn, RawTable
 from explainer.match.recovery.options import Ingredient
 from explainer.model.schema import Bools, Kind, Schema
 from explainer.read.tables.column_names import find_columns
+from explainer.read.tables.spelling import fold
 
 MOST_DUMMIED_NUMBERS = 12  # a number column with more values is not taken for categories unasked
 _SEPARATORS = ("_", "=", " ", "-", ".", ":", "")
@@ -40,8 +41,10 @@ class _Dummies:
 
     def named(self, name: str) -> Ingredient | None:
         for column in self.columns:
-            if name.startswith(column.name):
-                rest = name.removeprefix(column.name)
+            stem = column.name.strip().lower()
+            if name.lstrip().lower().startswith(stem):
+                rest = name.lstrip()[len(stem) :]
+                rest = name.removeprefix(column.name) if name.startswith(column.name) else rest
                 for separator in filter(rest.startswith, _SEPARATORS):
                     if (level := self._level(column, rest.removeprefix(separator))) is not None:
                         return Ingredient(column.name, level)
@@ -74,6 +77,12 @@ def is_absent_dummy(name: str, known: Sequence[Ingredient | None]) -> str | None
     """The column, where this names a dummy of a label that these rows happen to lack."""
     stems = {each.column for each in known if each and each.level is not None}
     return max((stem for stem in stems if name.startswith(f"{stem}_")), key=len, default=None)
+
+
+def sources_of(name: str, table: RawTable) -> list[Ingredient]:
+    """Columns that an input could have been made from, though they are inputs themselves."""
+    amounts = (c for c in table.columns.values() if c.numbers is not None and not c.is_flag)
+    return [Ingredient(c.name) for c in amounts if c.is_year or fold(c.name) in fold(name)]
 
 
 def whole_columns(table: RawTable) -> list[Ingredient]:
@@ -141,7 +150,8 @@ def beside_neighbours(
 ) -> list[set[Ingredient] | None]:
     """For blocks that were joined by hand: an input continues the run of a settled one near it."""
     order = next(usual_orders(table))
-    places = {each: place for place, each in enumerate(order)}
+    numbers = [x for x in whole_columns(table) if table.columns[x.column].numbers is not None]
+    runs = [{each: place for place, each in enumerate(run)} for run in (order, numbers)]
     settled = {j: next(iter(each)) for j, each in enumerate(possible) if each and len(each) == 1}
     narrowed: list[set[Ingredient] | None] = []
     for index, each in enumerate(possible):
@@ -150,7 +160,10 @@ def beside_neighbours(
             continue
         before = max((j for j in settled if j < index), default=None)
         after = min((j for j in settled if j > index), default=None)
-        due = {places[settled[j]] + index - j for j in (before, after) if j is not None}
-        free = each - set(settled.values())
-        narrowed.append({x for x in free if places[x] in due} or free)
+        free, due = each - set(settled.values()), set[Ingredient]()
+        for places in runs:
+            near = (j for j in (before, after) if j is not None and settled[j] in places)
+            next_places = {places[settled[j]] + index - j for j in near}
+            due = due or {x for x in free if places.get(x) in next_places}
+        narrowed.append(due or free)
     return narrowed

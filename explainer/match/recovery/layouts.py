@@ -27,11 +27,19 @@ def plain_layouts(table: RawTable, width: int) -> list[list[Ingredient]]:
     dummies = {x: own for x, own in every_dummy.items() if table.columns[x.column].numbers is None}
     found: dict[tuple[Ingredient, ...], None] = {}
     for kept in (whole, *islice(fewer, MOST_SUBSETS)):
-        found |= {tuple(each): None for each in _styles(table, kept, dummies) if len(each) == width}
+        styles = (x for order in _orders(table, kept) for x in _styles(table, order, dummies))
+        found |= {tuple(each): None for each in styles if len(each) == width}
         if len(found) >= MOST_LAYOUTS:
             break
     found |= dict.fromkeys(islice(_of_numbers(table, telling, every_dummy, width), MOST_LAYOUTS))
     return [list(each) for each in found]
+
+
+def _orders(table: RawTable, kept: list[Ingredient]) -> Iterator[list[Ingredient]]:
+    """An age that takes a year's place is added after the other columns."""
+    yield kept
+    if years := [each for each in kept if table.columns[each.column].is_year]:
+        yield [each for each in kept if each not in years] + years
 
 
 def _of_numbers(

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from explainer.match.outcomes import OutcomeCoding
-from explainer.match.recovery.ingredients import whole_columns
+from explainer.match.recovery.ingredients import sources_of, whole_columns
 from explainer.match.recovery.options import Ingredient, Options, are_alike
 from explainer.match.recovery.results import Puzzle
 from explainer.match.recovery.slopes import Slopes
 from explainer.match.recovery.stock import Reach, Stock
 from explainer.model.schema import Ints
+from explainer.read.models.sklearn.optimum import Optimum
 
 TRIAL_ROWS, LAYOUT_ROWS = 10_000, 2_000
 MOST_SWEEPS = 4
@@ -24,6 +25,7 @@ MOST_FEATURES_RECODED = 80
 MOST_OUTCOME_CODINGS = 6
 STARTS_FOLLOWED, MOST_STARTS_FOLLOWED = 3, 8
 FAR_OFF = 30.0  # misfit for each coefficient, beside a start that fits
+EVENED_SHARE = 0.2  # of its misfit as it stands
 NOISE = 4.0  # the misfit that one wrong choice can gain by chance, on more than the training rows
 _SCALERS = ("standard", "min_max", "robust")
 _REACHES = (Reach.SCALED, Reach.RARE)
@@ -54,12 +56,12 @@ class Fit:
 
 
 class Fitter:
-    def __init__(self, puzzle: Puzzle) -> None:
-        assert puzzle.checksums.optimum is not None
-        self.puzzle, self.optimum = puzzle, puzzle.checksums.optimum
+    def __init__(self, puzzle: Puzzle, optimum: Optimum) -> None:
+        self.puzzle, self.optimum = puzzle, optimum
         weights, inputs = self.optimum.weights, range(len(puzzle.named))
         self.used = [j for j in inputs if weights[:, self.optimum.features_of(j)].any()]
         self.freedom = np.count_nonzero(weights) + len(weights)
+        self._weightiest = self.optimum.inputs.features[np.abs(weights).max(axis=0).argmax()].column
         self.renew_work()
         self._stocks: dict[tuple[bytes, bytes, str], Stock] = {}
         self.outcomes = {
@@ -85,16 +87,15 @@ class Fitter:
         if plain and any(self.puzzle.named) and plain.misfit <= self.freedom:
             return [self.descended(plain)]
         tried = (self.begun(start, stock, _some(stock.kept, LAYOUT_ROWS)) for start in starts)
-        leading = sorted(filter(None, tried), key=_misfit)[:MOST_STARTS_FOLLOWED]
-        if leading and leading[0].misfit <= 3 * self.freedom:
+        leading = sorted(map(self._evened, filter(None, tried)), key=_misfit)[:MOST_STARTS_FOLLOWED]
+        # Reversing the outcome can stand in for reversing the codes that weigh most.
+        is_plain = leading and leading[0].start.coding is starts[0].coding
+        if is_plain and leading[0].misfit <= 3 * self.freedom:
             near = [fit for fit in leading if fit.misfit <= FAR_OFF * self.freedom]
             leading = near[:STARTS_FOLLOWED]
         else:
             leading = self._each_recoded(leading, starts, stock)
-        begun = [
-            replace(fit, slopes=self.slopes(fit.start, rows, dict(fit.slopes.chosen)))
-            for fit in leading
-        ]
+        begun = [self._on_rows(fit, rows) for fit in leading]
         if begun and any(self.puzzle.named) and begun[0].misfit <= self.freedom / 2:
             return begun  # as near as the model's own rows come with a test among them
         variations = [[replace(fit, reach=reach) for fit in begun] for reach in _REACHES]
@@ -106,6 +107,18 @@ class Fitter:
             if fits and fits[0].misfit <= 4 * self.freedom + 20:
                 return fits
         return []
+
+    def _on_rows(self, fit: Fit, rows: Ints) -> Fit:
+        slopes = self.slopes(fit.start, rows, dict(fit.slopes.chosen))
+        return replace(fit, slopes=replace(slopes, is_rebalanced=fit.slopes.is_rebalanced))
+
+    def _evened(self, fit: Fit) -> Fit:
+        """As after a sampler, where that alone brings a start that is far off near."""
+        could_be = self.puzzle.schema.classes and self.optimum.class_weights is None
+        if not could_be or fit.start.ranks_from is not None or fit.misfit <= 3 * self.freedom:
+            return fit
+        evened = _rebalanced(fit)
+        return evened if evened.misfit < EVENED_SHARE * fit.misfit else fit
 
     def _each_recoded(self, leading: list[Fit], starts: list[Start], stock: Stock) -> list[Fit]:
         """One weighty column coded in reverse puts the right start as far off as any other."""
@@ -140,7 +153,8 @@ class Fitter:
             return [] if missing else [named]
         claimed, renamed = {each.column for each in named if each}, missing[0]
         spare = [each for each in whole_columns(self.puzzle.table) if each.column not in claimed]
-        return [[*named[:renamed], each, *named[renamed + 1 :]] for each in spare]
+        spare += sources_of(self.puzzle.schema.columns[renamed].name, self.puzzle.table)
+        return [[*named[:renamed], each, *named[renamed + 1 :]] for each in dict.fromkeys(spare)]
 
     def options(self, start: Start, stock: Stock, index: int, reach: Reach) -> list[Options]:
         """Those that go with the start's own scaler."""
@@ -165,7 +179,30 @@ class Fitter:
             first = options[0] if start.ranks_from is None else _as_ranks(options, start.ranks_from)
             is_scaled = first.scalers == f"{start.scaler} all"
             chosen[index] = first.take([int(is_scaled.argmax()) if first.is_amount else 0])
-        return Fit(start, stock, self.slopes(start, rows, chosen))
+        fit = self._with_ages(Fit(start, stock, self.slopes(start, rows, chosen)))
+        return fit if any(self.puzzle.named) else self._with_weightiest_codes(fit)
+
+    def _with_weightiest_codes(self, fit: Fit) -> Fit:
+        """With two labels the wrong way round there, some wrong layout would fit better."""
+        index = self._weightiest
+        own = fit.slopes.chosen[index]
+        if own.form != "codes" or not own.raw.is_flag:
+            return fit
+        ways = self._like(fit, index)
+        if len(ways) != 2:
+            return fit
+        return min(
+            fit, replace(fit, slopes=fit.slopes.choosing(index, ways.take([1]))), key=_misfit
+        )
+
+    def _with_ages(self, fit: Fit) -> Fit:
+        """A year in place of an age is so far off that no start would be followed."""
+        for index, own in fit.slopes.chosen.items():
+            made = self.options(fit.start, fit.stock, index, fit.reach) if own.raw.is_year else ()
+            ages = (_alike(own, each) for each in made if each.form == "age")
+            fits = (replace(fit, slopes=fit.slopes.choosing(index, x)) for x in ages if x)
+            fit = min([fit, *fits], key=_misfit)
+        return fit
 
     def slopes(self, start: Start, rows: Ints, chosen: dict[int, Options]) -> Slopes:
         outcome = self.outcomes[start.coding]
@@ -249,6 +286,22 @@ class Fitter:
             fits.append(replace(fit, slopes=slopes, reach=Reach.RARE))
         return fits
 
+    def altered(self, fit: Fit) -> Iterator[Fit]:
+        """Fractions are mostly dropped, or extremes capped, in all the columns at once."""
+        seen: list[set[int]] = []
+        for form, spares_few in (("truncated", False), ("capped", False), ("capped", True)):
+            chosen: dict[int, Options] = {}
+            for index, own in fit.slopes.chosen.items():
+                if own.form == "number" and not (spares_few and own.raw.has_few_levels):
+                    made = self.options(fit.start, fit.stock, index, Reach.ALTERED)
+                    ways = (_alike(own, each) for each in made if each.form == form)
+                    if way := next(filter(None, ways), None):
+                        chosen[index] = way
+            if chosen and not (spares_few and set(chosen) in seen[-1:]):
+                seen.append(set(chosen))
+                slopes = replace(fit.slopes, chosen={**fit.slopes.chosen, **chosen})
+                yield replace(fit, slopes=slopes, reach=Reach.ALTERED)
+
     def refitted(self, fit: Fit, kept: Ints, training: Ints) -> Fit:
         """On a split's training rows, with a scaler fitted on those or on all that were kept."""
         stock = Stock(self.puzzle.table, self.puzzle.known, kept, training, scaler=fit.start.scaler)
@@ -328,10 +381,20 @@ def _improved(slopes: Slopes, index: int, options: Options, least_share: float) 
     return slopes
 
 
+def _alike(own: Options, options: Options) -> Options | None:
+    """The one of these with the same scaler, and the nearest fill."""
+    gaps = np.nan_to_num(np.abs(options.table[:, -1] - own.table[0, -1]), nan=1e300)
+    is_alike = options.scalers == own.scalers[0]
+    return (
+        options.take([int(np.where(is_alike, gaps, np.inf).argmin())]) if is_alike.any() else None
+    )
+
+
 def _counterpart(own: Options, options: list[Options], fitted_on: str) -> Options:
     """The same way, as it would be on other rows."""
     for each in options if own.scalers[0] != "units" else ():
-        if each.form == own.form and np.array_equal(each.of_rows, own.of_rows, equal_nan=True):
+        is_same = own.form == "capped" or np.array_equal(each.of_rows, own.of_rows, equal_nan=True)
+        if each.form == own.form and is_same:
             scaler = str(own.scalers[0]).replace(" all", f" {fitted_on}")
             gaps = np.nan_to_num(np.abs(each.table - own.table)).sum(axis=1)
             gaps = np.where(each.scalers == scaler, gaps, np.inf)

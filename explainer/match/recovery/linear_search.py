@@ -13,6 +13,7 @@ from explainer.match.recovery.completion import completed
 from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, telling_fill
 from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter
 from explainer.match.recovery.options import Options, are_alike, passing_codes
+from explainer.match.recovery.outliers import without_outliers
 from explainer.match.recovery.results import Impasse, Puzzle, Recovered, Resampling
 from explainer.match.recovery.row_sets import RowSet, row_sets
 from explainer.match.recovery.slopes import Slopes
@@ -25,8 +26,17 @@ from explainer.match.recovery.splits import (
     usual_sizes,
 )
 from explainer.match.recovery.stock import Reach, Stock
+from explainer.match.recovery.unknown_fills import (
+    FEW_BLANKS,
+    MOST_BLANKS,
+    blank_share,
+    refusing_blanks,
+)
+from explainer.match.recovery.wide_columns import without_wide_columns
+from explainer.read.models.sklearn.optimum import Optimum
 
-MOST_ROW_SETS = 6
+MOST_FEATURES = 1_000
+MOST_ROW_SETS, SETS_TRIMMED, MOST_ROWS_TRIMMED = 6, 3, 100_000
 SPLITS_KEPT, SPLITS_REFITTED = 40, 4
 FITS_SCREENED = 2
 SPLITS_DESCENDED, DESCENT_WORK = 24, 1_000_000  # the latter in cells
@@ -48,9 +58,12 @@ class _Trial(NamedTuple):
     split: Split
 
 
-def recover_by_slopes(puzzle: Puzzle) -> Recovered | Impasse:
+def recover_by_slopes(puzzle: Puzzle, optimum: Optimum) -> Recovered | Impasse:
     with np.errstate(all="ignore"):
-        return _Search(puzzle, Fitter(puzzle)).run()
+        optimum = without_wide_columns(puzzle, optimum)
+        if len(optimum.inputs.features) > MOST_FEATURES or not optimum.weights.any():
+            return Impasse()
+        return _Search(puzzle, Fitter(puzzle, optimum)).run()
 
 
 @dataclass(frozen=True)
@@ -60,13 +73,17 @@ class _Search:
 
     def run(self) -> Recovered | Impasse:
         named = {each.column for each in self.puzzle.named if each}
-        sets = row_sets(self.puzzle.table, named, len(self.puzzle.schema.classes))
-        whole = next(sets)
+        every = row_sets(self.puzzle.table, named, len(self.puzzle.schema.classes))
+        whole, *_ = sets = list(islice(every, MOST_ROW_SETS))
         stock = Stock(self.puzzle.table, self.puzzle.known, whole.rows)
         if not (fits := self.fitter.best_fits(stock)):
-            return Impasse(suspect=self._suspect(self.fitter.as_it_stands(stock)))
+            plain = self.fitter.as_it_stands(stock)
+            found = plain and self._with_extremes_changed(plain, sets, named)
+            return found or Impasse(suspect=self._suspect(plain))
         if not fits[0].slopes.is_rebalanced:
-            found = self._with_split(fits, [whole, *islice(sets, MOST_ROW_SETS - 1)])
+            found = self._with_split(fits, sets) or self._with_extremes_changed(
+                fits[0], sets, named
+            )
             if found is not None:
                 return found
         if suspect := self._suspect(fits[0]):
@@ -120,6 +137,22 @@ class _Search:
                 return found
         return None
 
+    def _with_extremes_changed(
+        self, fit: Fit, sets: list[RowSet], named: set[str]
+    ) -> Recovered | Impasse | None:
+        """Numbers cut or capped, or their rows dropped. Only the commonest splits are tried."""
+        table, stated = self.puzzle.table, self.puzzle.known.seed
+        if len(table) > MOST_ROWS_TRIMMED:
+            return None
+        seeds = COMMON_SEEDS[:3] if stated is None else (stated, stated + 1)
+        trimmed = list(without_outliers(table, named, sets[:SETS_TRIMMED]))
+        for own, rows in (*((x, sets) for x in self.fitter.altered(fit)), (fit, trimmed)):
+            self.fitter.renew_work()
+            trials = _best(self._screened(own, rows, seeds, with_positions=True, most_sizes=4))
+            if trials and (found := self._judged(own, trials, RARE_SHARE)[1]) is not None:
+                return found
+        return None
+
     def _with_zeros_filled(
         self, fit: Fit, sets: list[RowSet], seeds: Sequence[int]
     ) -> Recovered | Impasse | None:
@@ -158,24 +191,29 @@ class _Search:
         again = self._screened(best, sets, seeds, with_positions=True)
         return self._judged(best, _best(chain(trials, again)))[1]
 
-    def _judged(self, fit: Fit, trials: list[_Trial]) -> tuple[Fit, Recovered | Impasse | None]:
+    def _judged(
+        self, fit: Fit, trials: list[_Trial], share: float = 1.0
+    ) -> tuple[Fit, Recovered | Impasse | None]:
         """A split is proved by a misfit so far under all the others that chance is no answer."""
         refits = self._refitted(fit, trials)
         best, _, split = refits[0]
         others = [own.misfit for own, _, theirs in refits if _is_other(theirs, split)]
         others += [each.misfit for each in trials if _is_other(each.split, split)]
         limit = min(0.1, 0.001 ** (3 / self.fitter.freedom)) * min(others, default=0.0)
+        limit = min(limit, float(self.fitter.freedom))  # even fresh rows come as near as that
         best = self.fitter.with_one_fill(best)
         if best.misfit > EXACT * limit:
             best = self.fitter.descended(best)
         if best.misfit > EXACT * limit and best.reach < Reach.ORDERS:
             best = self._in_any_order(best)
+        if EXACT * limit < best.misfit < 10 * limit:
+            best = self._if_altered(best)
         if any(
             own.form.startswith("log") or own.scalers[0] == "units"
             for own in best.slopes.chosen.values()
         ):
             limit *= RARE_SHARE  # among so many more options, one comes near by chance
-        if best.misfit >= limit:
+        if best.misfit >= share * limit:
             return best, None
         return best, self._of_one_size(best, [x for x in trials if not _is_other(x.split, split)])
 
@@ -186,6 +224,12 @@ class _Search:
         found = self.fitter.recoded(replace(fit, reach=Reach.ORDERS))
         # So many orders better any split a little, but only the right one all the way.
         return found if found.misfit < RARE_SHARE * fit.misfit else fit
+
+    def _if_altered(self, fit: Fit) -> Fit:
+        self.fitter.renew_work()
+        nearest = min(self.fitter.altered(fit), key=lambda each: each.misfit, default=fit)
+        found = self.fitter.descended(nearest) if nearest.misfit < fit.misfit else fit
+        return found if CLEAR_RATIO * found.misfit < fit.misfit else fit
 
     def _of_one_size(self, fit: Fit, trials: list[_Trial]) -> Recovered | Impasse | None:
         """Splits with one seed share most of their rows, so the size needs its own proof."""
@@ -237,7 +281,7 @@ class _Search:
         most_sizes: int,
     ) -> Iterator[tuple[RowSet, Split]]:
         outcome = np.nan_to_num(self.fitter.outcomes[fit.start.coding]).astype(np.intp)
-        most_sets, most_sizes = (2, 3) if seeds is OTHER_SEEDS else (MOST_ROW_SETS, most_sizes)
+        most_sets, most_sizes = (2, 3) if seeds is OTHER_SEEDS else (len(sets), most_sizes)
         for seed in seeds:
             for row_set in sets[:most_sets]:
                 count = len(row_set.rows)
@@ -261,9 +305,8 @@ class _Search:
             is_fraction = own.raw.is_percentage and own.scalers[0] == "units"
             if own.is_amount and own.scalers[0] and not is_fraction:
                 return Impasse(index, (own.recoding(), own.recoding()))
-            fills = self.fitter.options(best.start, best.stock, index, best.reach)[0]
-            if own.form == "number" and np.ptp(np.nan_to_num(fills.table)) > 0:
-                return Impasse(index, (fills.recoding(), fills.take([-1]).recoding()))
+            if own.form == "age":
+                return Impasse()
         return None
 
     def _result(self, fit: Fit, row_set: RowSet, split: Split | None) -> Recovered | Impasse:
@@ -281,11 +324,17 @@ class _Search:
                 return Impasse(index, pair, open_codes=passing_codes(narrowed.values()))
         chosen = {index: options[0].take([0]) for index, options in narrowed.items()}
         everyone = self.fitter.slopes(fit.start, row_set.rows, chosen)
-        for index, options in live.items():
-            if rival := telling_fill(everyone, index, options):
-                return Impasse(index, (chosen[index].recoding(), rival.recoding()))
+        rivals = {j: x for j, options in live.items() if (x := telling_fill(everyone, j, options))}
+        rivals |= self._other_fills(fit) if split is None else {}
+        most = MOST_BLANKS if split is None else FEW_BLANKS
+        is_blank_in_table = all(chosen[index].form != "nonzero" for index in rivals)
+        if not is_blank_in_table or blank_share((live[j] for j in rivals), row_set.rows) > most:
+            index, rival = next(iter(rivals.items()))
+            return Impasse(index, (chosen[index].recoding(), rival.recoding()))
         return Recovered(
-            completed(replace(self.puzzle, named=fit.start.layout), chosen),
+            refusing_blanks(
+                completed(replace(self.puzzle, named=fit.start.layout), chosen), rivals
+            ),
             frozenset(chosen),
             fit.start.coding,
             row_set,
@@ -296,6 +345,15 @@ class _Search:
             holds_training=split is not None,
             suspect=None if split is None else self._not_quite(fit),
         )
+
+    def _other_fills(self, fit: Fit) -> dict[int, Options]:
+        """With no split, no fill of a number is proved: it may be one that was never tried."""
+        found = {}
+        for index, own in fit.slopes.chosen.items():
+            fills = self.fitter.options(fit.start, fit.stock, index, fit.reach)[0]
+            if own.form == "number" and np.ptp(np.nan_to_num(fills.table)) > 0:
+                found[index] = fills.take([int(np.argmax(fills.table[:, 0] != own.table[0, 0]))])
+        return found
 
     def _close_ways(self, fit: Fit, index: int, limit: float) -> list[Options]:
         """The other codes or fills under which the coefficients would be about as good."""
@@ -314,6 +372,8 @@ class _Search:
             options = options.take(_where_solver_could_stop(fit.slopes, index, options))
         if own.form != "codes":
             return [options] if len(options) else []
+        if fit.start.ranks_from is not None:  # one step numbered every column, from one start
+            options = options.take(np.fmin.reduce(options.table[:, :-1], 1) == fit.start.ranks_from)
         # Codes from 1 in place of 0 say nothing else of any category.
         shifts = (options.table - own.table)[:, own.raw.levels.of_rows[own.raw.first_rows]]
         options = options.take(np.ptp(np.nan_to_num(shifts), axis=1) > 0)

@@ -1,7 +1,7 @@
 """The recodings of one column that are still possible, held so that all are tried at once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -36,6 +36,7 @@ class Options:
     is_alphabetical: Bools
     is_probe: Bools
     fills: Ints  # a bit for each way of filling blanks that gives this one
+    limits: tuple[float, ...] = field(default=(), kw_only=True)  # as in a `Recoding`
 
     @classmethod
     def unscaled(
@@ -115,6 +116,7 @@ class Options:
         scale = float(self.centres[0]), float(self.spreads[0]), str(self.scalers[0])
         plain = Recoding(self.raw.name, self.form, (), (), None, float(self.table[0, -1]), *scale)
         plain = replace(plain, is_percentage=self.raw.is_percentage and self.form not in _LABELLED)
+        plain = replace(plain, limits=self.limits)
         if self.raw.is_duration and self.form == "number" and plain.scaler in ("", "units"):
             return replace(plain, scaler="days")
         if self.form == "dummy":

@@ -41,6 +41,7 @@ def _column_groups(table: RawTable, named: Collection[str]) -> list[list[Floats]
     columns = [c for c in (*inputs, table.outcome) if c.numbers is not None][:MOST_COLUMNS]
     amounts = [c for c in columns if not c.is_flag]
     groups = [columns, amounts, [c for c in amounts if not c.has_few_levels]]
+    groups.append([c for c in amounts if c.numbers is not None and (c.numbers % 1 > 0).any()])
     groups += [[c for c in group if c is not table.outcome] for group in groups]
     groups += [[c] for c in amounts]
     distinct = dict.fromkeys(tuple(group) for group in groups if group)
@@ -67,11 +68,16 @@ def _at_zero(values: Floats) -> Bools:
     return np.asarray(values == 0)
 
 
-def _beyond_quartiles(values: Floats) -> Bools:
+def quartile_fences(values: Floats) -> tuple[float, float]:
     recorded = values[~np.isnan(values)]
     lower, upper = np.quantile(recorded, (0.25, 0.75)) if len(recorded) else (0.0, 0.0)
     room = 1.5 * (upper - lower)
-    return np.asarray((values < lower - room) | (values > upper + room))
+    return float(lower - room), float(upper + room)
+
+
+def _beyond_quartiles(values: Floats) -> Bools:
+    low, high = quartile_fences(values)
+    return np.asarray((values < low) | (values > high))
 
 
 def _beyond_deviations(values: Floats) -> Bools:

@@ -51,6 +51,15 @@ class Replay:
         totals = over_branches(tree, np.column_stack(at_leaves))
         return self.fits(slice(None), totals)
 
+    @property
+    def surprise_of_sum(self) -> float:
+        """The log of the odds against other rows having the root's sum of outcomes."""
+        amounts, width = self.amounts[1], self.high[0, 1] - self.low[0, 1]
+        gaps = np.diff(np.unique(amounts.round(9)))
+        step = max(width, gaps.min() if len(gaps) else np.inf)
+        spread = amounts.std() * np.sqrt(len(amounts) / 7)
+        return float(np.log1p(np.sqrt(2 * np.pi) * spread / step))
+
     @cached_property
     def surprises(self) -> Floats:
         """For each question, the log of the odds against other rows dividing exactly alike."""
@@ -81,10 +90,14 @@ def replay_of(counted: CountedTree, hypothesis: Hypothesis) -> Replay:
     return _exact(counted, training[is_counted], times[is_counted], hypothesis)
 
 
-def weighed_replay(tree: Tree, rows: Ints, weights: Floats) -> Replay:
-    """For a booster's later trees, which store the sum of their rows' second derivatives."""
+def weighed_replay(tree: Tree, rows: Ints, weights: Floats, has_more: bool) -> Replay:
+    """For a booster's later trees, which store the sum of their rows' second derivatives.
+
+    With `has_more`, a sampler added rows to these, so the sums are only upper limits.
+    """
     covers, error = tree.weights[:, None], COVER_ERROR * tree.weights[:, None] + 1e-3
-    return Replay(tree, rows, weights[None, :], covers - error, covers + error, is_exact=True)
+    least = np.zeros_like(covers) if has_more else covers - error
+    return Replay(tree, rows, weights[None, :], least, covers + error, is_exact=True)
 
 
 def with_steps(replay: Replay, residuals: Floats, curvatures: Floats, rate: float) -> Replay:
@@ -155,7 +168,7 @@ def _at_random(
 def _least_by_class(counted: CountedTree) -> Floats | None:
     """Whatever the weights, a pure leaf's rows are of its class; a mixed one has one of each."""
     tree = counted.tree
-    if counted.by_class is not None and counted.draws is None:
+    if counted.by_class is not None and (counted.draws is None or counted.draws.max() == 1):
         return counted.by_class
     if not counted.knows_classes:
         return None

@@ -137,7 +137,7 @@ class _Matcher:
 
     def _of(self, index: int, ingredients: list[Ingredient]) -> list[Options]:
         scaled, column = self.puzzle.checksums.scaled[index], self.puzzle.schema.columns[index]
-        for reach in (Reach.PLAIN, Reach.RARE):
+        for reach in (Reach.PLAIN, Reach.RARE, Reach.ALTERED):
             made = (x for each in ingredients for x in self.stock.options(each, column, reach))
             tried = [(each, self._gaps(each, scaled)) for each in made]
             for error in (DOUBLE_ERROR, ERROR):
@@ -201,4 +201,5 @@ def _with_recodings(known: Known, recodings: list[Recoding]) -> Known:
         blanks={**blanks, **known.blanks},
         zeros={**zeros, **known.zeros},
         filling_levels=labels,
+        altered={each.column: each for each in plain if each.form in ("truncated", "capped")},
     )

@@ -39,6 +39,11 @@ class Scenario:
         return self.sizes[0] in (self.count, *usual_sizes(self.count)[:4])
 
     @property
+    def keeps_order(self) -> bool:
+        """Whether the learner got the real rows in the split's order."""
+        return self.resampling is None or self.resampling.kind != "undersampled"
+
+    @property
     def rank(self) -> int:
         """A size that is exactly a usual share counts for a story. Resampling comes last."""
         if self.resampling is None:
@@ -66,9 +71,9 @@ class Scenario:
 def scenarios(puzzle: Puzzle, row_sets: Iterable[RowSet]) -> list[Scenario]:
     """Those with a usual share for training come first, and those with resampling last."""
     found: list[Scenario] = []
+    outcomes = {x: x.as_learned(puzzle.table.outcome, puzzle.schema) for x in puzzle.outcomes}
     for row_set in row_sets:
-        for coding in puzzle.outcomes:
-            outcome = coding.as_learned(puzzle.table.outcome, puzzle.schema)
+        for coding, outcome in outcomes.items():
             found += _with_outcome(puzzle, row_set, coding, outcome)
         if len(puzzle.schema.classes) > 3 and OutcomeCoding() not in puzzle.outcomes:
             found += _with_outcome(puzzle, row_set, None, None)

@@ -43,7 +43,9 @@ class Slopes:
 
     @cached_property
     def _scores(self) -> Floats:
-        return np.asarray(self.optimum.weights @ self.design + self.optimum.intercepts[:, None])
+        optimum = self.optimum
+        offsets = 0.0 if optimum.offsets is None else optimum.offsets[:, self.rows]
+        return np.asarray(optimum.weights @ self.design + optimum.intercepts[:, None] + offsets)
 
     @cached_property
     def _row_weights(self) -> Floats:

@@ -1,5 +1,6 @@
 """Makes the options for each input, given which rows were kept and which were learned from."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from explainer.match.columns import encoded_column
-from explainer.match.raw_table import FEW_LEVELS, RawColumn, RawTable
+from explainer.match.raw_table import FEW_LEVELS, YEARS, RawColumn, RawTable
 from explainer.match.recovery.code_tables import MOST_PERMUTED, code_tables, stated_table
 from explainer.match.recovery.open_codes import OpenCodes
 from explainer.match.recovery.options import Ingredient, Options
+from explainer.match.recovery.outliers import quartile_fences
 from explainer.match.scalings import SCALERS, centres_and_spreads
 from explainer.match.stated import Known
 from explainer.model.schema import Column, Floats, Ints, Kind
@@ -20,6 +22,7 @@ from explainer.read.tables.column_names import find_column
 UNITS = (100.0, 0.01, 1_000.0, 0.001, 100_000.0, 1_000_000.0)
 TICKS_PER_DAY = tuple(86_400.0 * 1_000**power for power in range(4))
 MOST_SCALED_WAYS = 3_000
+FIRST_YEAR_OF_AGES = 2015  # unless the column ends earlier
 
 
 class Reach(IntEnum):
@@ -30,6 +33,7 @@ class Reach(IntEnum):
     ORDERS = 2  # every order of more categories
     RARE = 3  # zeros for blanks, logarithms, ranks and other units
     ANY_ORDER = 4  # of still more, which only an exact split can show
+    ALTERED = 5  # in place of those orders: numbers that lost their fractions, or were capped
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +56,11 @@ class Stock:
             return [self._as_it_stands(raw, read_as)] if ingredient.level is None else []
         if reach is Reach.ORDERS and (ingredient.level is not None or raw.numbers is not None):
             reach = Reach.SCALED  # there is no order to try, so those options will do
-        key = ingredient, reach, read_as.takes_blank, read_as.has_blanks
+        could_be_age = raw.is_year and ingredient.level is None and read_as.name != raw.name
+        key = ingredient, reach, read_as.takes_blank, read_as.has_blanks, could_be_age
         if key not in self._made:
             made = [each for each in self._unscaled(raw, ingredient.level, reach) if len(each)]
+            made += self._ages(raw) if could_be_age else []
             if read_as.has_blanks and raw.numbers is not None:  # the model met them as blanks
                 made = [each.take([0]) if each.form != "codes" else each for each in made]
             elif not read_as.takes_blank:
@@ -85,10 +91,18 @@ class Stock:
             return [self._codes(raw, reach)]
         if raw.name in self.known.zeros:
             return [self._nonzero(raw)]
+        if known := self.known.altered.get(raw.name):
+            values = (
+                numbers.clip(known.limits[0], known.limits[1])
+                if known.limits
+                else np.trunc(numbers)
+            )
+            options = Options.unscaled(raw, known.form, values, np.array([[known.blank]]))
+            return [replace(options, limits=known.limits)]
         made = [self._numbers(raw, "number", numbers)]
         if reach >= Reach.RARE:
             if raw.nonzero is not None:
-                made.append(self._nonzero(raw))
+                made.append(self._nonzero(raw, with_whole_fills=reach is Reach.ALTERED))
             lowest = np.fmin.reduce(numbers)
             if lowest > 0:
                 made.append(self._numbers(raw, "log", np.log(numbers)))
@@ -101,6 +115,26 @@ class Stock:
                 for first in (0, 1):
                     if not np.array_equal(ranks + first, numbers, equal_nan=True):
                         made.append(self._numbers(raw, "ranks", ranks + first))
+        return [*made, *self._altered(made[0])] if reach is Reach.ALTERED else made
+
+    def _altered(self, plain: Options) -> Iterator[Options]:
+        numbers, fills = plain.of_rows, plain.table
+        if (numbers % 1 > 0).any() or (fills % 1 > 0).any():
+            yield replace(plain, form="truncated", of_rows=np.trunc(numbers), table=np.trunc(fills))
+        kept = numbers[self.kept]
+        versions = (np.where(np.isnan(kept), fill, kept) for fill in fills[:3, 0])
+        for low, high in dict.fromkeys(map(quartile_fences, versions)):
+            if low < high and ((kept < low) | (kept > high)).any():
+                capped = replace(plain, form="capped", limits=(low, high))
+                yield replace(capped, of_rows=numbers.clip(low, high), table=fills.clip(low, high))
+
+    def _ages(self, raw: RawColumn) -> list[Options]:
+        """Counted to the column's last year, or to one in which the model could have been made."""
+        assert raw.numbers is not None
+        last, made = int(raw.numbers.max()), []
+        for year in dict.fromkeys((last, *range(max(last, FIRST_YEAR_OF_AGES), YEARS.stop))):
+            ages = Options.unscaled(raw, "age", year - raw.numbers, np.array([[np.nan]]))
+            made.append(replace(ages, limits=(float(year),)))
         return made
 
     def _dummy(self, raw: RawColumn, level: int) -> Options:
@@ -141,6 +175,7 @@ class Stock:
             np.nan,
             *_usual_fills(numbers[self.kept]),
             *_usual_fills(numbers[training]),
+            *_usual_fills(numbers)[:2],  # before any rows were dropped
             0.0,
             -1.0,
             -999.0,
@@ -151,7 +186,7 @@ class Stock:
         options = Options.unscaled(raw, form, numbers, np.array(list(ways))[:, None])
         return replace(options, fills=np.array(list(ways.values())))
 
-    def _nonzero(self, raw: RawColumn) -> Options:
+    def _nonzero(self, raw: RawColumn, with_whole_fills: bool = False) -> Options:
         """The average that fills the zeros may have been taken with them, or without."""
         assert raw.numbers is not None
         nonzero = np.where(raw.numbers == 0, np.nan, raw.numbers)
@@ -161,6 +196,8 @@ class Stock:
         training = self.kept if self.training is None else self.training
         averaged = (x[rows] for x in (nonzero, raw.numbers) for rows in (self.kept, training))
         fills = dict.fromkeys([np.nan, *(f for each in averaged for f in _usual_fills(each)[:2])])
+        if with_whole_fills:
+            fills |= dict.fromkeys(fill // 1 for fill in list(fills)[1:])
         fills.pop(0.0, None)
         return Options.unscaled(raw, "nonzero", nonzero, np.array(list(fills))[:, None])
 
@@ -209,7 +246,7 @@ class Stock:
         """Those over all the kept rows are the same for most splits."""
         if rows is not self.kept or options.form == "ranks":
             return _scalings(options, rows)
-        key = options.raw, options.form, options.level, options.table.tobytes()
+        key = options.raw, options.form, options.level, options.limits, options.table.tobytes()
         if key not in self._unsplit:
             self._unsplit[key] = _scalings(options, rows)
         found: tuple[Floats, Floats] = self._unsplit[key]

@@ -12,7 +12,7 @@ from explainer.match.recovery.habits import (
     with_one_fill,
     with_one_scaler,
 )
-from explainer.match.recovery.ingredients import every_ingredient
+from explainer.match.recovery.ingredients import every_ingredient, sources_of
 from explainer.match.recovery.options import (
     Ingredient,
     Options,
@@ -30,6 +30,7 @@ from explainer.match.recovery.replay import (
 )
 from explainer.match.recovery.results import Impasse, Puzzle
 from explainer.match.recovery.stock import Reach, Stock
+from explainer.match.recovery.unknown_fills import FEW_BLANKS, blank_share, differ_only_in_blanks
 from explainer.match.recovery.walk import Refuted, Walk
 from explainer.model.schema import Floats
 from explainer.read.models.preparation import Recoding
@@ -47,6 +48,7 @@ class Settled:
     chosen: dict[int, Options]  # one way each
     is_unique: bool
     evidence: float
+    unknown_fills: frozenset[int] = frozenset()
 
 
 @dataclass
@@ -72,6 +74,8 @@ class TreeProof:
                 self._confirm(first)
         except Refuted as refuted:
             return Impasse(refuted.index, evidence=walk.evidence)
+        if others and (fills := self._fills_between(first, others[0], walk)):
+            return self._chosen(first, fills)
         if others or self.branches_left <= 0:
             found = self._difference(first, others[0] if others else walk)
             stuck = {found.input, *(int(q.replay.tree.asks[q.node]) for q in walk.stuck)}
@@ -82,6 +86,10 @@ class TreeProof:
     def _supply(self, index: int) -> list[Options]:
         named, column = self.puzzle.named[index], self.puzzle.schema.columns[index]
         ingredients = [named] if named else self._unclaimed
+        if not named and any(self.puzzle.named):
+            ingredients = [
+                *dict.fromkeys([*ingredients, *sources_of(column.name, self.puzzle.table)])
+            ]
         if self.first_choices and index == self.replays[0].tree.asks[0]:
             ingredients = list(self.first_choices)
         return [x for each in ingredients for x in self.stock.options(each, column, self.reach)]
@@ -137,11 +145,15 @@ class TreeProof:
         counted = checksums.tree(number)
         if not counted.is_weighed:
             return self._with_steps(replay_of(counted, self.hypothesis), number, walk)
-        if training is None or walk.stuck or self.hypothesis.resampling:
+        outcome, resampling = self.hypothesis.outcome, self.hypothesis.resampling
+        if training is None or walk.stuck or (resampling and resampling.kind == "undersampled"):
             return None
-        rows = training[training != SYNTHETIC]
+        if outcome is None and checksums.row_draws and checksums.row_draws.positive_weight != 1:
+            return None
         leaf_values = [self._leaf_values(earlier, walk) for earlier in range(number)]
-        return weighed_replay(counted.tree, rows, checksums.second_derivatives(leaf_values))
+        own = None if outcome is None else outcome[training]
+        weights, is_real = checksums.second_derivatives(leaf_values, own), training != SYNTHETIC
+        return weighed_replay(counted.tree, training[is_real], weights[is_real], bool(resampling))
 
     def _with_steps(self, replay: Replay, number: int, walk: Walk) -> Replay:
         checksums, outcome = self.puzzle.checksums, self.hypothesis.outcome
@@ -160,7 +172,7 @@ class TreeProof:
     def _leaf_values(self, number: int, walk: Walk) -> Floats:
         if number not in self._known_values:
             replay = self.replays[number]
-            leaves = replay.tree.route(_values(walk.live, replay))
+            leaves = replay.tree.route(_values(walk.live, replay, self.hypothesis.training))
             self._known_values[number] = replay.tree.predictions[leaves]
         return self._known_values[number]
 
@@ -213,6 +225,23 @@ class TreeProof:
             if (index := _misfit_input(walk, replay)) is not None:
                 raise Refuted(index)
 
+    def _fills_between(self, first: Walk, second: Walk, walk: Walk) -> frozenset[int]:
+        """The inputs at which `walk` is stuck, if only their few blanks part its two endings."""
+        stuck = frozenset(int(each.replay.tree.asks[each.node]) for each in walk.stuck)
+        others = (j for j in first.live.keys() & second.live.keys() - stuck)
+        are_same = all(
+            are_alike([first.live[j][0].take([0]), second.live[j][0].take([0])]) for j in others
+        )
+        return (
+            stuck
+            if are_same and self._are_few_fills([walk.live[j] for j in stuck])
+            else frozenset()
+        )
+
+    def _are_few_fills(self, doubted: list[list[Options]]) -> bool:
+        are_fills = all(map(differ_only_in_blanks, doubted))
+        return are_fills and blank_share(doubted, self.hypothesis.kept) <= FEW_BLANKS
+
     def _difference(self, first: Walk, second: Walk) -> Impasse:
         own = {j: options[0].take([0]) for j, options in first.live.items() if j in second.live}
         differing = [j for j in own if not are_alike([own[j], *second.live[j]])]
@@ -221,7 +250,7 @@ class TreeProof:
         rivals = (first.live[index][0].recoding(), second.live[index][-1].take([-1]).recoding())
         return Impasse(index, rivals, first.evidence)
 
-    def _chosen(self, walk: Walk) -> Settled | Impasse:
+    def _chosen(self, walk: Walk, unknown_fills: frozenset[int] = frozenset()) -> Settled | Impasse:
         for index in sorted(self.puzzle.checksums.used - set(walk.live)):
             try:
                 walk.options(index)  # no tree that could be replayed asks about it
@@ -230,7 +259,9 @@ class TreeProof:
             self._follow_habits(walk)
         for index, options in walk.live.items():
             walk.narrow(index, [each.closed() for each in options])
-        if rivals := {j: rival for j in walk.live if (rival := self._rival(walk, j))}:
+        rivals = {j: rival for j in walk.live if (rival := self._rival(walk, j))}
+        unknown_fills |= set(rivals)
+        if rivals and not self._are_few_fills([walk.live[j] for j in unknown_fills]):
             index, codes = next(iter(rivals)), passing_codes(walk.live[j] for j in rivals)
             pair = walk.live[index][0].recoding(), rivals[index]
             return Impasse(index, pair, walk.evidence, open_codes=codes)
@@ -245,7 +276,7 @@ class TreeProof:
             is_pinned = all("training" in x for each in walk.live[index] for x in each.scalers)
             if is_pinned and index in walk.midway and "standard" in way.scalers[0]:
                 evidence += SCALER_EVIDENCE
-        return Settled(chosen, self.is_unique, evidence)
+        return Settled(chosen, self.is_unique and not unknown_fills, evidence, unknown_fills)
 
     def _is_scaled_roughly(self, way: Options, is_checked_midway: bool) -> bool:
         """With no split, a scaler fitted on the training rows would pass for one fitted on all."""
@@ -263,7 +294,8 @@ class TreeProof:
             if each.raw is not options[0].raw:
                 return each.recoding()
         has_more_trees = len(self.replays) < len(self.puzzle.checksums.ensemble or ())
-        if has_more_trees and not are_alike(options, within=0.02):
+        has_one_cut = index in walk.checks and len(options[0].raw.first_rows) == 2
+        if has_more_trees and not has_one_cut and not are_alike(options, within=0.02):
             return options[-1].take([-1]).recoding()
         others = self._across_a_cut(options, index)
         for other in others[:MOST_RIVALS_ROUTED]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import tee
+from itertools import product, tee
 from math import log
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from explainer.match.outcomes import OutcomeCoding, coding_by_answers
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
+from explainer.match.recovery.first_step import gives_first_values
 from explainer.match.recovery.options import Ingredient
 from explainer.match.recovery.outliers import without_outliers
 from explainer.match.recovery.replay import SYNTHETIC, replay_of
@@ -17,9 +18,10 @@ from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, 
 from explainer.match.recovery.row_sets import RowSet, row_sets
 from explainer.match.recovery.scenarios import Scenario, scenarios, without_outcome
 from explainer.match.recovery.screens import Screen, screens_for
-from explainer.match.recovery.splits import COMMON_SEEDS, OTHER_SEEDS, Split, usual_sizes
+from explainer.match.recovery.splits import COMMON_SEEDS, OTHER_SEEDS, Split
 from explainer.match.recovery.stock import Reach, Stock
 from explainer.match.recovery.tree_proof import Settled, TreeProof
+from explainer.match.recovery.unknown_fills import refusing_blanks
 from explainer.match.training_rows import is_beyond_coincidence
 from explainer.model.schema import Floats
 
@@ -35,6 +37,26 @@ DECISIVE = log(50)  # the odds, for all the splits tried, against a match by cha
 
 def recover_by_counts(puzzle: Puzzle) -> Recovered | Impasse:
     return _Search(puzzle).run()
+
+
+def recover_by_draws(puzzle: Puzzle) -> Recovered | Impasse | None:
+    """Only an exact split shows that a boosted model's draws were replayed rightly."""
+    ways = [replace(puzzle, checksums=each) for each in puzzle.checksums.replays()]
+    named, stated = {each.column for each in puzzle.named if each}, puzzle.known.seed
+    sets = list(row_sets(puzzle.table, named, len(puzzle.schema.classes))) if ways else []
+    rounds = ((None, *COMMON_SEEDS[:3]), COMMON_SEEDS[3:]) if stated is None else [(stated, None)]
+    work_left, failure = WORK // 4, None
+    for seeds, own in product(rounds, ways):
+        search, draws = _Search(own, work_left=work_left, tried=len(ways)), own.checksums.row_draws
+        stories = [each for each in scenarios(own, sets) if each.is_usual and each.keeps_order]
+        found = search.decisive(stories, seeds) or search.nearest
+        if isinstance(found, Recovered):
+            return found
+        # Draws with too few or too many threads come near, and then fail in an innocent column.
+        if found.evidence >= 2 * SURELY_THE_TABLE and draws and not draws.windows_threads:
+            failure = failure or found
+        work_left = search.work_left
+    return failure
 
 
 @dataclass
@@ -54,31 +76,31 @@ class _Search:
         sets, same_sets = tee(row_sets(puzzle.table, named, len(puzzle.schema.classes)))
         first_seeds = (None, *COMMON_SEEDS[:3]) if stated is None else (stated, None)
         whole = scenarios(puzzle, [next(sets)])
-        if found := self._decisive([each for each in whole if each.is_usual], first_seeds):
+        if found := self.decisive([each for each in whole if each.is_usual], first_seeds):
             return found
         others = [each for each in whole if not each.is_usual] + scenarios(puzzle, sets)
         every = sorted(
             {*whole, *others}, key=lambda each: (each.rank, (whole + others).index(each))
         )
-        if found := self._decisive(others, first_seeds) or self._decisive(every, COMMON_SEEDS[3:]):
+        if found := self.decisive(others, first_seeds) or self.decisive(every, COMMON_SEEDS[3:]):
             return found
         untrimmed = list(same_sets)
         return (
             self._without_outliers(untrimmed, named, first_seeds)
+            or self._own_but_changed(untrimmed, first_seeds)
             or self._with_no_common_seed(every)
-            or self._failure(untrimmed, first_seeds)
+            or self._failure(untrimmed)
         )
 
     def _without_outliers(
         self, sets: list[RowSet], named: set[str], seeds: Sequence[int | None]
     ) -> Recovered | Impasse | None:
         """So many rules could give the right size by chance that only a split can prove one."""
-        puzzle, size = self.puzzle, self.puzzle.checksums.training_rows
+        puzzle = self.puzzle
         if self.nearest.evidence >= SURELY_THE_TABLE or len(puzzle.table) > MOST_ROWS_TRIMMED:
             return None
         trimmed = without_outliers(puzzle.table, named, sets[:SETS_TRIMMED])
-        sized = (x for x in trimmed if size in (len(x.rows), *usual_sizes(len(x.rows))))
-        return self._decisive([x for x in scenarios(puzzle, sized) if x.rank == 0], seeds)
+        return self.decisive([x for x in scenarios(puzzle, trimmed) if x.is_usual], seeds)
 
     def _with_no_common_seed(self, every: list[Scenario]) -> Recovered | Impasse | None:
         if self.nearest.evidence >= SURELY_THE_TABLE:
@@ -89,7 +111,7 @@ class _Search:
             self._most_evidence(each) > DECISIVE + log(self.tried + 1) for each in usual
         )
         needs_split = not isinstance(unsplit, Recovered) and self.lucky is None
-        if (could_decide or needs_split) and (found := self._decisive(usual, OTHER_SEEDS)):
+        if (could_decide or needs_split) and (found := self.decisive(usual, OTHER_SEEDS)):
             return found
         if self.nearest.evidence >= SURELY_THE_TABLE:
             return None
@@ -99,17 +121,38 @@ class _Search:
             return unsplit
         return self.lucky
 
-    def _failure(self, sets: list[RowSet], seeds: Sequence[int | None]) -> Impasse:
+    def _own_but_changed(self, sets: list[RowSet], seeds: Sequence[int | None]) -> Impasse | None:
+        """A split that the inputs alone prove, or the outcome alone: the other has changed."""
+        puzzle, first = self.puzzle, self.puzzle.checksums.tree(0)
+        if self.nearest.evidence >= SURELY_THE_TABLE or not puzzle.outcomes:
+            return None
+        search = _Search(puzzle, work_left=WORK // 4, stocks=self.stocks)
+        stories = (
+            without_outcome(puzzle, sets) if first.knows_classes or first.sums is not None else []
+        )
+        for found, evidence in search._with_splits(stories, seeds):
+            if isinstance(found, Impasse) and evidence - log(search.tried) >= DECISIVE:
+                return None if found.rivals else Impasse(evidence=SURELY_THE_TABLE)
+        if first.sums is None or not self._has_the_stored_sum(scenarios(puzzle, sets[:1]), seeds):
+            return None
+        index = int(first.tree.asks[0]) if self.nearest.input is None else self.nearest.input
+        return Impasse(index, evidence=SURELY_THE_TABLE)
+
+    def _has_the_stored_sum(self, stories: list[Scenario], seeds: Sequence[int | None]) -> bool:
+        first, tried = self.puzzle.checksums.tree(0), 0
+        for story in (each for each in stories if each.is_usual and each.outcome is not None):
+            for split in story.splits(seeds):
+                replay, tried = replay_of(first, story.hypothesis(split)), tried + 1
+                if replay.fits(0, replay.amounts.sum(axis=1)):
+                    return replay.surprise_of_sum - log(tried) >= DECISIVE
+        return False
+
+    def _failure(self, sets: list[RowSet]) -> Impasse:
         """Where a table of the right size fails: it may be the outcome, and no input."""
         puzzle, nearest, first = self.puzzle, self.nearest, self.puzzle.checksums.tree(0)
         stories = without_outcome(puzzle, sets)
         if not stories or not puzzle.outcomes:
             return nearest
-        if first.knows_classes or first.sums is not None:
-            self.work_left, self.tried = WORK // 4, 0
-            for found, evidence in self._with_splits(stories, seeds):
-                if isinstance(found, Impasse) and evidence - log(self.tried) >= DECISIVE:
-                    return Impasse(evidence=SURELY_THE_TABLE)
         index = int(first.tree.asks[0]) if nearest.input is None else nearest.input
         is_outcome = nearest.input is None and any(map(self._screens, stories))
         suspect = puzzle.table.outcome.name if is_outcome else puzzle.column_of(index)
@@ -120,7 +163,7 @@ class _Search:
         evidence = replay_of(checksums.tree(0), hypothesis).surprises.sum()
         return float(evidence * min(checksums.tree_count, 3))
 
-    def _decisive(
+    def decisive(
         self, stories: list[Scenario], seeds: Sequence[int | None]
     ) -> Recovered | Impasse | None:
         for found, evidence in self._with_splits(stories, seeds):
@@ -178,7 +221,11 @@ class _Search:
         training = hypothesis.training
         real = None if training is None else training[training != SYNTHETIC]
         stock = self._stock(story).for_split(real)
+        evidence = 0.0
         for reach in self._reaches(story, split):
+            is_likely = evidence > 0 or (split and split.seed in (None, *COMMON_SEEDS[:3]))
+            if reach is Reach.ALTERED and not is_likely:
+                break
             self.work_left -= SPLITS_PER_PROOF * (story.count + WORK_PER_SPLIT)
             result = TreeProof(self.puzzle, hypothesis, stock, reach, choices).run()
             if isinstance(result, Settled) and story.ignores_outcome:
@@ -210,12 +257,12 @@ class _Search:
         reaches.append(Reach.RARE)
         if any(count > MOST_PERMUTED for count in counts):
             reaches.append(Reach.ANY_ORDER)
-        return reaches
+        return [*reaches, Reach.ALTERED]
 
     def _recovered(
         self, story: Scenario, split: Split | None, settled: Settled
     ) -> Recovered | None:
-        recodings = completed(self.puzzle, settled.chosen)
+        recodings = refusing_blanks(completed(self.puzzle, settled.chosen), settled.unknown_fills)
         coding, first = self._coding(story, settled), self.puzzle.checksums.tree(0)
         if coding is None:
             return None
@@ -229,7 +276,23 @@ class _Search:
             is_unique=settled.is_unique,
             checks_outcomes=story.outcome is not None
             and (first.by_class is not None or (first.sums is not None and split is not None)),
+            suspect=None if split is None else self._changed_amounts(story, split, settled, coding),
         )
+
+    def _changed_amounts(
+        self, story: Scenario, split: Split, settled: Settled, coding: OutcomeCoding
+    ) -> str | None:
+        """The outcome's name, where a booster's first tree was not grown on it."""
+        puzzle, first = self.puzzle, self.puzzle.checksums.tree(0)
+        if not puzzle.checksums.has_squared_steps:
+            return None
+        rows = replay_of(first, story.hypothesis(split)).rows
+        values = [np.zeros(len(rows))] * len(puzzle.schema.columns)
+        for index in first.tree.asked:
+            values[index] = settled.chosen[index].values(rows)[0]
+        outcome = coding.as_learned(puzzle.table.outcome, puzzle.schema)[rows]
+        is_own = gives_first_values(first.tree, first.tree.route(values), outcome)
+        return None if is_own else puzzle.table.outcome.name
 
     def _coding(self, story: Scenario, settled: Settled) -> OutcomeCoding | None:
         """Where the trees count rows but not outcomes, their answers tell which is which."""

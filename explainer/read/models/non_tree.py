@@ -10,6 +10,7 @@ from explainer.model.evidence import Model
 from explainer.model.schema import Floats, Schema
 from explainer.model.scoring import Decision, Scorer
 from explainer.model.tree import Tree
+from explainer.read.models.boosters.row_draws import RowDraws
 
 OnFrame = Callable[[Any, str], Floats]  # it takes a pandas frame, and its name in errors
 
@@ -33,6 +34,7 @@ class NonTreeModel:
     decision: Decision = field(default_factory=Decision)
     weighted: bool = False  # by class, by row or by resampling
     absent_is_blank: bool = False  # given a sparse matrix, it takes the zeros for blanks
+    draws: RowDraws | None = None  # of a boosted model's rows, where they can be replayed
     chances_on_frame: OnFrame | None = None  # (rows, classes)
     takes_categoricals: bool = False  # a live booster takes text only as pandas categories
     # The categories that a live model's encoders know, by a column's name or else its position.

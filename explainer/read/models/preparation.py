@@ -9,11 +9,21 @@ import numpy as np
 from explainer.model.schema import Label
 from explainer.read.models.files.records import Name
 from explainer.read.models.sklearn.encoders import positions
-from explainer.read.models.sklearn.features import PERCENTAGES, Feature, Step, around
+from explainer.read.models.sklearn.features import (
+    NO_BLANK,
+    PERCENTAGES,
+    Feature,
+    Step,
+    around,
+    plain,
+    straight,
+)
 from explainer.read.models.sklearn.inputs import Source
 from explainer.read.models.sklearn.scalers import known_function
 
-Form = Literal["number", "nonzero", "log", "log1p", "ranks", "codes", "dummy"]
+Form = Literal[
+    "number", "nonzero", "log", "log1p", "truncated", "capped", "age", "ranks", "codes", "dummy"
+]
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,8 @@ class Recoding:
     spread: float = 1.0
     scaler: str = field(default="", compare=False)  # what gave those two, where that is known
     is_percentage: bool = False  # the column's "12%" is 12 before all this
+    limits: tuple[float, ...] = ()  # the two that it was capped at, or the year that an age is in
+    refuses_blank: bool = False  # it is not known what a blank became
 
     @property
     def is_scaled(self) -> bool:
@@ -37,7 +49,7 @@ class Recoding:
 
     @property
     def changes_nothing(self) -> bool:
-        is_plain = self.form == "number" and not self.is_percentage
+        is_plain = self.form == "number" and not self.is_percentage and not self.refuses_blank
         return is_plain and isnan(self.blank) and not self.is_scaled
 
 
@@ -65,6 +77,8 @@ def _steps(recoding: Recoding, shared: dict[str, Step]) -> tuple[Step, ...]:
         steps = _code_steps(recoding)
     else:
         steps = _number_steps(recoding)
+    if recoding.refuses_blank:
+        steps.append(NO_BLANK)
     if recoding.is_scaled:
         centre, spread = recoding.centre, recoding.spread
         steps.append(Step(lambda x: (x - centre) / spread, line=(1 / spread, -centre / spread)))
@@ -78,7 +92,8 @@ def _dummy_steps(recoding: Recoding, shared: dict[str, Step]) -> list[Step]:
         shared[recoding.column] = replace(lookup, expects_blanks=False)
     marked = recoding.equals
     blank = len(recoding.labels) if recoding.blank == 1 else marked  # it was filled with this label
-    marks = Step(lambda x: ((x == marked) | (x == blank)).astype(float), discrete=True)
+    unknown = len(recoding.labels) if recoding.refuses_blank else -1
+    marks = Step(lambda x: np.where(x == unknown, nan, (x == marked) | (x == blank)), discrete=True)
     return [shared[recoding.column], marks]
 
 
@@ -93,6 +108,11 @@ def _zero_as(fill: float) -> Step:
     return Step(lambda x: np.where(x == 0, fill, x), cuts=around(0.0), line=(1.0, 0.0))
 
 
+def _capped(low: float, high: float) -> Step:
+    formula = f"min(max({{x}}, {plain(low)}), {plain(high)})"
+    return Step(lambda x: np.clip(x, low, high), formula=formula)
+
+
 def _number_steps(recoding: Recoding) -> list[Step]:
     steps = [PERCENTAGES] if recoding.is_percentage else []
     if recoding.form == "ranks":
@@ -102,6 +122,12 @@ def _number_steps(recoding: Recoding) -> list[Step]:
         )
     elif recoding.form == "nonzero":
         steps.append(_zero_as(recoding.blank))
+    elif recoding.form == "truncated":
+        steps.append(Step(np.trunc, formula="trunc({x})", spelled_out=False))
+    elif recoding.form == "capped":
+        steps.append(_capped(*recoding.limits))
+    elif recoding.form == "age":
+        steps.append(straight(-1.0, *recoding.limits))
     elif recoding.form != "number":
         steps.append(known_function(Name(f"numpy.{recoding.form}"), None))
     if not isnan(fill := recoding.blank):

@@ -11,6 +11,7 @@ from explainer.model.ensemble import CoverKind
 from explainer.model.member import Member
 from explainer.model.schema import Floats
 from explainer.model.scoring import Scale
+from explainer.read.models.boosters.row_draws import RowDraws
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class Trees:
     is_average: bool = False
     median_weights: Floats | None = None
     weighted: bool = False
+    draws: RowDraws | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from explainer.model.member import LEAF, Member, other_spans, spans_of_codes
 from explainer.model.schema import Floats
 from explainer.model.scoring import Scale, logistic, sigmoid, softmax, unchanged
 from explainer.read.models.boosters.booster import Booster, Trees
+from explainer.read.models.boosters.row_draws import xgboost_draws
 from explainer.read.models.boosters.ubjson import read_ubjson
 from explainer.read.models.boosters.xgboost_binary import read_binary
 from explainer.read.models.files.records import NeedsCode, Refusal
@@ -56,15 +57,17 @@ def read_xgboost(data: bytes, stops_at_best: bool) -> Booster:
         members = members[: int(attributes.get("best_ntree_limit", best)) * outputs]
     base = np.array(shape["base_score"].strip("[]").split(","), dtype=np.float32)
     base = to_raw(base) if version else base  # before 1.0 it was stored raw
+    settings, weight = _settings(document), _positive_weight(learner["objective"])
     trees = Trees(
         members,
         tuple(np.broadcast_to(base, outputs).tolist()),
         link,
         scale,
         " ".join(filter(None, ["XGBoost", ".".join(map(str, version))])),
-        _cover_kind(objective, document),
+        _cover_kind(objective, settings, weight),
         sum_type=np.float32,
-        weighted=_is_weighted(learner["objective"]),
+        weighted=weight != 1,
+        draws=xgboost_draws(settings, version, _cover_of(objective), weight),
     )
     classes = max(outputs, 2) if scale == "log_odds" else 0
     names = tuple(map(str, learner.get("feature_names", ()))) or None
@@ -90,16 +93,18 @@ def _settings(document: Any) -> dict[str, Any]:
     return found
 
 
-def _is_weighted(objective: Any) -> bool:
-    return float(objective.get("reg_loss_param", {}).get("scale_pos_weight", 1)) != 1
+def _positive_weight(objective: Any) -> float:
+    return float(objective.get("reg_loss_param", {}).get("scale_pos_weight", 1))
 
 
-def _cover_kind(objective: str, document: Any) -> CoverKind:
+def _cover_kind(objective: str, settings: dict[str, Any], positive_weight: float) -> CoverKind:
     """A file that does not record its training is taken to have counted every row."""
-    if float(_settings(document).get("subsample", 1)) < 1:
+    if float(settings.get("subsample", 1)) < 1:
         return "sampled"
-    if _is_weighted(document.get("Model", document)["learner"]["objective"]):
-        return "other"
+    return _cover_of(objective) if positive_weight == 1 else "other"
+
+
+def _cover_of(objective: str) -> CoverKind:
     if objective.startswith("multi:"):
         return "softmax_hessian"
     if objective in ("reg:squarederror", "reg:linear"):

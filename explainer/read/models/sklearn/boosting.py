@@ -9,6 +9,7 @@ from explainer.model.member import Member
 from explainer.model.schema import Floats
 from explainer.model.scoring import logistic, softmax, unchanged
 from explainer.read.models.boosters.booster import Trees
+from explainer.read.models.boosters.row_draws import RowDraws
 from explainer.read.models.files.records import NeedsCode, Record, record_of
 from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.ensembles import import_ensemble
@@ -67,10 +68,18 @@ def import_gradient_boosting(recipe: Recipe, source: Source) -> NonTreeModel:
         model.library,
         "sampled" if is_sampled else "rows",
         weighted=_is_weighted(members[0]),
+        draws=_draws(model, outputs),
     )
     read = import_ensemble(recipe, inputs, trees)
     ties_go_last = classes == 2 and model.version >= (1, 4)
     return replace(read, decision=replace(read.decision, ties_go_last=ties_go_last))
+
+
+def _draws(model: Record, outputs: int) -> RowDraws | None:
+    share, seed = model["subsample"], model.get("random_state")
+    if share >= 1 or not isinstance(seed, int) or model.get("n_iter_no_change") is not None:
+        return None
+    return RowDraws("sklearn", "rows", float(share), seed % 2**32, outputs=outputs)
 
 
 def _first_guess(model: Record, factor: float) -> Any:

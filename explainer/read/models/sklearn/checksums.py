@@ -1,8 +1,8 @@
 """The numbers that a model stores of its own training rows, by which a table can be checked."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from explainer.model.ensemble import Ensemble
 from explainer.model.schema import Floats, Ints, Kind
 from explainer.model.scoring import sigmoid, softmax
 from explainer.model.tree import Tree
+from explainer.read.models.boosters.row_draws import RowDraws
 from explainer.read.models.files.records import Record, record_of
 from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.boosting import ADAPTIVE, GRADIENT
@@ -51,16 +52,27 @@ class Checksums:
     optimum: Optimum | None = None
     newton_rate: float | None = None  # each leaf is this share of a Newton step for its rows
     scaled: Mapping[int, ScaledInput] = field(default_factory=dict)  # by a StandardScaler
+    has_squared_steps: bool = False  # a booster whose first leaves follow from sums of the outcome
+    row_draws: RowDraws | None = None
+    # Where trees saw only some rows: the exact checks, one for each way that those may be drawn.
+    replays: Callable[[], Iterable["Checksums"]] = tuple
 
-    def second_derivatives(self, leaf_values: Sequence[Floats]) -> Floats:
+    def second_derivatives(self, leaf_values: Sequence[Floats], outcome: Floats | None) -> Floats:
         """Of each row's loss for the next tree, given what each earlier tree added to its score."""
         assert self.ensemble is not None
-        return _second_derivatives(self.ensemble, leaf_values)
+        found, draws = _second_derivatives(self.ensemble, leaf_values), self.row_draws
+        if draws is None:
+            return found
+        weights = np.where(outcome == 1, draws.positive_weight, 1.0)
+        return np.asarray(found * weights * draws.drawn(len(leaf_values))[: len(found)])
 
 
 def checksums_of(recipe: Recipe, source: Source, model: Tree | NonTreeModel) -> Checksums:
     scaled = scaled_inputs(source.through(recipe.steps), model.schema)
-    return replace(_of_estimator(recipe, source, model), scaled=scaled)
+    found = replace(_of_estimator(recipe, source, model), scaled=scaled)
+    if isinstance(model, Tree) or model.draws is None or model.ensemble is None:
+        return found
+    return replace(found, replays=partial(_with_draws, recipe, model.ensemble, model.draws))
 
 
 def _of_estimator(recipe: Recipe, source: Source, model: Tree | NonTreeModel) -> Checksums:
@@ -90,7 +102,38 @@ def _of_estimator(recipe: Recipe, source: Source, model: Tree | NonTreeModel) ->
         is_at_random = ensemble.cover_is == "sampled" and recipe.estimator.path not in ADAPTIVE
         count = min(count, SAMPLED_TREES if is_at_random or ensemble.is_average else 1)
     rate = _newton_rate(recipe) if not model.weighted and len(ensemble.base) == 1 else None
-    return Checksums(size, count, counted, ensemble.asked, frozenset(midway), ensemble, None, rate)
+    found = Checksums(size, count, counted, ensemble.asked, frozenset(midway), ensemble, None, rate)
+    return replace(found, has_squared_steps=_has_squared_steps(recipe))
+
+
+def _has_squared_steps(recipe: Recipe) -> bool:
+    model = recipe.estimator
+    is_booster = model.name in ("XGBRegressor", "LGBMRegressor") and not recipe.target_steps
+    bends = ("max_delta_step", "monotone_constraints", "path_smooth")
+    is_squared = model.get("objective") in (None, "reg:squarederror", "regression")
+    settings = model.get("_other_params") or {}
+    return is_booster and is_squared and not any(model.get(x) or settings.get(x) for x in bends)
+
+
+def _with_draws(recipe: Recipe, ensemble: Ensemble, draws: RowDraws) -> Iterator[Checksums]:
+    """None where the weights cannot be taken back out of the first tree."""
+    ensemble = replace(ensemble, cover_is=draws.cover_is)
+    first = _in_boosting(recipe, ensemble, 0, draws.positive_weight)
+    size = int(first.tree.sizes[0])
+    if (first.by_class is None and draws.positive_weight != 1) or len(first.tree) == 1 or size < 1:
+        return
+    undrawn = cache(lambda number: _in_boosting(recipe, ensemble, number) if number else first)
+
+    def counted(own: RowDraws, number: int) -> CountedTree:
+        found = undrawn(number)
+        if found.is_weighed or own.share == 1:
+            return found
+        return replace(found, draws=own.drawn(number).astype(np.intp))
+
+    for own in draws.giving(size) if draws.share < 1 else [replace(draws, count=size)]:
+        trees = cache(partial(counted, own))
+        found = Checksums(own.count, len(ensemble), trees, ensemble.asked, ensemble=ensemble)
+        yield replace(found, has_squared_steps=_has_squared_steps(recipe), row_draws=own)
 
 
 def _newton_rate(recipe: Recipe) -> float | None:
@@ -189,19 +232,23 @@ def _in_forest(recipe: Recipe, ensemble: Ensemble, number: int) -> CountedTree:
     )
 
 
-def _in_boosting(recipe: Recipe, ensemble: Ensemble, number: int) -> CountedTree:
+def _in_boosting(
+    recipe: Recipe, ensemble: Ensemble, number: int, positive_weight: float = 1.0
+) -> CountedTree:
     tree = ensemble.member(number)
+    totals = tree.sizes.astype(np.float64) if tree.sizes[0] else tree.weights
     if ensemble.cover_is.endswith("hessian"):
         if number >= len(ensemble.base):
             return CountedTree(tree, is_weighed=True)
         each = _second_derivatives(ensemble, [np.zeros(1)] * number)[0]
-        tree = replace(tree, sizes=(tree.weights / each).round().astype(np.intp))
+        totals = tree.weights / each
     elif ensemble.cover_is != "rows":
         return CountedTree(tree, is_sample=True)
-    is_first_of_two = number == 0 and len(recipe.classes) == 2
-    return CountedTree(
-        tree, _classes_by_first_step(recipe.estimator, ensemble, tree) if is_first_of_two else None
-    )
+    totals, by_class = totals.round() if positive_weight == 1 else totals, None
+    if number == 0 and len(recipe.classes) == 2:
+        by_class = _classes_by_first_step(recipe.estimator, ensemble, tree, totals, positive_weight)
+    sizes = totals if by_class is None else by_class.sum(axis=1)
+    return CountedTree(replace(tree, sizes=sizes.astype(np.intp)), by_class)
 
 
 def _second_derivatives(ensemble: Ensemble, leaf_values: Sequence[Floats]) -> Floats:
@@ -217,17 +264,21 @@ def _second_derivatives(ensemble: Ensemble, leaf_values: Sequence[Floats]) -> Fl
     return 2 * chances * (1 - chances)
 
 
-def _classes_by_first_step(model: Record, ensemble: Ensemble, tree: Tree) -> Floats | None:
+def _classes_by_first_step(
+    model: Record, ensemble: Ensemble, tree: Tree, totals: Floats, positive_weight: float
+) -> Floats | None:
     """A first leaf is a Newton step from one chance, so it tells how many rows were of each class.
 
     The settings are only tried: the right ones alone make every count a whole number.
     """
-    chance, sizes = float(sigmoid(np.array(ensemble.base))[0]), tree.sizes * (tree.asks < 0)
+    chance, sizes = float(sigmoid(np.array(ensemble.base))[0]), totals * (tree.asks < 0)
+    shrunk = np.sign(tree.predictions) * (model.get("reg_alpha") or 0.0) * (sizes > 0)
     for rate in filter(None, (model.get("learning_rate"), 0.3, 0.1)):
         for penalty in (model.get("reg_lambda") or model.get("l2_regularization") or 0.0, 1.0):
             curvature = (sizes * chance * (1 - chance) + penalty) * (sizes > 0)
-            second = over_branches(tree, sizes * chance + tree.predictions / rate * curvature)
-            counts = _if_whole(np.column_stack([tree.sizes - second, second]))
+            pulls = tree.predictions / rate * curvature + shrunk
+            second = over_branches(tree, sizes * chance + pulls)
+            counts = _if_whole(np.column_stack([totals - second, second / positive_weight]))
             if counts is not None and len(tree.leaves) > 2:
                 return counts
     return None

@@ -42,6 +42,7 @@ def import_ensemble(recipe: Recipe, inputs: EstimatorInputs, trees: Trees) -> No
         ensemble,
         witness=ensemble.member(0),
         ensemble=ensemble,
+        draws=trees.draws,
         kind="forest" if trees.is_average else "boosting",
         library=trees.library,
         decision=recipe.decision(),

@@ -1,6 +1,7 @@
 """What a linear model minimised. On its own training rows the slope of that is zero."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -32,9 +33,14 @@ class Optimum:
     tolerance: float = (
         np.inf
     )  # the most slope for each row that its solver leaves, where that is known
+    offsets: Floats | None = None  # (scores, a table's rows): the part of features left out here
+
+    @cached_property
+    def _columns(self) -> Ints:
+        return np.array([feature.column for feature in self.inputs.features], dtype=np.intp)
 
     def features_of(self, index: int) -> Ints:
-        return np.flatnonzero([feature.column == index for feature in self.inputs.features])
+        return np.flatnonzero(self._columns == index)
 
     def feature_values(self, place: int, values: Floats) -> Floats:
         """NaN where the model would refuse the value."""

@@ -69,6 +69,8 @@ class Frame:
             codes = {label: float(code) for code, label in enumerate(typed(texts))}
             has_numbers = any(isinstance(label, float) for label in codes)
             blank = codes.pop("NaN", other) if has_numbers else other
+            if other not in (blank, REFUSED):  # a null and a NaN part ways, and a blank is either
+                blank = REFUSED
             self.made[name] = [SparkFeature(source, Coding(codes, other, blank))]
 
     def _encode(self, stage: SparkStage) -> None:
