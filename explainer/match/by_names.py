@@ -7,7 +7,7 @@ import numpy as np
 
 from explainer.match import questions
 from explainer.match.columns import encoded_column
-from explainer.match.raw_table import RawColumn
+from explainer.match.raw_table import RawColumn, RawTable
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.ingredients import is_absent_dummy
 from explainer.match.recovery.results import Impasse, Puzzle
@@ -30,8 +30,8 @@ def by_names_alone(puzzle: Puzzle, statement: Statement, impasse: Impasse) -> Pr
     stems = {j: is_absent_dummy(columns[j].name, puzzle.named) for j in unmatched}
     missing = [j for j in unmatched if not stems[j] and not columns[j].is_discarded]
     has_dummies = any(each and each.level is not None for each in puzzle.named)
-    reads_outcome = any(columns[j].name == puzzle.table.outcome.name for j in missing)
-    if reads_outcome or (0 < len(missing) <= FEW_MISSING and not has_dummies):
+    _check_outcome_is_no_input([columns[j].name for j in missing], puzzle.table)
+    if 0 < len(missing) <= FEW_MISSING and not has_dummies:
         return None
     if set(missing) & set(used):
         raise questions.about_missing([columns[j].name for j in missing], puzzle.table.name)
@@ -46,6 +46,14 @@ def by_names_alone(puzzle: Puzzle, statement: Statement, impasse: Impasse) -> Pr
     ]
     is_laid_out = changing or (not puzzle.schema.named and not is_in_place(recodings, puzzle.table))
     return preparation_of(recodings, puzzle.table) if is_laid_out else None
+
+
+def _check_outcome_is_no_input(missing: list[str], table: RawTable) -> None:
+    outcome = table.outcome
+    labels = outcome.levels.labels if missing and outcome.has_few_levels else ()
+    own = {outcome.name, *(f"{outcome.name}_{label}" for label in labels)}
+    if name := next((each for each in missing if each in own), None):
+        raise questions.about_outcome_as_input(name, outcome.name, table.name)
 
 
 def _check_positions(puzzle: Puzzle, impasse: Impasse) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from math import isnan
 
-from explainer.errors import Unsettled
+from explainer.errors import ExplainerError, Unsettled
 from explainer.match.columns import NoOutcome
 from explainer.match.outcomes import distinct_labels
 from explainer.match.raw_table import RawColumn
@@ -161,6 +161,13 @@ def about_missing(names: Sequence[str], table_name: str) -> Unsettled:
         f'There is no column "{names[0]}" in {table_name}{others}, '
         "and the model needs it. If it was worked out from other columns before the fit, add it to "
         "the table in the same way; if it was renamed, give it the model's name."
+    )
+
+
+def about_outcome_as_input(name: str, outcome: str, table_name: str) -> ExplainerError:
+    return ExplainerError(
+        f'The model reads "{name}" as an input, so "{outcome}" cannot be the outcome in '
+        f"{table_name}. Name another column with --target, or fit the model without its own answer."
     )
 
 

@@ -1,6 +1,6 @@
 """Whether rows that were given as a test are among those that a model learned from."""
 
-from math import erfc, log
+from math import erfc, lgamma, log
 from typing import Any
 
 import numpy as np
@@ -58,6 +58,22 @@ def is_beyond_coincidence(stored: Floats | Ints, ratio: float) -> bool:
     if side < 0:  # fresh rows would also contradict some of the tiniest leaves
         chance -= ratio * np.count_nonzero(counts[0] <= 2) * repeats[0] / 2
     return bool(chance < LOG_OF_NO_COINCIDENCE)
+
+
+def surprise_of_split(stored: Floats, found: Floats, is_stratified: bool) -> float:
+    """The log of the odds against a random split of the `found` rows giving the `stored` ones.
+
+    Both are (leaves, classes). A stratified split has each class's total for nothing.
+    """
+    totals = (
+        (found.sum(axis=0), stored.sum(axis=0)) if is_stratified else (found.sum(), stored.sum())
+    )
+    return _log_choices(*totals) - _log_choices(found, stored)
+
+
+def _log_choices(pools: Any, parts: Any) -> float:
+    pairs = zip(np.ravel(pools).tolist(), np.ravel(parts).tolist(), strict=True)
+    return sum(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) for n, k in pairs)
 
 
 def chance_if_fresh(stored: Floats, found: Floats) -> float:

@@ -1,5 +1,7 @@
 """Numbers that were altered, and boosted trees that saw only some rows."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,11 +18,13 @@ from recovered import (
     fitted_by_hand,
     within_quartiles,
 )
-from sklearn import ensemble, linear_model, pipeline, preprocessing
+from scipy import stats
+from sklearn import datasets, ensemble, linear_model, pipeline, preprocessing
 from xgboost import XGBClassifier, XGBRegressor
 
 import explainer
 from explainer.app.init import write_config
+from explainer.match.training_rows import surprise_of_split
 
 KINDS = {"ids": lambda each: type(each).__name__}
 
@@ -146,3 +150,37 @@ def test_two_inputs_with_their_own_codes_for_one_column(tmp_path):
     flags = [raw.sector != "other", raw.sector != "manufacturing"]
     X = pd.DataFrame(np.column_stack([flags[0], raw.age, flags[1], raw.education]))
     assert_recovered(fitted_by_hand(raw, X, "wage", a_tree("wages", 9), 42), tmp_path)
+
+
+def test_an_equation_on_renamed_columns(tmp_path):
+    raw = table("wages")[0][["wage", "education", "age", "gender", "union"]]
+    X = raw[["education", "age"]].assign(is_member=raw.union == "yes", is_female=raw.gender < "m")
+    book = fitted_by_hand(raw, X.astype(int), "wage", linear_model.LinearRegression(), 42)
+    assert_recovered(book, tmp_path)
+
+
+def test_a_model_that_was_given_its_own_outcome():
+    raw = table("mortgages")[0]
+    book = fitted_by_hand(raw, pd.get_dummies(raw, drop_first=True), "deny", a_tree("deny"), 42)
+    with pytest.raises(explainer.ExplainerError, match='reads "deny_yes" as an input'):
+        explained(book)
+
+
+@pytest.mark.parametrize("is_stratified", [False, True])
+def test_the_odds_against_a_split_are_those_of_drawing_it(is_stratified):
+    found, stored = np.array([[9, 1], [4, 6], [0, 5]]), np.array([[7, 1], [3, 4], [0, 4]])
+    cells = stats.multivariate_hypergeom.pmf(stored.ravel(), found.ravel(), stored.sum())
+    classes = stats.multivariate_hypergeom.pmf(stored.sum(0), found.sum(0), stored.sum())
+    chance = cells / classes if is_stratified else cells
+    assert surprise_of_split(stored, found, is_stratified) == pytest.approx(-np.log(chance))
+
+
+@pytest.mark.parametrize("load", [datasets.load_iris, datasets.load_wine])
+def test_small_trees_on_their_own_small_tables(load):
+    raw, tested = load(as_frame=True).frame, 0
+    for seed, depth in product((42, 0, 1), (2, 3, None)):
+        book = fitted_by_hand(raw, raw.drop(columns="target"), "target", a_tree("", depth), seed)
+        if (report := explained(book)).to_dict()["accuracy"]["test"]:
+            assert_true_test(report, book)
+            tested += 1
+    assert tested >= 4

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ COST_OF_GAINS = 3  # beside that of misfits
 MOST_WAYS, MOST_WAYS_ALIKE = 1_500, 12
 MOST_FEATURES_RECODED = 80
 MOST_OUTCOME_CODINGS = 6
+MOST_RENAMED, MOST_RENAMINGS = 3, 60
 STARTS_FOLLOWED, MOST_STARTS_FOLLOWED = 3, 8
 FAR_OFF = 30.0  # misfit for each coefficient, beside a start that fits
 EVENED_SHARE = 0.2  # of its misfit as it stands
@@ -149,12 +151,15 @@ class Fitter:
         if not any(named):
             return self.puzzle.layouts
         missing = [index for index in self.used if named[index] is None]
-        if len(missing) != 1:
-            return [] if missing else [named]
-        claimed, renamed = {each.column for each in named if each}, missing[0]
+        if len(missing) > MOST_RENAMED:
+            return []
+        claimed = {each.column for each in named if each}
         spare = [each for each in whole_columns(self.puzzle.table) if each.column not in claimed]
-        spare += sources_of(self.puzzle.schema.columns[renamed].name, self.puzzle.table)
-        return [[*named[:renamed], each, *named[renamed + 1 :]] for each in dict.fromkeys(spare)]
+        for index in missing:
+            spare += sources_of(self.puzzle.schema.columns[index].name, self.puzzle.table)
+        choices = islice(permutations(dict.fromkeys(spare), len(missing)), MOST_RENAMINGS)
+        renamings = (dict(zip(missing, each, strict=True)) for each in choices)
+        return [[own.get(index, each) for index, each in enumerate(named)] for own in renamings]
 
     def options(self, start: Start, stock: Stock, index: int, reach: Reach) -> list[Options]:
         """Those that go with the start's own scaler."""

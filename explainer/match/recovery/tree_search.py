@@ -22,8 +22,8 @@ from explainer.match.recovery.splits import COMMON_SEEDS, OTHER_SEEDS, Split
 from explainer.match.recovery.stock import Reach, Stock
 from explainer.match.recovery.tree_proof import Settled, TreeProof
 from explainer.match.recovery.unknown_fills import refusing_blanks
-from explainer.match.training_rows import is_beyond_coincidence
-from explainer.model.schema import Floats
+from explainer.match.training_rows import is_beyond_coincidence, surprise_of_split
+from explainer.model.schema import Floats, Ints
 
 # Work is counted in rows, never by the clock, so that the result is repeatable.
 WORK = 45_000_000
@@ -31,6 +31,7 @@ WORK_PER_SPLIT = 3_000  # what any split costs, however few its rows
 SPLITS_PER_PROOF = 15
 MOST_SCENARIOS_UNSPLIT, MOST_PEERS = 12, 3
 SETS_TRIMMED, MOST_ROWS_TRIMMED = 4, 100_000
+SMALL_TREE = 15.0  # in evidence
 NEGLIGIBLE = 1e-3  # as a share of the outcome
 DECISIVE = log(50)  # the odds, for all the splits tried, against a match by chance
 
@@ -64,6 +65,7 @@ class _Search:
     puzzle: Puzzle
     nearest: Impasse = field(default_factory=Impasse)
     lucky: Recovered | Impasse | None = None  # an exact match that chance could explain
+    has_match: bool = False  # however little it proves
     work_left: int = WORK
     tried: int = 0
     stocks: dict[RowSet, Stock] = field(default_factory=dict)
@@ -124,7 +126,7 @@ class _Search:
     def _own_but_changed(self, sets: list[RowSet], seeds: Sequence[int | None]) -> Impasse | None:
         """A split that the inputs alone prove, or the outcome alone: the other has changed."""
         puzzle, first = self.puzzle, self.puzzle.checksums.tree(0)
-        if self.nearest.evidence >= SURELY_THE_TABLE or not puzzle.outcomes:
+        if self.has_match or self.nearest.evidence >= SURELY_THE_TABLE or not puzzle.outcomes:
             return None
         search = _Search(puzzle, work_left=WORK // 4, stocks=self.stocks)
         stories = (
@@ -167,6 +169,7 @@ class _Search:
         self, stories: list[Scenario], seeds: Sequence[int | None]
     ) -> Recovered | Impasse | None:
         for found, evidence in self._with_splits(stories, seeds):
+            self.has_match = True
             if (
                 evidence - log(self.tried) >= DECISIVE
                 or seeds[0] == self.puzzle.known.seed is not None
@@ -231,6 +234,9 @@ class _Search:
             if isinstance(result, Settled) and story.ignores_outcome:
                 return Impasse(), result.evidence
             if isinstance(result, Settled):
+                if split and reach is Reach.PLAIN and result.evidence < SMALL_TREE:
+                    exact = self._exact_evidence(story, split, result)
+                    result = replace(result, evidence=max(result.evidence, exact))
                 recovered = self._recovered(story, split, result)
                 return (
                     None
@@ -243,6 +249,26 @@ class _Search:
             if self.nearest.input is None or (split and evidence >= self.nearest.evidence):
                 self.nearest = replace(result, evidence=evidence)
         return None
+
+    def _exact_evidence(self, story: Scenario, split: Split, settled: Settled) -> float:
+        """For a tree of a few leaves, the cautious estimate would waste what little they show."""
+        first, rows = self.puzzle.checksums.tree(0), story.row_set.rows
+        is_plain = split.seed is not None and first.draws is None and not story.resampling
+        if not is_plain or first.by_class is None or story.outcome is None:
+            return 0.0
+        leaves, found = self._leaves(settled, rows), np.zeros_like(first.by_class)
+        is_counted = (leaves >= 0) & (story.outcome[rows] < found.shape[1])
+        np.add.at(found, (leaves[is_counted], story.outcome[rows][is_counted].astype(np.intp)), 1)
+        ends = first.tree.leaves
+        return surprise_of_split(first.by_class[ends], found[ends], split.kind == "stratified")
+
+    def _leaves(self, settled: Settled, rows: Ints) -> Ints:
+        """Of the first tree."""
+        tree = self.puzzle.checksums.tree(0).tree
+        values = [np.zeros(len(rows))] * len(self.puzzle.schema.columns)
+        for index in tree.asked:
+            values[index] = settled.chosen[index].values(rows)[0]
+        return tree.route(values)
 
     def _reaches(self, story: Scenario, split: Split | None) -> list[Reach]:
         """The weaker the check, the fewer preparations may be tried: one would pass by luck."""
@@ -287,11 +313,8 @@ class _Search:
         if not puzzle.checksums.has_squared_steps:
             return None
         rows = replay_of(first, story.hypothesis(split)).rows
-        values = [np.zeros(len(rows))] * len(puzzle.schema.columns)
-        for index in first.tree.asked:
-            values[index] = settled.chosen[index].values(rows)[0]
         outcome = coding.as_learned(puzzle.table.outcome, puzzle.schema)[rows]
-        is_own = gives_first_values(first.tree, first.tree.route(values), outcome)
+        is_own = gives_first_values(first.tree, self._leaves(settled, rows), outcome)
         return None if is_own else puzzle.table.outcome.name
 
     def _coding(self, story: Scenario, settled: Settled) -> OutcomeCoding | None:
