@@ -15,7 +15,7 @@ STRIKING, RAISED = 1.5, 1.2  # times the overall rate
 ENOUGH_OF_THE_OUTCOME, LEADING_SHARE = 0.4, 0.25
 FEWEST_TO_RULE_OUT = 10
 BY_LUCK = 0.05
-NEARLY_ALL = 0.8
+NEARLY_ALL, MOST = 0.8, 0.7  # of a gap
 KEPT_IN_TEST, NEXT_TO_NONE = 0.75, 0.2  # of a segment's lead over all cases
 
 
@@ -34,7 +34,9 @@ class Priority:
     def is_weaker_in_test(self) -> bool:
         shown, tested = self.shown, self.tested or self.shown
         gap, tested_gap = (each.rate_flagged - each.rate_of_rest for each in (shown, tested))
-        return tested_gap < NEARLY_ALL * gap
+        rate = shown.rate_flagged
+        luck = sqrt(rate * (1 - rate) / max(tested.flagged, 1))  # one standard error
+        return tested_gap < min(NEARLY_ALL * gap, max(gap - luck, MOST * gap))
 
     @property
     def is_thinly_tested(self) -> bool:
@@ -78,7 +80,12 @@ def _with_a_name(
         share = found.caught / found.actual
         is_sharper = share >= LEADING_SHARE and _correlation(found) >= _correlation(whole)
         is_enough = end == len(first) or share >= ENOUGH_OF_THE_OUTCOME or is_sharper
-        if is_enough and naming_conditions(findings.outline.tree, first[:end]):
+        left_out = _detection(records[end:], overall, focus)
+        usual = overall.level(focus)
+        is_alike = end < len(first) and left_out.rate_flagged - usual > MOST * (
+            found.rate_flagged - usual
+        )
+        if is_enough and not is_alike and naming_conditions(findings.outline.tree, first[:end]):
             return first[:end]
     return first
 

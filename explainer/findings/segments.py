@@ -120,7 +120,7 @@ def _carvings(
                     yield tuple(sorted(carved))
 
 
-def by_verdict(tree: Tree, sizes: Floats, least: float) -> list[Leaves]:
+def by_verdict(tree: Tree, sizes: Floats) -> list[Leaves]:
     """Sets of leaves with one verdict and one description, and last, any that are left over.
 
     Every verdict gets a set before any gets a second. They go by verdict, the commonest first.
@@ -134,8 +134,6 @@ def by_verdict(tree: Tree, sizes: Floats, least: float) -> list[Leaves]:
     pieces = sorted(_pieces(tree, 0), key=lambda part: -sizes[list(part)].sum())
     if len(pieces) > MOST_VERDICT_SEGMENTS:
         pieces = _worth_a_line(pieces, verdict_of)
-        firsts = _largest_of_each(pieces, verdict_of)
-        pieces = [part for part in pieces if part in firsts or sizes[list(part)].sum() >= least]
     pieces.sort(key=lambda part: (-totals[verdict_of(part)], verdict_of(part)))
     rest = sorted(set(tree.leaves.tolist()).difference(*pieces))
     return [*pieces, tuple(rest)] if rest else pieces
@@ -162,12 +160,8 @@ def _worth_a_line(pieces: list[Leaves], verdict_of: Callable[[Leaves], float]) -
         others = [part for part in pieces if verdict_of(part) != left_out]
         if 0 < len(others) < MOST_SEGMENTS:
             return others
-    firsts = _largest_of_each(pieces, verdict_of)
+    firsts = {verdict_of(part): part for part in reversed(pieces)}.values()
     return sorted(pieces, key=lambda part: part not in firsts)[: MOST_SEGMENTS - 1]
-
-
-def _largest_of_each(pieces: list[Leaves], verdict_of: Callable[[Leaves], float]) -> set[Leaves]:
-    return set({verdict_of(part): part for part in reversed(pieces)}.values())
 
 
 def description(tree: Tree, leaves: Leaves) -> tuple[Condition, ...] | None:

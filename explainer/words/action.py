@@ -124,7 +124,9 @@ class ActionPart(Part):
         then = self._next_step() or self._pilot() or self._step("action.exceptions")
         if ReliancePart(self.findings, self.wording).slip:
             return self.say("action.compare"), [self._step("action.unsteady"), then]
-        plan = Paragraph(self._spread(), opening=self.say("action.budget"))
+        plan = Paragraph(
+            self._spread() or self.say("action.budget_text"), opening=self.say("action.budget")
+        )
         return self.say("action.plan"), [plan, then]
 
     def _for_a_priority(self, first: Priority) -> Advice:
@@ -138,7 +140,9 @@ class ActionPart(Part):
             return self.say("action.ask_why"), [why, self._money(first), self._next_step()]
         start = self._first_step(first)
         start = replace(start, text=f"{start.text} {self._others(first)}".strip())
-        then = self._next_step() or self._pilot() or self._low_end() or self._step("action.trial")
+        then = (
+            self._next_step() or self._pilot() or self._low_end(first) or self._step("action.trial")
+        )
         return heading, [start, self._money(first), then]
 
     def _first_step(self, first: Priority) -> Paragraph:
@@ -169,8 +173,8 @@ class ActionPart(Part):
         low = percent(samples[0].rate_flagged if key == "action.about" else rates[0])
         return self.say(key, name=self.measure, low=low, high=percent(rates[-1]))
 
-    def _low_end(self) -> Paragraph | None:
-        """Where more is wanted, the segment that is furthest behind in each sample."""
+    def _low_end(self, first: Priority) -> Paragraph | None:
+        """The last segment, if it is far below all cases in each sample."""
         findings, last = self.findings, self.findings.segments[-1]
         pairs = zip(
             (last.group.past, last.group.new),
@@ -180,12 +184,15 @@ class ActionPart(Part):
         levels = [
             (findings.shown_level(own, findings.focus), whole) for own, whole in pairs if whole
         ]
-        if self._wish != "more" or any(
+        if first.shown.caught < ENOUGH_OF_THE_OUTCOME * first.shown.actual:
+            return None  # the advice has just been not to stop at the first segments
+        if any(
             own is None or own > FAR_BEHIND * whole.level(findings.focus) for own, whole in levels
         ):
             return None
         rate = self.figure(findings.counted(last.group), findings.focus)
-        return self._step("action.low_end", letter=last.letter, name=self.measure, rate=rate)
+        opening = self.say(f"action.low_{self._wish}", letter=last.letter)
+        return Paragraph(self.say("action.low_text", name=self.measure, rate=rate), opening=opening)
 
     def _pilot(self) -> Paragraph | None:
         """Of page one's contrasts, the first whose column is one that a business sets."""

@@ -23,7 +23,15 @@ class DriversPart(Part):
             profiles = ProfilesPart(self.findings, self.wording).blocks()
         # Real rates show the direction better, and can differ from the model's with all else equal.
         chart = self.chart("", with_directions=not profiles)
-        return [heading, chart, *notes(*self.notes), *profiles]
+        return [heading, chart, *notes(*self.notes, self._why_not_in_headline), *profiles]
+
+    @property
+    def _why_not_in_headline(self) -> str:
+        named = {each.column for each in self.spotlit.conditions} if self.spotlit else set()
+        if not named or (first := self.findings.drivers[0].column) in named:
+            return ""
+        columns = self.wording.columns(sorted(named))
+        return self.say("drivers.other_line", column=self.wording.column(first), columns=columns)
 
     @property
     def _heading(self) -> str:

@@ -12,11 +12,11 @@ _UNITS = {"mm", "cm", "km", "mg", "g", "kg", "ml", "ms", "kwh", "usd", "eur", "g
 _CLIPPED = r"(?i:[^\W\d_aeiouy])[b-df-hj-np-tv-xz]+"  # no vowel, as in Mas_Vnr_Area
 _PEOPLE = (
     "adult|applicant|baby|borrower|buyer|candidate|cardholder|child|citizen|claimant|client|commuter|"
-    "customer|developer|donor|driver|employee|graduate|guest|homeowner|individual|man|member|mother|occupant|"
+    "customer|developer|donor|farmer|driver|employee|graduate|guest|homeowner|individual|man|member|mother|occupant|"
     "parent|"
     "participant|passenger|patient|pensioner|person|player|policyholder|prisoner|pupil|resident|"
     "respondent|shopper|smoker|student|subscriber|teacher|tenant|user|visitor|volunteer|voter|"
-    "woman|worker"
+    "wife|woman|worker"
 )
 _NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")
 

@@ -19,7 +19,6 @@ MOST_COLUMNS_NAMED = 4
 MOST_TIMES, ABOUT = 10, 0.07
 LONGEST_HEADLINE, LONGEST_WITH_A_SIGN = 124, 140  # letters: two lines, and a little more
 LONGEST_SUBJECT = 45  # letters: after a longer one, the verb is hard to find
-REPEATED = 0.8  # of a gap, in the test
 MAIN_SHARE = 0.5
 NEARLY_ALL_RIGHT = 0.25  # of a guess's mistakes
 
@@ -63,7 +62,10 @@ class HeadlinePart(Part):
         if len(findings.tree) == 1 and findings.subject is None:
             return self.say("headline.no_questions")
         if self.verdict == "unreliable":
-            return self.say("headline.unreliable", subject=self._predicted)
+            test = findings.on_new if findings.focus is None else None
+            is_worse = test is not None and test.lead < -test.answers.margin
+            key = "headline.worse" if is_worse else "headline.unreliable"
+            return self.say(key, subject=self._predicted)
         if self.has_failed:
             return self.say("headline.unproven", subject=self._predicted)
         if leak := self.caution("leak"):
@@ -134,11 +136,11 @@ class HeadlinePart(Part):
             )
         multiple = self._multiple(found)
         comparison = self.say(f"headline.where{self._form}", often=multiple, **values)
-        if self.priority and tested.size < REPEATED * shown.size:
+        if self.priority and self.priority.is_weaker_in_test:
             figures = {"rate": percent(tested.level), "rest": percent(tested.rest)}
             in_test = self.say(f"headline.top{self._form}", **values | figures)
             finding = comparison if multiple else self.say("headline.in_test", finding=in_test)
-            return finding if whom else self._with_signs(finding)
+            return finding if whom else self._with_a_name(finding)
         if self.priority and not whom:
             return self._concentration(self.priority)
         whole = self.say("headline.with_figures", comparison=comparison, rate=rate, rest=rest)
@@ -150,13 +152,15 @@ class HeadlinePart(Part):
         return self.say("headline.top_among" if is_long else f"headline.top{self._form}", **values)
 
     def _concentration(self, first: Priority) -> str:
-        finding = self.say("headline.concentrated", **self.priority_values(first))
-        if self.spotlit:
-            names = {"led_by": self._spotlight.chief, "all_are": self._spotlight.shared}
-            for key, name in names.items():
-                whole = self.say(f"headline.{key}", kinds=finding, who=name)
-                if name and breadth(whole) <= LONGEST_HEADLINE:
-                    return whole
+        return self._with_a_name(self.say("headline.concentrated", **self.priority_values(first)))
+
+    def _with_a_name(self, finding: str) -> str:
+        """Segments that have no one name: the chief of them, or what they share."""
+        names = {"led_by": self._spotlight.chief, "all_are": self._spotlight.shared}
+        for key, name in names.items():
+            whole = self.say(f"headline.{key}", kinds=finding, who=name)
+            if name and breadth(whole) <= LONGEST_WITH_A_SIGN:
+                return whole
         return self._with_signs(finding)
 
     def _with_signs(self, finding: str) -> str:

@@ -3,12 +3,12 @@
 import re
 from typing import Literal
 
-Wish = Literal["fewer", "more", "neither"]
+Wish = Literal["fewer", "more", "found", "neither"]
 
 _UNWANTED = (
-    r"churn\w*|attrition|exit\w*|left|leave|quit\w*|default\w*|delinquen\w*|arrears|bad|fraud\w*"
-    r"|spam|cancel\w*|late|delay\w*|fail\w*|defect\w*|faulty|bankrupt\w*|died|dead|death|fatal\w*"
-    r"|stroke|diabet\w*|disease|cancer|malignant|readmi\w*|relapsed?|injur\w*|accident|dropout"
+    r"churn\w*|attrition|exit\w*|left|leave|quit\w*|default\w*|delinquen\w*|arrears|bad"
+    r"|cancel\w*|late|delay\w*|fail\w*|defect\w*|faulty|bankrupt\w*|died|dead|death|fatal\w*"
+    r"|stroke|readmi\w*|relapsed?|injur\w*|accident|dropout"
     r"|dropped out|reoffend\w*|abused?|complain\w*|lapsed?|no-show"
     r"|refused|rejected|denied|declined|uninsured|unemployed|unpaid|overdue|absent|broke down"
     r"|lost|smoked"
@@ -20,6 +20,9 @@ _WANTED = (
     r"|approved|accepted|called back|enrolled|booked|upgraded|stayed|paid|cured"
     r"|구매\w*|가입\w*|생존\w*|합격\w*"
 )
+_SCREENED_FOR = (
+    r"fraud\w*|spam|phishing|diabet\w*|disease|cancer|malignant|poisonous|사기|스팸|질환"
+)
 _NEGATED = re.compile(r"\b(not?|never|non|without|free|benign)\b|n[’']t|않|없|아님|\b[미비]")
 # Each as a whole: "all churn", "all deaths".
 _NOUNS = {noun: noun for noun in ("churn", "attrition", "fraud", "spam", "diabetes")}
@@ -29,10 +32,9 @@ _NOUNS |= {noun: f"{noun}s" for noun in ("default", "death", "stroke", "purchase
 def wish(phrase: str) -> Wish:
     """It only chooses how advice is put, and that is true whatever the reader wants."""
     phrase = phrase.casefold()
-    is_unwanted, is_wanted = (re.search(rf"\b({w})\b", phrase) for w in (_UNWANTED, _WANTED))
-    if _NEGATED.search(phrase) or bool(is_unwanted) == bool(is_wanted):
-        return "neither"
-    return "fewer" if is_unwanted else "more"
+    words: dict[Wish, str] = {"fewer": _UNWANTED, "more": _WANTED, "found": _SCREENED_FOR}
+    found = [kind for kind, pattern in words.items() if re.search(rf"\b({pattern})\b", phrase)]
+    return found[0] if len(found) == 1 and not _NEGATED.search(phrase) else "neither"
 
 
 def is_an_event(name: str) -> bool:

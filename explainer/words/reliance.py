@@ -158,7 +158,7 @@ class ReliancePart(Part):
         if self.findings.performance is None or self._is_said_elsewhere:
             return
         trust, opening = self._trust, ""
-        if trust.detection is None or self.has_failed:
+        if trust.detection is None or (self.has_failed and trust.detection.caught):
             if self._is_judged and self.findings.schema.is_regression and not self.is_unconfirmed:
                 opening = self.say(f"reliance.{self._closeness}")
             yield Paragraph(trust.score_sentence(), opening=opening)

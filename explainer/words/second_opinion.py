@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from explainer.findings.cautions import FEWEST_CAUGHT, SLIGHT_LEAD
+from explainer.findings.cautions import FEWEST_CAUGHT, STRONG_LEAD
 from explainer.findings.groups import SMALL_GROUP
 from explainer.model.evidence import Contest
 from explainer.words.blocks import Block, Heading, Paragraph, SideBySide, notes
@@ -62,7 +62,7 @@ class SecondOpinionPart(Part):
         lead = contest.other - test.baseline_score
         return (
             -lead if self.findings.schema.is_regression else lead
-        ) <= SLIGHT_LEAD * test.baseline_error
+        ) <= STRONG_LEAD * test.baseline_error
 
     @property
     def _is_unfair(self) -> bool:

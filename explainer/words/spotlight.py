@@ -6,6 +6,7 @@ from itertools import combinations
 
 from explainer.findings.segments import Segment, naming_conditions
 from explainer.model.conditions import Condition
+from explainer.model.schema import Kind
 from explainer.words.part import Part
 from explainer.words.who import who
 
@@ -22,7 +23,8 @@ class SpotlightPart(Part):
 
         They must include the one with the highest rate, or the one that holds the most.
         """
-        assert self.spotlit
+        if self.spotlit is None:
+            return ""
         segments, tree = self.spotlit.segments, self.findings.outline.tree
         leaders = segments[0], max(segments, key=self._holds)
         sets = (each for size in range(1, len(segments)) for each in combinations(segments, size))
@@ -34,7 +36,8 @@ class SpotlightPart(Part):
     @property
     def shared(self) -> str:
         """The cases that meet the conditions which all of the segments have, in words."""
-        assert self.spotlit
+        if self.spotlit is None:
+            return ""
         first, *others = (segment.group.conditions for segment in self.spotlit.segments)
         return who(self.phrasing, [c for c in first if all(c in each for each in others)])
 
@@ -45,9 +48,15 @@ class SpotlightPart(Part):
             segment
             for segment in segments
             for each in segment.group.conditions
-            if each.column == sign.column and (each & sign).edges == each.edges != ()
+            if each.column == sign.column and self._implies(each, sign)
         ]
         return 2 * sum(map(self._holds, marked)) > sum(map(self._holds, segments))
+
+    def _implies(self, condition: Condition, sign: Condition) -> bool:
+        column = self.findings.schema.columns[sign.column]
+        if column.kind is Kind.CATEGORY:
+            return set(condition.codes) - {column.unseen_code} == set(sign.codes)
+        return (condition & sign).edges == condition.edges != ()
 
     def _holds(self, segment: Segment) -> float:
         record = self.findings.counted(segment.group)

@@ -20,9 +20,13 @@ def who(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
         return ""
     text = _named(phrasing, readable)
     # "And" and "or" in one run of text can be read two ways.
-    is_mixed = len(readable) > 1 and re.search(r" or (?!more|less|later)| 또는 ", text)
-    is_unreadable = is_mixed or re.search(r"\.\d{4}|” (not )?marked", text)
-    return "" if is_unreadable or breadth(text) > LONGEST_NAMING else text
+    if len(readable) > 1 and re.search(r" or (?!more|less|later)| 또는 |” (not )?marked", text):
+        wording = phrasing.wording
+        answers = ((wording.column(c.column), phrasing.with_units(c)) for c in readable)
+        pairs = (wording.say("who.pair", column=name, answer=answer) for name, answer in answers)
+        text = wording.say("who.listed", pairs="; ".join(pairs))
+    has_long_cut = re.search(r"\.\d{4}", text)
+    return "" if has_long_cut or breadth(text) > LONGEST_NAMING else text
 
 
 def sign(phrasing: Phrasing, condition: Condition) -> str:

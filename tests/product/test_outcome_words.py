@@ -62,6 +62,7 @@ def test_labels_lose_their_underscores_on_a_page_only():
         ("did not subscribe", "neither"),
         ("not churn", "neither"),
         ("paid late", "neither"),
+        ("were spam", "found"),
         ("voted", "neither"),
     ],
 )
