@@ -10,7 +10,8 @@ from explainer.config import ColumnConfig, Config, read_config
 from explainer.errors import ExplainerError, UsageError, as_path, suggestion
 from explainer.model.match_record import PreparationRecord
 from explainer.model.schema import Column, Schema
-from explainer.words.wording import catalogue, yes_or_no
+from explainer.words.outcome_names import yes_or_no
+from explainer.words.wording import catalogue
 
 
 def combined(source: Any, class_names: Any, **flags: object) -> Config:

@@ -4,19 +4,13 @@ from dataclasses import replace
 from functools import cached_property
 from math import floor
 
-from explainer.findings.costs import Bills
-from explainer.findings.performance import Detection
 from explainer.findings.priority import (
-    ENOUGH_OF_THE_OUTCOME,
     KEPT_IN_TEST,
     Priority,
-    faded_in_test,
-    raised,
 )
-from explainer.numerals import significant
 from explainer.words.blocks import Callout, Paragraph
+from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
-from explainer.words.outcome_names import Wish, wish
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
 from explainer.words.reliance import ReliancePart
@@ -28,9 +22,6 @@ from explainer.words.wording import one_line
 
 LONGEST_NAME_IN_A_HEADING = 56
 USUALLY_RIGHT = 0.75
-ALIKE = 0.03
-FAR_BEHIND = 0.7  # of the overall rate
-PER = 1_000  # cases
 
 Advice = tuple[str, list[str | Paragraph]]
 
@@ -59,15 +50,15 @@ class ActionPart(Part):
     def _evidence(self) -> list[str | Paragraph]:
         if not (first := self.priority):
             return [] if self.findings.focus is None else [self.say("action.no_segment_text")]
-        return [self._first_step(first), self._money(first)]
+        return [self._first.start(first), self._first.money(first)]
+
+    @cached_property
+    def _first(self) -> FirstSegmentsPart:
+        return FirstSegmentsPart(self.findings, self.wording)
 
     @cached_property
     def _signs(self) -> list[int]:
         return SpotlightPart(self.findings, self.wording).signs
-
-    @property
-    def _wish(self) -> Wish:
-        return wish(self.wording.config.happened or self.wording.label(self.findings.focus or 0))
 
     def _step(self, key: str, **values: object) -> Paragraph:
         return Paragraph(self.say(f"{key}_text", **values), opening=self.say(key, **values))
@@ -137,62 +128,16 @@ class ActionPart(Part):
         # Advice to aim at such cases could be taken as advice to discriminate.
         if any(is_protected(self.wording, column) for column in self._signs):
             why = self.say("action.ask_why_text", **values)
-            return self.say("action.ask_why"), [why, self._money(first), self._next_step()]
-        start = self._first_step(first)
-        start = replace(start, text=f"{start.text} {self._others(first)}".strip())
+            return self.say("action.ask_why"), [why, self._first.money(first), self._next_step()]
+        start = self._first.start(first)
+        start = replace(start, text=f"{start.text} {self._first.others(first)}".strip())
         then = (
-            self._next_step() or self._pilot() or self._low_end(first) or self._step("action.trial")
+            self._next_step()
+            or self._pilot()
+            or self._first.low_end(first)
+            or self._step("action.trial")
         )
-        return heading, [start, self._money(first), then]
-
-    def _first_step(self, first: Priority) -> Paragraph:
-        """What is at stake. It is on the test's figures where the past would promise too much."""
-        wording, aim = self.wording, self._wish
-        values = self.priority_values(first) | {"name": self.measure}
-        if self.verdict == "untested":  # no figure of the past is a forecast yet
-            return Paragraph("", opening=self.say("action.look"))
-        opening = self.say(f"action.{aim}", **values)
-        can_close = aim == "fewer" and not any(is_personal(wording, c) for c in self._signs[:1])
-        samples = [
-            each for each in (first.shown, first.tested) if each and self.has_two_rates(each)
-        ]
-        if not samples:
-            return Paragraph("", opening=opening)
-        if not can_close:
-            return Paragraph(self._expectation(samples), opening=opening)
-        found = samples[-1] if first.is_weaker_in_test else samples[0]
-        gap = found.actual / found.cases - found.rate_of_rest
-        prize = self.say("action.prize", fewer=wording.number(significant(PER * gap, 2)), per=PER)
-        text = self.say("action.by_test" if found is first.tested else "action.by_past", text=prize)
-        return Paragraph(text, opening=opening)
-
-    def _expectation(self, samples: list[Detection]) -> str:
-        """From the lower of the past and the test to the higher."""
-        rates = sorted(each.rate_flagged for each in samples)
-        key = "action.about" if rates[-1] - rates[0] < ALIKE else "action.between"
-        low = percent(samples[0].rate_flagged if key == "action.about" else rates[0])
-        return self.say(key, name=self.measure, low=low, high=percent(rates[-1]))
-
-    def _low_end(self, first: Priority) -> Paragraph | None:
-        """The last segment, if it is far below all cases in each sample."""
-        findings, last = self.findings, self.findings.segments[-1]
-        pairs = zip(
-            (last.group.past, last.group.new),
-            (findings.branches[0].past, findings.branches[0].new),
-            strict=True,
-        )
-        levels = [
-            (findings.shown_level(own, findings.focus), whole) for own, whole in pairs if whole
-        ]
-        if first.shown.caught < ENOUGH_OF_THE_OUTCOME * first.shown.actual:
-            return None  # the advice has just been not to stop at the first segments
-        if any(
-            own is None or own > FAR_BEHIND * whole.level(findings.focus) for own, whole in levels
-        ):
-            return None
-        rate = self.figure(findings.counted(last.group), findings.focus)
-        opening = self.say(f"action.low_{self._wish}", letter=last.letter)
-        return Paragraph(self.say("action.low_text", name=self.measure, rate=rate), opening=opening)
+        return heading, [start, self._first.money(first), then]
 
     def _pilot(self) -> Paragraph | None:
         """Of page one's contrasts, the first whose column is one that a business sets."""
@@ -214,24 +159,17 @@ class ActionPart(Part):
         """Among many classes: where its verdict can stand, and where it needs a look."""
         findings, table = self.findings, SegmentsPart(self.findings, self.wording)
         samples = (False, True) if findings.past and findings.on_new else (False,)
-        sure = [
-            segment.letter
+        worst = {
+            segment.letter: min(table.level_of(segment, in_test) or 0.0 for in_test in samples)
             for segment in findings.segments
-            if all((table.level_of(segment, test) or 0.0) >= USUALLY_RIGHT for test in samples)
-        ]
-        others = [each.letter for each in findings.segments if each.letter not in sure]
+        }
+        sure = [letter for letter, share in worst.items() if share >= USUALLY_RIGHT]
         sentences = [self.say("action.sort_text", target=self.wording.target)]
         if not sure:
             return [*sentences, self.say("action.none_sure")]
-        levels = (
-            table.level_of(s, test)
-            for s in findings.segments
-            if s.letter in sure
-            for test in samples
-        )
-        least = percent(floor(100 * min(level or 0.0 for level in levels) + 1e-9) / 100)
+        least = percent(floor(round(100 * min(worst[letter] for letter in sure), 6)) / 100)
         sentences.append(self.say("action.sure", segments=self.segment_names(sure), share=least))
-        if others:
+        if others := [letter for letter in worst if letter not in sure]:
             sentences.append(self.say("action.unsure", segments=self.segment_names(others)))
         return sentences
 
@@ -243,20 +181,6 @@ class ActionPart(Part):
         overfit = self.caution("overfit")
         return self.say("action.simplify") if overfit and overfit.is_serious else ""
 
-    def _others(self, first: Priority) -> str:
-        findings, last = self.findings, first.segments[-1].letter
-        left_out = [s.letter for s in findings.segments if s not in first.segments]
-        if passed_over := [letter for letter in left_out if letter < last]:
-            return self.say("action.passed_over", segments=self.segment_names(passed_over))
-        if letters := [segment.letter for segment in raised(first, findings)]:
-            return self.say("action.next", segments=self.segment_names(letters), n=len(letters))
-        if faded := faded_in_test(first, findings):
-            return self.say("action.passed_over", segments=self.segment_names([faded.letter]))
-        if first.shown.caught < ENOUGH_OF_THE_OUTCOME * first.shown.actual:
-            share = percent(first.shown.missed / first.shown.actual)
-            return self.say("action.most_are_elsewhere", share=share, those=self.those)
-        return ""
-
     def _own_ranking(self) -> str:
         """A model of many trees tells cases apart within a segment too."""
         gains = TrustPart(self.findings, self.wording).gains
@@ -266,14 +190,6 @@ class ActionPart(Part):
             return ""
         looked_at, found = map(percent, gains.highlight)
         return self.say("action.ranking", looked_at=looked_at, found=found)
-
-    def _money(self, first: Priority) -> str:
-        trust, costs = TrustPart(self.findings, self.wording), self.wording.config.costs
-        if costs is None or trust.bills is None:
-            return ""
-        bills = Bills.of(first.tested or first.shown, costs)
-        acting = self.say("action.acting", n=len(first.segments))
-        return trust.saving_sentence(bills, acting) + "."
 
     def _spread(self) -> str:
         """How wrong one overall figure is for the two ends, where the test agrees."""

@@ -1,21 +1,18 @@
 """The top of page one: the question, the finding, and the figures behind it."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from math import floor
 
 from explainer.findings.priority import Priority
-from explainer.findings.spotlight import Spotlight
+from explainer.findings.spotlight import Gap, Spotlight
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
 from explainer.words.spotlight import SpotlightPart
-from explainer.words.who import sign, who
+from explainer.words.who import sign
 from explainer.words.wording import breadth, one_line
 
-MOST_CLASSES_NAMED = 4
-MOST_COLUMNS_NAMED = 4
 MOST_TIMES, ABOUT = 10, 0.07
 LONGEST_HEADLINE, LONGEST_WITH_A_SIGN = 124, 140  # letters: two lines, and a little more
 LONGEST_SUBJECT = 45  # letters: after a longer one, the verb is hard to find
@@ -49,12 +46,12 @@ class HeadlinePart(Part):
         return self.say("noun.the_outcome") if is_unnamed else self.wording.target
 
     @property
-    def _predicted(self) -> str:
+    def predicted(self) -> str:
         if self.findings.focus is not None and self.wording.config.happened:
             return self.say("opening.which")
         return self._subject
 
-    @property
+    @cached_property
     def headline(self) -> str:
         findings, own = self.findings, self.wording.config.headline
         if own:
@@ -65,9 +62,9 @@ class HeadlinePart(Part):
             test = findings.on_new if findings.focus is None else None
             is_worse = test is not None and test.lead < -test.answers.margin
             key = "headline.worse" if is_worse else "headline.unreliable"
-            return self.say(key, subject=self._predicted)
+            return self.say(key, subject=self.predicted)
         if self.has_failed:
-            return self.say("headline.unproven", subject=self._predicted)
+            return self.say("headline.unproven", subject=self.predicted)
         if leak := self.caution("leak"):
             return self.say("headline.leak", columns=self.wording.columns(leak.items, 2))
         finding = self._finding()
@@ -123,45 +120,61 @@ class HeadlinePart(Part):
         return SpotlightPart(self.findings, self.wording)
 
     def _about(self, found: Spotlight) -> str:
-        """Its own figures where the test repeats them, and else only what both bear out."""
         shown, tested, whom = found.shown, found.tested or found.shown, self._spotlight.whom
-        rate, rest = map(self.wording.level, (shown.level, shown.rest))
-        letters = self.segment_names([segment.letter for segment in found.segments])
-        named = whom or self.say("who.in_segments", segments=letters)
-        values: dict[str, object] = {"who": named, "name": self.measure}
-        values |= {"rate": rate, "rest": rest, "target": self.wording.target}
+        values = self._values(found, shown)
         if self.findings.has_many_verdicts and found.subject is not None:
-            return self.say(
-                "headline.top_class", outcome=self.wording.outcome(found.subject), **values
-            )
-        multiple = self._multiple(found)
-        comparison = self.say(f"headline.where{self._form}", often=multiple, **values)
+            outcome = self.wording.outcome(found.subject)
+            return self.say("headline.top_class", outcome=outcome, **values)
         if self.priority and self.priority.is_weaker_in_test:
-            figures = {"rate": percent(tested.level), "rest": percent(tested.rest)}
-            in_test = self.say(f"headline.top{self._form}", **values | figures)
-            finding = comparison if multiple else self.say("headline.in_test", finding=in_test)
-            return finding if whom else self._with_a_name(finding)
+            return self._borne_out(found)
         if self.priority and not whom:
             return self._concentration(self.priority)
-        whole = self.say("headline.with_figures", comparison=comparison, rate=rate, rest=rest)
         # "At least six times: 17% against 1.8%" would look like a slip.
         is_evident = shown.ratio < 1 + floor(min(shown.ratio, tested.ratio))
-        if multiple and is_evident and breadth(whole) <= LONGEST_HEADLINE:
-            return whole
+        if is_evident and (comparison := self._comparison(found)):
+            whole = self.say("headline.with_figures", comparison=comparison, **values)
+            if breadth(whole) <= LONGEST_HEADLINE:
+                return whole
         is_long = self._form == "_happened" and len(whom) > LONGEST_SUBJECT
         return self.say("headline.top_among" if is_long else f"headline.top{self._form}", **values)
 
-    def _concentration(self, first: Priority) -> str:
-        return self._with_a_name(self.say("headline.concentrated", **self.priority_values(first)))
+    def _borne_out(self, found: Spotlight) -> str:
+        """Where the test did not repeat their figures: what is true of both, or the test's own."""
+        values = self._values(found, found.tested or found.shown)
+        in_test = self.say(f"headline.top{self._form}", **values)
+        finding = self._comparison(found) or self.say("headline.in_test", finding=in_test)
+        if self._spotlight.whom:
+            return finding
+        return self._led_by(finding) or self._with_signs(finding)
 
-    def _with_a_name(self, finding: str) -> str:
-        """Segments that have no one name: the chief of them, or what they share."""
-        names = {"led_by": self._spotlight.chief, "all_are": self._spotlight.shared}
-        for key, name in names.items():
-            whole = self.say(f"headline.{key}", kinds=finding, who=name)
-            if name and breadth(whole) <= LONGEST_WITH_A_SIGN:
-                return whole
-        return self._with_signs(finding)
+    def _values(self, found: Spotlight, gap: Gap) -> dict[str, object]:
+        letters = self.segment_names([segment.letter for segment in found.segments])
+        return {
+            "who": self._spotlight.whom or self.say("who.in_segments", segments=letters),
+            "name": self.measure,
+            "target": self.wording.target,
+            "rate": self.wording.level(gap.level),
+            "rest": self.wording.level(gap.rest),
+        }
+
+    def _comparison(self, found: Spotlight) -> str:
+        if not (multiple := self._multiple(found)):
+            return ""
+        values = self._values(found, found.shown)
+        return self.say(f"headline.where{self._form}", often=multiple, **values)
+
+    def _concentration(self, first: Priority) -> str:
+        values = self.priority_values(first)
+        finding = self.say("headline.concentrated", **values)
+        if led := self._led_by(finding):
+            return led
+        some = self.say("headline.some", who=self._spotlight.shared, **values)
+        is_fit = self._spotlight.shared and breadth(some) <= LONGEST_HEADLINE
+        return some if is_fit else self._with_signs(finding)
+
+    def _led_by(self, finding: str) -> str:
+        whole = self.say("headline.led_by", kinds=finding, who=self._spotlight.chief)
+        return whole if self._spotlight.chief and breadth(whole) <= LONGEST_WITH_A_SIGN else ""
 
     def _with_signs(self, finding: str) -> str:
         """Cases that have no short name can still be told by the columns that set them apart."""
@@ -205,7 +218,7 @@ class HeadlinePart(Part):
         tested = [findings.shown_level(group.new, None) for group in (top, bottom)]
         if tested[0] is not None and tested[1] is not None and tested[0] <= tested[1]:
             return ""
-        if name := self._top_name:
+        if name := self._spotlight.top_name:
             usual = self.wording.amount(findings.node_levels[0])
             values = {"who": name, "rate": self.wording.amount(high), "usual": usual}
             return self.say("headline.highest", target=self.wording.target, **values)
@@ -218,77 +231,3 @@ class HeadlinePart(Part):
             high=self.wording.amount(high),
             columns=self.main_columns,
         )
-
-    @property
-    def lead(self) -> str:
-        if self.has_failed:
-            return " ".join(self._what_was_tried())
-        finding = self._their_part(self.priority) if self.priority else self._highest()
-        return " ".join(filter(None, [self._base_rate(), finding]))
-
-    def _what_was_tried(self) -> Iterator[str]:
-        findings, wording = self.findings, self.wording
-        columns = [*findings.ranked_columns, *findings.never_used] or findings.used_columns
-        named = wording.columns(columns, MOST_COLUMNS_NAMED)
-        yield self.say("opening.aim", subject=self._predicted, columns=named)
-        if findings.overall and findings.on_new and findings.past_is_training:
-            count, tested = wording.count(findings.overall.cases), findings.on_new.cases
-            yield self.say("opening.tried", count=count, n=tested)
-
-    def _their_part(self, first: Priority) -> str:
-        """Whichever the headline has not given: their share of the outcome, or their rate."""
-        values, whom = self.priority_values(first), self._spotlight.whom
-        if self.say("headline.concentrated", **values) in self.headline:
-            rate, rest = percent(first.shown.rate_flagged), percent(first.shown.rate_of_rest)
-            if self.has_two_rates(first.shown):
-                return self.say("opening.their_rate", rate=rate, rest=rest, **values)
-            return ""
-        if whom:
-            named = self.say("opening.lettered", who=whom, segments=values["segments"])
-            if whom.casefold() not in self.headline.casefold():
-                values |= {"segments": named, "n": 2}
-        return self.say("opening.part", **values)
-
-    def _highest(self) -> str:
-        """Of a number: who the highest are or, where the headline has said so, the range."""
-        findings, amount = self.findings, self.wording.amount
-        if not findings.schema.is_regression:
-            return ""
-        top, bottom = findings.segments[0], findings.segments[-1]
-        high, low = (findings.shown_level(findings.counted(s.group), None) for s in (top, bottom))
-        if high is None or low is None or high <= low:
-            return ""
-        if (name := self._top_name) and name.casefold() not in self.headline.casefold():
-            return self.say("opening.highest", who=name, amount=amount(high))
-        if all(amount(level) in self.headline for level in (high, low)):
-            return ""
-        return self.say("opening.extremes", high=amount(high), low=amount(low))
-
-    @property
-    def _top_name(self) -> str:
-        top = self.findings.segments[0]
-        return "" if top.apart_from else who(self.phrasing, top.group.conditions)
-
-    def _base_rate(self) -> str:
-        findings, wording, focus = self.findings, self.wording, self.findings.focus
-        overall = findings.counted(findings.branches[0])
-        if overall is None or overall.cases < findings.fewest_shown:
-            return ""
-        count = wording.count(overall.cases)
-        if wording.schema.is_regression:
-            amount = self.figure(overall, None)
-            return self.say("opening.average", count=count, target=wording.target, amount=amount)
-        if focus is not None:
-            key = "opening.rate_happened" if wording.config.happened else "opening.rate"
-            rate, n = percent(overall.level(focus)), overall.counts[focus]
-            return self.say(key, n=n, count=count, rate=rate, name=self.measure)
-        named = [c for c in range(len(overall.counts)) if c not in findings.rare_classes]
-        commonest = sorted(named, key=lambda c: -overall.counts[c])[:MOST_CLASSES_NAMED]
-        shares = [
-            self.say("opening.share", outcome=wording.outcome(c), rate=percent(overall.level(c)))
-            for c in commonest
-        ]
-        if not shares:
-            return ""
-        key = "opening.mix" if len(shares) == len(overall.counts) else "opening.wide_mix"
-        return self.say(key, count=count, n=len(overall.counts), shares=wording.listed(shares))

@@ -5,6 +5,8 @@ from math import floor, log10
 
 import numpy as np
 
+FINE_STEPS = 4  # so that figures 40 apart are whole, and those 4 apart have one decimal
+
 
 def plain(number: float) -> str:
     """The shortest decimal that is this very float, with no separators."""
@@ -22,6 +24,16 @@ def approximately(number: float, digits: int = 3, spread: float = 0.0) -> float:
         return 0.0
     magnitude = floor(log10(size))
     return round(float(number), max(digits - 1 - magnitude, min(0, 5 - magnitude)))
+
+
+def shared_decimals(number: float, spread: float, has_cents: bool) -> int | None:
+    """The decimal places of figures that lie `spread` apart; None for one too small to show so."""
+    decimals = max(1 - floor(log10(spread / FINE_STEPS)), 0)
+    if decimals == 0 and abs(number) < 10 and number != round(number):
+        decimals = 1
+    if decimals == 1 and has_cents:
+        decimals = 2  # "$15.70" would claim cents that it does not have
+    return decimals if not number or abs(number) >= 10**-decimals else None
 
 
 def per_hundred(share: float, finer: bool = False) -> str:

@@ -6,6 +6,7 @@ from explainer.words.cautions import CautionsPart
 from explainer.words.challengers import ChallengersPart
 from explainer.words.drivers import DriversPart
 from explainer.words.headline import HeadlinePart
+from explainer.words.lead import LeadPart
 from explainer.words.lines import LinesPart
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
@@ -21,7 +22,11 @@ class OpeningPart(Part):
     def blocks(self, with_contrasts: bool = True) -> list[Block]:
         top = HeadlinePart(self.findings, self.wording)
         blocks: list[Block] = [Heading(top.headline, 1, top.title)]
-        if lead := self._what_it_is() if self.findings.is_placeholder else top.lead:
+        if self.findings.is_placeholder:
+            lead = self._what_it_is()
+        else:
+            lead = LeadPart(self.findings, self.wording).text(top.headline)
+        if lead:
             blocks.append(Paragraph(lead, "lead"))
         if self.has_failed:  # its segments would be read as findings
             blocks += self._boxes()

@@ -1,7 +1,10 @@
 """What an outcome's name says: whether it is an event, and whether people want more of it."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
+
+from explainer.model.schema import Label
 
 Wish = Literal["fewer", "more", "found", "neither"]
 
@@ -23,6 +26,7 @@ _WANTED = (
 _SCREENED_FOR = (
     r"fraud\w*|spam|phishing|diabet\w*|disease|cancer|malignant|poisonous|사기|스팸|질환"
 )
+_YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"예", "아니오"}, {"예", "아니요"})
 _NEGATED = re.compile(r"\b(not?|never|non|without|free|benign)\b|n[’']t|않|없|아님|\b[미비]")
 # Each as a whole: "all churn", "all deaths".
 _NOUNS = {noun: noun for noun in ("churn", "attrition", "fraud", "spam", "diabetes")}
@@ -35,6 +39,14 @@ def wish(phrase: str) -> Wish:
     words: dict[Wish, str] = {"fewer": _UNWANTED, "more": _WANTED, "found": _SCREENED_FOR}
     found = [kind for kind, pattern in words.items() if re.search(rf"\b({pattern})\b", phrase)]
     return found[0] if len(found) == 1 and not _NEGATED.search(phrase) else "neither"
+
+
+def yes_or_no(classes: Sequence[Label], or_numbers: bool) -> int | None:
+    """The position of the yes, if the classes are a yes and a no."""
+    labels = [str(label).casefold().removesuffix(".0") for label in classes]
+    if set(labels) not in _YES_AND_NO and not (or_numbers and set(labels) == {"0", "1"}):
+        return None
+    return next(i for i, label in enumerate(labels) if label in ("yes", "y", "true", "예", "1"))
 
 
 def is_an_event(name: str) -> bool:

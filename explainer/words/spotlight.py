@@ -18,6 +18,11 @@ class SpotlightPart(Part):
         return who(self.phrasing, self.spotlit.conditions) if self.spotlit else ""
 
     @property
+    def top_name(self) -> str:
+        top = self.findings.segments[0]
+        return "" if top.apart_from else who(self.phrasing, top.group.conditions)
+
+    @property
     def chief(self) -> str:
         """Of several segments, those with a name that hold the most of the outcome, in words.
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib.resources import files
-from math import floor, isnan, log10
+from math import isnan
 from string import Formatter
 from typing import Any, Protocol
 from unicodedata import east_asian_width
@@ -20,9 +20,7 @@ from explainer.words import english, korean, numbers, outcome_names
 from explainer.words.category_order import natural_order
 
 FAINTEST_CHANCE = 0.0001
-FINE_STEPS = 4  # so that figures 40 apart are whole, and those 4 apart have one decimal
 WITH_CENTS = ("$", "€", "£")
-_YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"예", "아니오"}, {"예", "아니요"})
 _EMPTY_NAMES = {"y", "target", "class", "label", "outcome"}
 _UNGROUPED = re.compile(r"year$|^year(?!s|ly)|\byr\b|zip|post ?code|연도|년도", re.IGNORECASE)
 _NOT_A_FLAG = re.compile(r"\b(sex|gender|type|class|group|code)\b|성별", re.IGNORECASE)
@@ -67,14 +65,6 @@ def one_line(text: object) -> str:
 def breadth(text: str) -> int:
     """In Latin letters, of which a Korean one is as wide as two."""
     return sum(2 if east_asian_width(letter) == "W" else 1 for letter in text)
-
-
-def yes_or_no(classes: Sequence[Label], or_numbers: bool) -> int | None:
-    """The position of the yes, if the classes are a yes and a no."""
-    labels = [_typed(label).casefold() for label in classes]
-    if set(labels) not in _YES_AND_NO and not (or_numbers and set(labels) == {"0", "1"}):
-        return None
-    return next(i for i, label in enumerate(labels) if label in ("yes", "y", "true", "예", "1"))
 
 
 def _typed(label: Label | None) -> str:
@@ -295,7 +285,10 @@ class Wording:
         if self._is_named_by_phrase:
             return self._nouns["happened"] if position == self.focus else self._did_not
         is_event = self.on_page and outcome_names.is_an_event(target)
-        if target and (answer := yes_or_no(self.schema.classes, is_event)) is not None:
+        if (
+            target
+            and (answer := outcome_names.yes_or_no(self.schema.classes, is_event)) is not None
+        ):
             return target if position == answer else self.say("noun.negated", target=target)
         text = self._label(label).strip()
         if isinstance(label, bool) or (isinstance(label, str) and not label.isdigit()):
@@ -305,7 +298,10 @@ class Wording:
     @property
     def _is_named_by_phrase(self) -> bool:
         """Bare answers tell less than `happened`, which in Korean cannot stand alone."""
-        config, is_bare = self.config, yes_or_no(self.schema.classes, True) is not None
+        config, is_bare = (
+            self.config,
+            outcome_names.yes_or_no(self.schema.classes, True) is not None,
+        )
         has_phrase = self.focus is not None and config.happened and config.lang == "en"
         is_negative = re.search(r"\b(not?|never)\b|n[’']t", config.happened or "")
         return bool(has_phrase and is_bare and not (config.classes or is_negative))
@@ -351,12 +347,8 @@ class Wording:
         """The same for all of a page's figures, so that they line up; None where it is no use."""
         if not (self.on_page and self.spread) or self._is_long(number):
             return None
-        decimals = max(1 - floor(log10(self.spread / FINE_STEPS)), 0)
-        if decimals == 0 and abs(number) < 10 and number != round(number):
-            decimals = 1
-        if decimals == 1 and self._column_config(self.schema.target).unit in WITH_CENTS:
-            decimals = 2  # "$15.70" would claim cents that it does not have
-        return decimals if not number or abs(number) >= 10**-decimals else None
+        has_cents = self._column_config(self.schema.target).unit in WITH_CENTS
+        return numbers.shared_decimals(number, self.spread, has_cents)
 
     def _is_long(self, number: float) -> bool:
         """Three digits of it hide no difference that matters."""
