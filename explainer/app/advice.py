@@ -66,7 +66,7 @@ def on_report(findings: Findings, config: Config) -> Iterator[str]:
         yield "Add --test, rows that it never saw, to show how far it can be trusted."
     if schema.classes and not config.classes and not isinstance(schema.classes[0], str):
         yield f"Name the outcomes for the reader, as in --class-name {schema.classes[-1]}=NAME."
-    if not (config.case or config.happened or config.columns):
+    if not (config.happened or config.columns):
         yield "`explain init` writes a config for your own names, units and words for the reader."
     elif not (config.action or config.note):
         yield "The config's `action` and `note` tell the reader your decision and the source."

@@ -32,6 +32,7 @@ class Analysis:
     combinations: Combinations | None = None  # of the values in the rows
     baseline: Baseline | None = None  # what the rows were like, for checking later ones
     coding: OutcomeCoding | None = None  # of the table's outcomes, which later rows will share
+    row_noun: str | None = None  # in English: what one row is, where the table's key says
 
     @property
     def has_groups(self) -> bool:

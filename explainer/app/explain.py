@@ -160,6 +160,8 @@ def explain(
         analysis = analyse(replace(inputs, source=source, data=data, test=test))
     schema = analysis.printed.schema
     chosen, position = settled_config(chosen, schema, analysis.model.evidence or Evidence())
+    if chosen.lang == "en" and not (chosen.case or chosen.cases):
+        chosen = replace(chosen, case=analysis.row_noun)
     if threshold is not None:
         position = analysis.printed.origin.threshold_class
     elif position is None and analysis.original and not analysis.has_groups:

@@ -10,6 +10,7 @@ from explainer.app.inputs import Inputs
 from explainer.app.measuring import measured
 from explainer.app.neighbours import suggestion_of_steps
 from explainer.app.rival import rival_with_rows, with_equation
+from explainer.app.row_noun import row_noun
 from explainer.app.sampled_match import coding_of, matched_or_sampled
 from explainer.config import Config
 from explainer.errors import ExplainerError, Unsettled
@@ -29,6 +30,7 @@ def with_rows(opened: OpenedModel, inputs: Inputs) -> Analysis:
         None if t is None else read_table(t, sheet=inputs.sheet) for t in (inputs.data, inputs.test)
     )
     tables = GivenTables(data, test, inputs.target)
+    noun = row_noun(test if data is None else data)
     inputs.progress(0.2)
     try:
         match = _matched(opened, tables, inputs.config)
@@ -44,13 +46,13 @@ def with_rows(opened: OpenedModel, inputs: Inputs) -> Analysis:
         found = analyse_other(
             model, samples.data, samples.test, rival, samples.evidence, inputs, match.known
         )
-        return replace(found, coding=coding)
+        return replace(found, coding=coding, row_noun=noun)
     for supplied, source in ((samples.data, inputs.data), (samples.test, inputs.test)):
         if supplied and supplied.table and supplied.chosen is None:
             check_types(model.tree, supplied.rows, supplied.table, source)
     model = with_equation(replace(model, evidence=samples.evidence), rival)
     found = measured(model, samples.data, samples.test, inputs, match.known)
-    found = replace(found, coding=coding)
+    found = replace(found, coding=coding, row_noun=noun)
     if samples.training_counts is None:
         return found
     return replace(found, model=_tested_by_counts(found.model, samples.training_counts))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,19 @@ from explainer.model.tallies import FEWEST_TO_AVERAGE
 from explainer.model.tree import Tree
 from explainer.numerals import significant
 
-ROWS_OF_ERROR = 2.0  # a cut may cost as much as this many rows' error, which luck alone would...
-SHARES_OF_ERROR = {2: 0.003, 3: 0.015}  # ...or this share of all the error, by its digits
+ROWS_OF_ERROR = 2.0  # a cut may always cost as much as this many rows' error, as luck alone would
 MOST_CELLS = 20_000_000  # rows times classes
-MOST_MOVED = 0.05  # of the rows in any group
+
+
+class Leeway(NamedTuple):
+    shares: dict[int, float]  # by its digits: the share of all the error that a cut may cost
+    most_moved: float  # of the rows in any group
+    is_keen: bool = False  # even a short cut is moved, and may join that of another branch
+
+
+OWN_TREE = Leeway({2: 0.003, 3: 0.015}, 0.05)
+# Its error is only from the model's answers, and so far smaller than that from real outcomes.
+STAND_IN = Leeway({1: 0.01, 2: 0.03, 3: 0.06}, 0.2, is_keen=True)
 
 
 def rounded(tree: Tree, rows: Rows) -> Tree:
@@ -26,7 +36,7 @@ def rounded(tree: Tree, rows: Rows) -> Tree:
     if len(rows) * classes > MOST_CELLS:
         return tree
     outputs = np.eye(classes)[rows.outcome.astype(np.intp)] if classes else rows.outcome[:, None]
-    if (rounder := with_round_cuts(tree, rows, outputs)) is tree:
+    if (rounder := with_round_cuts(tree, rows, outputs, OWN_TREE)) is tree:
         return tree
     sizes, means, variances = node_figures(rounder, rows, outputs)
     rounder = replace(rounder, sizes=sizes.astype(np.intp), weights=sizes)
@@ -50,9 +60,9 @@ def node_figures(tree: Tree, rows: Rows, outputs: Floats) -> tuple[Floats, Float
     return sizes, means, (sums[:, 1] / sizes - np.square(means - centre).sum(axis=1)).clip(min=0.0)
 
 
-def with_round_cuts(tree: Tree, rows: Rows, outputs: Floats) -> Tree:
+def with_round_cuts(tree: Tree, rows: Rows, outputs: Floats, leeway: Leeway) -> Tree:
     """`outputs` are what the tree was grown to give. Its counts are left for the caller to redo."""
-    if not any(_rounder(edge) for _, edge in _cuts(tree)):
+    if not any(_rounder(edge, leeway) for _, edge in _cuts(tree)):
         return tree
     leaves = tree.route(rows.values)
     if leaves.min() < 0:
@@ -60,13 +70,12 @@ def with_round_cuts(tree: Tree, rows: Rows, outputs: Floats) -> Tree:
     means = _means(leaves, outputs, len(tree))
     error = float(_squares(outputs - means[leaves]).sum())
     sizes = np.bincount(leaves, minlength=len(tree))
-    least = np.maximum(sizes * (1 - MOST_MOVED), np.minimum(sizes, FEWEST_TO_AVERAGE))
+    least = np.maximum(sizes * (1 - leeway.most_moved), np.minimum(sizes, FEWEST_TO_AVERAGE))
     for column, edge in _cuts(tree):
         values = rows.values[column]
-        for rounder, share in _rounder(edge).items():
-            if any(
-                min(edge, rounder) <= e <= max(edge, rounder) for e in _others(tree, column, edge)
-            ):
+        for rounder, share in _rounder(edge, leeway).items():
+            others = set(_others(tree, column, edge)) - ({rounder} if leeway.is_keen else set())
+            if any(min(edge, rounder) <= other <= max(edge, rounder) for other in others):
                 continue
             trial = _moved(tree, column, edge, rounder)
             between = np.flatnonzero((values <= edge) != (values <= rounder))
@@ -102,11 +111,13 @@ def _others(tree: Tree, column: int, edge: float) -> list[float]:
     return [other for asked, other in _cuts(tree) if asked == column and other != edge]
 
 
-def _rounder(edge: float) -> dict[float, float]:
+def _rounder(edge: float, leeway: Leeway) -> dict[float, float]:
     """The roundest first, each with what it may cost; none for a cut that is short already."""
     number = spelled(edge)[0]
-    shorter = {significant(number, digits): share for digits, share in SHARES_OF_ERROR.items()}
-    return {} if number in shorter else shorter
+    shorter = {significant(number, digits): share for digits, share in leeway.shares.items()}
+    if number in shorter and not leeway.is_keen:
+        return {}
+    return {cut: share for cut, share in shorter.items() if cut != number}
 
 
 def _moved(tree: Tree, column: int, edge: float, to: float) -> Tree:

@@ -7,7 +7,7 @@ import numpy as np
 from explainer.fit.cart.grow import grow
 from explainer.fit.pooling import pooled, pools_for, telling_columns, unpooled
 from explainer.fit.readable import MOST_GROUPS, SLIGHT, is_sized, with_least_group
-from explainer.fit.round_tree import node_figures, with_round_cuts
+from explainer.fit.round_tree import STAND_IN, node_figures, with_round_cuts
 from explainer.fit.sampling import shuffled
 from explainer.fit.settings import Settings
 from explainer.model.schema import Floats, Rows, Schema
@@ -41,7 +41,7 @@ def grow_stand_in(
     else:
         tree = _closest_small_tree(taught, settings, weights)
         if not settings.min_leaf_is_given:  # moving a cut could take a group below it
-            tree = with_round_cuts(tree, rows, outputs)
+            tree = with_round_cuts(tree, rows, outputs, STAND_IN)
     origin = _origin(tree.origin, name, decision)
     return _recounted(replace(tree, origin=origin), rows, outputs, decision)
 

@@ -86,7 +86,10 @@ class BreakdownPart(Part):
         """The largest groups that a page may name, in their own order."""
         bands, sizes = self.breakdown.bands, self.breakdown.counts.sum(axis=1)
         largest = np.argsort(-sizes, kind="stable")[:MOST_GROUPS].tolist()
-        named = sorted(i for i in largest if sizes[i] >= self.findings.fewest_shown)
+        named = [i for i in largest if sizes[i] >= self.findings.fewest_shown]
+        if 0 < sizes.sum() - sizes[named].sum() < self.findings.fewest_shown:
+            del named[-1:]  # or the few others would be the totals less the named groups
+        named.sort()
         if order := self._own.order(0):
             named.sort(key=lambda i: order.get((bands[i].codes or [-1])[0], len(order)))
         return named

@@ -144,6 +144,7 @@ class Phrasing:
             return wording.say(f"{style}.one_of", values=wording.value(index, value))
         if wording.on_page and column.grain is not Grain.ANY:
             small = SMALL_COUNT if inf in (-low, high) else SMALL_RANGE
+            small = inf if wording.is_a_year(index, min(abs(low), abs(high))) else small
             low, high = _as_a_count(low, small), _as_a_count(high, small)
         ends = bounds(column, low, high)
         shape = "_".join(ends)
@@ -151,6 +152,10 @@ class Phrasing:
             shape = f"date_{shape}"
         elif column.grain is not Grain.ANY and not {"above", "below"} & set(ends):
             shape = f"whole_{shape}"
+        if shape in ("whole_at_least", "whole_at_most") and wording.is_a_year(
+            index, *ends.values()
+        ):
+            shape = shape.replace("whole", "year")
         # On a branch, the question has already given any unit that is a word.
         with_unit = not (style == "answer" and self.is_on_a_branch and wording.unit_word(index))
         values = [wording.value(index, number, with_unit) for number in ends.values()]

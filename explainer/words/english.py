@@ -11,13 +11,23 @@ _WORD_BREAKS = re.compile(
 _UNITS = {"mm", "cm", "km", "mg", "g", "kg", "ml", "ms", "kwh", "usd", "eur", "gbp", "krw", "pct"}
 _CLIPPED = r"(?i:[^\W\d_aeiouy])[b-df-hj-np-tv-xz]+"  # no vowel, as in Mas_Vnr_Area
 _PEOPLE = (
-    "adult|applicant|baby|borrower|buyer|candidate|cardholder|child|citizen|claimant|client|commuter|"
-    "customer|developer|donor|farmer|driver|employee|graduate|guest|homeowner|individual|man|member|mother|occupant|"
-    "parent|"
-    "participant|passenger|patient|pensioner|person|player|policyholder|prisoner|pupil|resident|"
-    "respondent|shopper|smoker|student|subscriber|teacher|tenant|user|visitor|volunteer|voter|"
-    "wife|woman|worker"
+    "adult|applicant|baby|borrower|buyer|candidate|cardholder|child|citizen|claimant|client"
+    "|commuter|customer|developer|donor|driver|employee|farmer|graduate|guest|homeowner"
+    "|individual|man|member|mother|occupant|parent|participant|passenger|patient|pensioner|person"
+    "|player|policyholder|prisoner|pupil|resident|respondent|shopper|smoker|student|subscriber"
+    "|teacher|tenant|user|visitor|volunteer|voter|wife|woman|worker"
 )
+_THINGS = (
+    "account|application|booking|car|claim|flight|house|invoice|loan|machine|order|policy|product"
+    "|property|reservation|shipment|store|ticket|transaction|vehicle"
+)
+_IRREGULAR = {
+    "child": "children",
+    "man": "men",
+    "woman": "women",
+    "person": "people",
+    "wife": "wives",
+}
 _NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")
 
 
@@ -48,7 +58,15 @@ def is_plural(name: str) -> bool:
     return bool(re.search(r"\b[a-z]{3,}s$", head)) and not _NOT_PLURAL.search(head)
 
 
+def numbered_noun(name: str) -> str | None:
+    """What a column such as `customerID` or `Loan_No` numbers."""
+    found = re.fullmatch(rf"({_PEOPLE}|{_THINGS})[\W_]?(id|no|number)", name.casefold())
+    return found[1] if found else None
+
+
 def plural(noun: str) -> str:
+    if noun in _IRREGULAR:
+        return _IRREGULAR[noun]
     if re.search(r"(s|x|z|ch|sh)$", noun):
         return f"{noun}es"
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"

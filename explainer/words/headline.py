@@ -124,7 +124,9 @@ class HeadlinePart(Part):
         values = self._values(found, shown)
         if self.findings.has_many_verdicts and found.subject is not None:
             outcome = self.wording.outcome(found.subject)
-            return self.say("headline.top_class", outcome=outcome, **values)
+            is_plain = self._subject != self.wording.target or self.wording.target in outcome
+            key = "headline.top_plain_class" if is_plain else "headline.top_class"
+            return self.say(key, outcome=outcome, **values)
         if self.priority and self.priority.is_weaker_in_test:
             return self._borne_out(found)
         if self.priority and not whom:

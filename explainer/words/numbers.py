@@ -29,8 +29,8 @@ def approximately(number: float, digits: int = 3, spread: float = 0.0) -> float:
 def shared_decimals(number: float, spread: float, has_cents: bool) -> int | None:
     """The decimal places of figures that lie `spread` apart; None for one too small to show so."""
     decimals = max(1 - floor(log10(spread / FINE_STEPS)), 0)
-    if decimals == 0 and abs(number) < 10 and number != round(number):
-        decimals = 1
+    if 0 < abs(number) < 10 ** (1 - decimals) and number != round(number, decimals):
+        decimals += 1  # one digit alone could make two errors look the same
     if decimals == 1 and has_cents:
         decimals = 2  # "$15.70" would claim cents that it does not have
     return decimals if not number or abs(number) >= 10**-decimals else None

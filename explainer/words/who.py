@@ -20,7 +20,9 @@ def who(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
         return ""
     text = _named(phrasing, readable)
     # "And" and "or" in one run of text can be read two ways.
-    if len(readable) > 1 and re.search(r" or (?!more|less|later)| 또는 |” (not )?marked", text):
+    if len(readable) > 1 and re.search(
+        r" or (?!more|less|later|earlier)| 또는 |” (not )?marked", text
+    ):
         wording = phrasing.wording
         answers = ((wording.column(c.column), phrasing.with_units(c)) for c in readable)
         pairs = (wording.say("who.pair", column=name, answer=answer) for name, answer in answers)
@@ -83,7 +85,8 @@ def _is_an_amount(phrasing: Phrasing, condition: Condition) -> bool:
         wording.is_named_by_sender(condition.column) or wording.unit(condition.column)
     )
     is_plain = is_plain and (wording.column(condition.column) == "age" or not is_bare_count)
-    return wording.config.lang == "en" and is_plain and is_a_figure
+    is_a_year = re.search(r"or (later|earlier)$", phrasing.with_units(condition))
+    return wording.config.lang == "en" and is_plain and is_a_figure and not is_a_year
 
 
 def _amount(phrasing: Phrasing, condition: Condition, answer: str) -> str:

@@ -20,9 +20,11 @@ from explainer.words import english, korean, numbers, outcome_names
 from explainer.words.category_order import natural_order
 
 FAINTEST_CHANCE = 0.0001
+FLOAT_NOISE = 1e-9
 WITH_CENTS = ("$", "€", "£")
 _EMPTY_NAMES = {"y", "target", "class", "label", "outcome"}
 _UNGROUPED = re.compile(r"year$|^year(?!s|ly)|\byr\b|zip|post ?code|연도|년도", re.IGNORECASE)
+_YEAR = re.compile(r"\byear\b|\byr\b", re.IGNORECASE)
 _NOT_A_FLAG = re.compile(r"\b(sex|gender|type|class|group|code)\b|성별", re.IGNORECASE)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 
@@ -234,6 +236,9 @@ class Wording:
         is_number = self.schema.columns[index].kind is Kind.NUMBER
         return is_number and english.is_plural(self.column(index))
 
+    def is_a_year(self, index: int, value: float) -> bool:
+        return self.on_page and bool(_YEAR.search(self.column(index))) and 1_000 <= value < 3_000
+
     def value(self, index: int, encoded: float, with_unit: bool = True) -> str:
         """One value of a column, exactly."""
         column = self.schema.columns[index]
@@ -337,6 +342,8 @@ class Wording:
         return self._grammar.with_unit(text, one_line(unit)) if unit else text
 
     def rounded(self, number: float) -> float:
+        if self.on_page and abs(number) < FLOAT_NOISE * self.spread:
+            return 0.0
         if self.on_page and self._is_long(number):
             return significant(number, 3)
         if (decimals := self._decimals(number)) is not None:

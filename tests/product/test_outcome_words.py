@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from commands import words
+from sklearn.tree import DecisionTreeClassifier
 
 import explainer
 from explainer.words.outcome_names import wish
@@ -68,3 +69,24 @@ def test_labels_lose_their_underscores_on_a_page_only():
 )
 def test_advice_takes_a_side_only_where_the_phrase_does(phrase, expected):
     assert wish(phrase) == expected
+
+
+@pytest.mark.parametrize(
+    ("keys", "noun"),
+    [
+        ({"customerID": [f"c{n}" for n in range(3000)]}, "customers"),
+        ({"Loan_No": range(3000), "customer_id": np.arange(3000) // 2}, "loans"),
+        ({"customer_id": np.arange(3000).clip(1)}, "cases"),
+        ({"order_id": range(3000), "customer_id": range(3000)}, "cases"),
+    ],
+)
+def test_rows_are_named_by_the_one_key_that_never_repeats(keys, noun):
+    rows = generated("churn").assign(**keys)
+    tree = DecisionTreeClassifier().fit(pd.get_dummies(rows[["contract"]]), rows.churn)
+    assert f"3,000 {noun} studied" in words(explainer.explain(tree, data=rows, target="churn"))
+
+
+def test_a_year_is_later_and_not_more():
+    year = np.random.default_rng(0).integers(1975, 1990, 600)
+    rows = pd.DataFrame({"year_built": year, "price": 100.0 * (year > 1982) + year % 7})
+    assert "Year built: 1983 or later" in said(rows)
