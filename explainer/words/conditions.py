@@ -15,7 +15,7 @@ from explainer.words.wording import Wording
 
 LIST_ON_A_PAGE = 56  # characters of category names
 LIST_ON_A_BRANCH = 28
-SMALL_COUNT, SMALL_RANGE = 10, 100
+SMALL_COUNT, SMALL_RANGE = 10.0, 100.0
 UNSEEN_MARK, BLANK_MARK = "*", "†"
 
 

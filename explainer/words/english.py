@@ -49,7 +49,7 @@ def readable(name: str) -> str:
 
 def spaced(label: str) -> str:
     """`Sales_Executive` as words. Any other label stays as it was typed."""
-    words = r"([A-Z]?[a-z]{2,}|A)(_([A-Za-z][a-z]+|a))+"
+    words = r"[A-Za-z][a-z]+([,&]?[ _]([A-Za-z][a-z]+|[a&]))+"
     return label.replace("_", " ") if re.fullmatch(words, label) else label
 
 

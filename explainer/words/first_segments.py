@@ -36,7 +36,7 @@ class FirstSegmentsPart(Part):
         main_sign = SpotlightPart(self.findings, self.wording).signs[:1]
         # Nobody can close a gap that comes with age.
         if self._wish != "fewer" or any(is_personal(self.wording, c) for c in main_sign):
-            return self._expectation(samples)
+            return self._expectation(samples[-1:] if first.is_weaker_in_test else samples)
         found = samples[-1] if first.is_weaker_in_test else samples[0]
         gap = found.actual / found.cases - found.rate_of_rest
         fewer = self.wording.number(significant(PER * gap, 2))

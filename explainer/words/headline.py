@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import takewhile
 from math import floor
 
 from explainer.findings.priority import Priority
@@ -181,14 +182,18 @@ class HeadlinePart(Part):
     def _with_signs(self, finding: str) -> str:
         """Cases that have no short name can still be told by the columns that set them apart."""
         sides = ProfilesPart(self.findings, self.wording).high_sides
-        named = [sign(self.phrasing, c) for c in sides.values() if self._spotlight.is_marked_by(c)]
+        leading = takewhile(self._spotlight.is_marked_by, sides.values())
+        named = [sign(self.phrasing, side) for side in leading]
         for most in (2, 1):
             signs = named[:most]
             columns = self.wording.listed(signs)
             whole = self.say("headline.signs", finding=finding, columns=columns, n=len(signs))
             if signs and breadth(whole) <= (LONGEST_HEADLINE if most > 1 else LONGEST_WITH_A_SIGN):
                 return whole
-        return finding
+        if not (self._main and set(self._main) <= set(self._spotlight.signs)):
+            return finding
+        whole = self.say("headline.depends", finding=finding, columns=self.main_columns)
+        return whole if breadth(whole) <= LONGEST_WITH_A_SIGN else finding
 
     @property
     def _form(self) -> str:

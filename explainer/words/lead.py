@@ -28,10 +28,9 @@ class LeadPart(Part):
     def _what_was_tried(self) -> Iterator[str]:
         findings, wording = self.findings, self.wording
         columns = [*findings.ranked_columns, *findings.never_used] or findings.used_columns
-        named = wording.columns(columns, MOST_COLUMNS_NAMED)
-        yield self.say(
-            "opening.aim", subject=HeadlinePart(findings, wording).predicted, columns=named
-        )
+        named = wording.columns(columns[:MOST_COLUMNS_NAMED])
+        key = "opening.aim" if len(columns) > MOST_COLUMNS_NAMED else "opening.aim_all"
+        yield self.say(key, subject=HeadlinePart(findings, wording).predicted, columns=named)
         if findings.overall and findings.on_new and findings.past_is_training:
             count, tested = wording.count(findings.overall.cases), findings.on_new.cases
             yield self.say("opening.tried", count=count, n=tested)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from explainer.model.schema import Label
 
-Wish = Literal["fewer", "more", "found", "neither"]
+Wish = Literal["fewer", "more", "found", "helped", "neither"]
 
 _UNWANTED = (
     r"churn\w*|attrition|exit\w*|left|leave|quit\w*|default\w*|delinquen\w*|arrears|bad"
@@ -19,10 +19,11 @@ _UNWANTED = (
 )
 _WANTED = (
     r"bought|buy|purchas\w*|subscrib\w*|convert\w*|conversion|click\w*|respon(?:ded|se)|signed up"
-    r"|renew\w*|repaid|donat\w*|surviv\w*|recovered|passed|graduated|promoted|hired|won|satisfied"
-    r"|approved|accepted|called back|enrolled|booked|upgraded|stayed|paid|cured"
-    r"|구매\w*|가입\w*|생존\w*|합격\w*"
+    r"|renew\w*|repaid|donat\w*|hired|won"
+    r"|approved|accepted|called back|enrolled|booked|upgraded|stayed|paid"
+    r"|구매\w*|가입\w*"
 )
+_HOPED_FOR = r"surviv\w*|recovered|cured|passed|graduated|promoted|satisfied|생존\w*|합격\w*"
 _SCREENED_FOR = (
     r"fraud\w*|spam|phishing|diabet\w*|disease|cancer|malignant|poisonous|사기|스팸|질환"
 )
@@ -36,7 +37,12 @@ _NOUNS |= {noun: f"{noun}s" for noun in ("default", "death", "stroke", "purchase
 def wish(phrase: str) -> Wish:
     """It only chooses how advice is put, and that is true whatever the reader wants."""
     phrase = phrase.casefold()
-    words: dict[Wish, str] = {"fewer": _UNWANTED, "more": _WANTED, "found": _SCREENED_FOR}
+    words: dict[Wish, str] = {
+        "fewer": _UNWANTED,
+        "more": _WANTED,
+        "found": _SCREENED_FOR,
+        "helped": _HOPED_FOR,
+    }
     found = [kind for kind, pattern in words.items() if re.search(rf"\b({pattern})\b", phrase)]
     return found[0] if len(found) == 1 and not _NEGATED.search(phrase) else "neither"
 

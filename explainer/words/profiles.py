@@ -230,7 +230,9 @@ class ProfilesPart(Part):
             return self.say("drivers.flat", column=self._name(bands))
         levels = [band.record.level(subject) for band in bands if band.condition.edges]
         is_scale = self.findings.schema.columns[column].kind is not Kind.CATEGORY
-        if is_scale and len(levels) > 2 and levels[0] != levels[-1]:
+        ends = [band.record.cases for band in bands if band.condition.edges]
+        is_solid = min(ends[:1] + ends[-1:], default=0) >= SOLID_BAND or column not in self._clear
+        if is_scale and is_solid and len(levels) > 2 and levels[0] != levels[-1]:
             rises = levels[-1] > levels[0]
             if all((after >= before) == rises for before, after in pairwise(levels)):
                 first, last = self.wording.level(levels[0]), self.wording.level(levels[-1])

@@ -107,16 +107,20 @@ class ReliancePart(Part):
 
     @property
     def _is_judged(self) -> bool:
+        return self._is_judged_despite()
+
+    def _is_judged_despite(self, *kinds: str) -> bool:
         """Whether there is a test to go by, and no warning that takes its meaning away."""
         serious = {each.kind for each in self.cautions if each.is_serious}
-        return bool(self.findings.on_new) and serious <= {"weak", "never_predicts"}
+        return bool(self.findings.on_new) and serious <= {"weak", "never_predicts", *kinds}
 
     def paragraphs(self) -> list[Paragraph]:
         found = [*self._segments(), *self._single_cases(), *self._missed_outcome()]
         return [each for each in found if each.text]
 
     def _segments(self) -> Iterator[Paragraph]:
-        if not (self._is_judged and self.findings.past):
+        # Segments are counted afresh in the test, however closely the model fits its examples.
+        if not (self._is_judged_despite("overfit", "small_groups") and self.findings.past):
             return
         if first := self.priority:
             yield self._priority_in_test(first)

@@ -108,7 +108,7 @@ class TrustPart(Part):
         if not found.flagged and (chart := self._gains_chart()):  # a table of noughts says nothing
             none = self.say("reliance.flags_none", where=self._where, hits=self.hits)
             return [SideBySide(((chart,), (Paragraph(none),)))]
-        if self.has_failed and self._best.lead < 0 and self.verdict != "unreliable":
+        if self.has_failed and self.verdict != "unreliable":
             return self._scores()[:1]  # a gap that may be luck would seem to argue for it
         if self.has_failed and self.has_two_rates(found):
             return [self._flagged_against_rest(found)]

@@ -146,12 +146,13 @@ class Wording:
 
     def listed(self, items: Sequence[str], word: str = "and", most: int | None = None) -> str:
         """With `word` ("and", "or") before the last; past `most`, the rest are only counted."""
+        between = "; " if self.on_page and any(", " in item for item in items) else ", "
         if most is not None and len(items) > most:
             rest = len(items) - most + 1
-            return self.say(f"list.{word}_more", first=", ".join(items[: most - 1]), n=rest)
+            return self.say(f"list.{word}_more", first=between.join(items[: most - 1]), n=rest)
         if len(items) < 2:
             return "".join(items)
-        return self.say(f"list.{word}", first=", ".join(items[:-1]), last=items[-1])
+        return self.say(f"list.{word}", first=between.join(items[:-1]), last=items[-1])
 
     def count(self, cases: int) -> str:
         return self.say("noun.count", n=cases)
