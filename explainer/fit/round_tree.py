@@ -25,8 +25,7 @@ class Leeway(NamedTuple):
 
 
 OWN_TREE = Leeway({2: 0.003, 3: 0.015}, 0.05)
-# Its error is only from the model's answers, and so far smaller than that from real outcomes.
-STAND_IN = Leeway({1: 0.01, 2: 0.03, 3: 0.06}, 0.2, is_keen=True)
+STAND_IN = Leeway({1: 0.001, 2: 0.003, 3: 0.005}, 0.2, is_keen=True)
 
 
 def rounded(tree: Tree, rows: Rows) -> Tree:
@@ -68,7 +67,10 @@ def with_round_cuts(tree: Tree, rows: Rows, outputs: Floats, leeway: Leeway) -> 
     if leaves.min() < 0:
         return tree
     means = _means(leaves, outputs, len(tree))
-    error = float(_squares(outputs - means[leaves]).sum())
+    # A stand-in's error from a smooth model can be next to none, so it goes by all the variation.
+    error = float(
+        _squares(outputs - (outputs.mean(axis=0) if leeway.is_keen else means[leaves])).sum()
+    )
     sizes = np.bincount(leaves, minlength=len(tree))
     least = np.maximum(sizes * (1 - leeway.most_moved), np.minimum(sizes, FEWEST_TO_AVERAGE))
     for column, edge in _cuts(tree):

@@ -49,7 +49,9 @@ def test_a_question_that_only_pays_off_later_is_asked_before_idle_ones(rows):
     a, b, c, d = rows.values
     scattered = np.random.default_rng(1).random(2000) < 0.45 * (d > 0.5) * (c > 0.3)
     verdicts = 1.0 * np.where(a > 0.1, scattered, (b > 0.5) ^ (c > 0.5))
-    trees = [grow_stand_in(rows, verdicts, "Forest", Settings(max_leaves=n)) for n in (None, 12)]
+    # With a least size given, neither tree's cuts are rounded.
+    options = (Settings(max_leaves=n, min_leaf=5, min_leaf_is_given=True) for n in (None, 12))
+    trees = [grow_stand_in(rows, verdicts, "Forest", settings) for settings in options]
     cut_back, best_first = ((answers(tree, rows) == verdicts).mean() for tree in trees)
     assert cut_back > best_first
 
