@@ -1,5 +1,7 @@
 """Numbers that were altered, and boosted trees that saw only some rows."""
 
+import pickle
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -184,3 +186,29 @@ def test_small_trees_on_their_own_small_tables(load):
             assert_true_test(report, book)
             tested += 1
     assert tested >= 4
+
+
+@pytest.mark.parametrize(("version", "is_allowed"), [("1.5.2", True), ("1.8.0", False)])
+def test_rows_that_older_trees_misplaced_beside_blanks(version, is_allowed, monkeypatch, tmp_path):
+    """Swapping two incomes before the fit has the effect of that fault."""
+    raw = table("credit")[0][["Status", "Seniority", "Time", "Amount", "Income"]]
+    X = raw.drop(columns="Status")
+    learned = raw.drop(fitted_by_hand(raw, X, "Status", a_tree("credit"), 42).tested)
+    alike = learned[learned.Seniority < 1].sort_values("Income").dropna().index
+    pair = [alike[0], alike[-1]]
+    book = fitted_by_hand(
+        raw,
+        X.assign(Income=X.Income.rename(dict(zip(pair, pair[::-1], strict=True)))),
+        "Status",
+        a_tree("credit", 7),
+        42,
+    )
+    book.answers = pd.Series(book.model.predict(X))
+    monkeypatch.setattr("sklearn.base.__version__", version)
+    (tmp_path / "model.pkl").write_bytes(pickle.dumps(book.model))
+    saved = replace(book, model="model.pkl")
+    if is_allowed:
+        assert_true_test(explained(saved), book)
+    else:
+        with pytest.raises(explainer.ExplainerError, match="is not as the model had it"):
+            explained(saved)

@@ -35,6 +35,7 @@ class Replay:
     high: Floats
     is_exact: bool  # these are the very rows that the tree counted, not just some that hold them
     steps: Floats | None = None  # for each leaf, the ratio of its last two totals
+    is_loose: Bools | None = None  # the questions whose counts were given some room
 
     def fits(self, node: int | slice, totals: Floats) -> Bools:
         fitting = ((totals >= self.low[node]) & (totals <= self.high[node])).all(axis=-1)
@@ -74,6 +75,8 @@ class Replay:
         each = 0.5 * np.log1p(2 * np.pi * counts / 7)
         if not tree.schema.classes and each.shape[1] > 1:
             each[:, 1] = SUM_SURPRISE * (tree.asks >= 0)
+        if self.is_loose is not None:
+            each[self.is_loose] = 0.0
         return np.asarray(each[:, 1:].sum(axis=1) if each.shape[1] > 1 else each[:, 0])
 
 

@@ -13,6 +13,7 @@ from explainer.match.recovery.habits import (
     with_one_scaler,
 )
 from explainer.match.recovery.ingredients import every_ingredient, sources_of
+from explainer.match.recovery.misplaced_rows import with_room
 from explainer.match.recovery.options import (
     Ingredient,
     Options,
@@ -58,12 +59,13 @@ class TreeProof:
     stock: Stock
     reach: Reach
     first_choices: Sequence[Ingredient] | None = None  # what is left for the first question
+    met_blanks: frozenset[int] = frozenset()  # inputs under which rows may have been misplaced
     replays: list[Replay] = field(default_factory=list)
     branches_left: int = MOST_BRANCHES
     is_unique: bool = True
 
     def run(self) -> Settled | Impasse:
-        is_plain = self.hypothesis.resampling is None
+        is_plain = self.hypothesis.resampling is None and not self.met_blanks
         walk = Walk(self._supply, self.puzzle.checksums.midway if is_plain else frozenset())
         try:
             self._through_trees(walk)
@@ -92,7 +94,10 @@ class TreeProof:
             ]
         if self.first_choices and index == self.replays[0].tree.asks[0]:
             ingredients = list(self.first_choices)
-        return [x for each in ingredients for x in self.stock.options(each, column, self.reach)]
+        made = [x for each in ingredients for x in self.stock.options(each, column, self.reach)]
+        return (
+            [x.take(np.isnan(x.table[:, -1])) for x in made] if index in self.met_blanks else made
+        )
 
     @cached_property
     def _unclaimed(self) -> list[Ingredient]:
@@ -143,6 +148,8 @@ class TreeProof:
     def _replay(self, number: int, walk: Walk) -> Replay | None:
         checksums, training = self.puzzle.checksums, self.hypothesis.training
         counted = checksums.tree(number)
+        if self.met_blanks:
+            return with_room(replay_of(counted, self.hypothesis), self.met_blanks)
         if not counted.is_weighed:
             return self._with_steps(replay_of(counted, self.hypothesis), number, walk)
         outcome, resampling = self.hypothesis.outcome, self.hypothesis.resampling

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product, tee
 from math import log
 
@@ -11,6 +12,7 @@ from explainer.match.outcomes import OutcomeCoding, coding_by_answers
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.first_step import gives_first_values
+from explainer.match.recovery.misplaced_rows import inputs_that_met_blanks
 from explainer.match.recovery.options import Ingredient
 from explainer.match.recovery.outliers import without_outliers
 from explainer.match.recovery.replay import SYNTHETIC, replay_of
@@ -224,31 +226,46 @@ class _Search:
         training = hypothesis.training
         real = None if training is None else training[training != SYNTHETIC]
         stock = self._stock(story).for_split(real)
-        evidence = 0.0
-        for reach in self._reaches(story, split):
-            is_likely = evidence > 0 or (split and split.seed in (None, *COMMON_SEEDS[:3]))
-            if reach is Reach.ALTERED and not is_likely:
-                break
-            self.work_left -= SPLITS_PER_PROOF * (story.count + WORK_PER_SPLIT)
-            result = TreeProof(self.puzzle, hypothesis, stock, reach, choices).run()
+        for result in self._attempts(
+            story, split, TreeProof(self.puzzle, hypothesis, stock, Reach.PLAIN, choices)
+        ):
             if isinstance(result, Settled) and story.ignores_outcome:
                 return Impasse(), result.evidence
             if isinstance(result, Settled):
-                if split and reach is Reach.PLAIN and result.evidence < SMALL_TREE:
-                    exact = self._exact_evidence(story, split, result)
-                    result = replace(result, evidence=max(result.evidence, exact))
                 recovered = self._recovered(story, split, result)
-                return (
-                    None
-                    if recovered is None
-                    else (replace(recovered, training=real), result.evidence)
-                )
+                return (replace(recovered, training=real), result.evidence) if recovered else None
             if result.rivals:
                 return result, result.evidence
             evidence = result.evidence - log(self.tried + 1)
             if self.nearest.input is None or (split and evidence >= self.nearest.evidence):
                 self.nearest = replace(result, evidence=evidence)
         return None
+
+    def _attempts(
+        self, story: Scenario, split: Split | None, plain: TreeProof
+    ) -> Iterator[Settled | Impasse]:
+        """Each reaches further than the last."""
+        evidence = 0.0
+        for reach in self._reaches(story, split):
+            is_likely = evidence > 0 or (split and split.seed in (None, *COMMON_SEEDS[:3]))
+            if reach is Reach.ALTERED and not is_likely:
+                break
+            self.work_left -= SPLITS_PER_PROOF * (story.count + WORK_PER_SPLIT)
+            result = replace(plain, reach=reach, replays=[]).run()
+            evidence = max(evidence, result.evidence)
+            is_small = reach is Reach.PLAIN and result.evidence < SMALL_TREE
+            if split and is_small and isinstance(result, Settled):
+                exact = self._exact_evidence(story, split, result)
+                result = replace(result, evidence=max(result.evidence, exact))
+            yield result
+        if split and not story.resampling and not story.ignores_outcome and self._met_blanks:
+            result = replace(plain, met_blanks=self._met_blanks, replays=[]).run()
+            result = replace(result, evidence=max(evidence, result.evidence))
+            yield replace(result, is_unique=False) if isinstance(result, Settled) else result
+
+    @cached_property
+    def _met_blanks(self) -> frozenset[int]:
+        return inputs_that_met_blanks(self.puzzle)
 
     def _exact_evidence(self, story: Scenario, split: Split, settled: Settled) -> float:
         """For a tree of a few leaves, the cautious estimate would waste what little they show."""

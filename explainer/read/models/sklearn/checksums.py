@@ -53,6 +53,7 @@ class Checksums:
     newton_rate: float | None = None  # each leaf is this share of a Newton step for its rows
     scaled: Mapping[int, ScaledInput] = field(default_factory=dict)  # by a StandardScaler
     has_squared_steps: bool = False  # a booster whose first leaves follow from sums of the outcome
+    misplaces_rows: bool = False  # its library could, at a question that met blanks
     row_draws: RowDraws | None = None
     # Where trees saw only some rows: the exact checks, one for each way that those may be drawn.
     replays: Callable[[], Iterable["Checksums"]] = tuple
@@ -70,6 +71,9 @@ class Checksums:
 def checksums_of(recipe: Recipe, source: Source, model: Tree | NonTreeModel) -> Checksums:
     scaled = scaled_inputs(source.through(recipe.steps), model.schema)
     found = replace(_of_estimator(recipe, source, model), scaled=scaled)
+    is_bare = isinstance(model, Tree) or recipe.estimator.path in FORESTS
+    if is_bare and recipe.estimator.get("_sklearn_version") is not None:
+        found = replace(found, misplaces_rows=(1, 3) <= recipe.estimator.version < (1, 8))
     if isinstance(model, Tree) or model.draws is None or model.ensemble is None:
         return found
     return replace(found, replays=partial(_with_draws, recipe, model.ensemble, model.draws))
