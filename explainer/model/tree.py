@@ -126,7 +126,16 @@ class Tree:
         return range(*np.searchsorted(self.leaves, [node, self.ends[node]]))
 
     def leaves_under(self, node: int) -> tuple[int, ...]:
-        return tuple(self.leaves[self.leaf_positions(node)].tolist())
+        if (known := self._leaves_under.get(node)) is None:
+            known = self._leaves_under[node] = tuple(
+                self.leaves[self.leaf_positions(node)].tolist()
+            )
+        return known
+
+    @cached_property
+    def _leaves_under(self) -> dict[int, tuple[int, ...]]:
+        """Remembered, since the search for segments asks for each thousands of times."""
+        return {}
 
     def answer(self, node: int) -> Condition:
         """The condition on the branch into a node other than the root."""
