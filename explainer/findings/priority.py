@@ -27,8 +27,8 @@ class Priority:
 
     @property
     def held(self) -> bool:
-        """Their rate is clearly above that of the rest on the test too, where there is one."""
-        return self.tested is None or self.tested.by_luck < BY_LUCK
+        """Their rate is clearly above that of the rest: on the test, where there is one."""
+        return (self.tested or self.shown).by_luck < BY_LUCK
 
     @property
     def is_weaker_in_test(self) -> bool:
@@ -54,13 +54,17 @@ def priority(findings: Findings, costs: Costs | None) -> Priority | None:
     counted = findings.counted(everyone)
     if focus is None or counted is None or len(segments) < 2 or not counted.counts[focus]:
         return None
+    if focus in findings.rare_classes:  # to say where those few are would single them out
+        return None
     records = [findings.counted(segment.group) for segment in segments]
     rates = [record.level(focus) if record else 0.0 for record in records]
     count = sum(_pays(rate, costs) for rate in rates) if costs else 0
     is_by_cost = 0 < count < len(segments)
     first = segments[: count if is_by_cost else _standing_out(records, counted, focus)]
     test = everyone.new if findings.on_new and findings.on_new.is_conclusive else None
-    if test:
+    if test and costs and is_by_cost:
+        first = tuple(s for s in first if _still_pays(s, costs, focus)) or first
+    elif test:
         first = tuple(s for s in first if not _fell_back(s, everyone, focus)) or first
     if not is_by_cost:
         first = _with_a_name(first, findings, counted, focus)
@@ -113,6 +117,12 @@ def raised(first: Priority, findings: Findings) -> list[Segment]:
     ]
 
 
+def passed_over(first: Priority, findings: Findings) -> list[Segment]:
+    """Those that were as high in the past, and that the test ruled out."""
+    last = first.segments[-1].letter
+    return [s for s in findings.segments if s not in first.segments and s.letter < last]
+
+
 def faded_in_test(first: Priority, findings: Findings) -> Segment | None:
     """The next segment, if it looks as high as they do, for a caller that found none `raised`."""
     everyone, focus = findings.branches[0], findings.focus
@@ -146,7 +156,13 @@ def _fell_back(segment: Segment, everyone: Group, focus: int) -> bool:
     if new is None or everyone.new is None or new.cases < FEWEST_TO_RULE_OUT:
         return False
     lead = past.level(focus) - everyone.past.level(focus) if past and everyone.past else 0.0
-    return new.level(focus) - everyone.new.level(focus) <= NEXT_TO_NONE * max(lead, 0.0)
+    rate, usual = new.level(focus), everyone.new.level(focus)
+    return rate - usual <= NEXT_TO_NONE * max(lead, 0.0) and rate < RAISED * usual
+
+
+def _still_pays(segment: Segment, costs: Costs, focus: int) -> bool:
+    new = segment.group.new
+    return new is None or new.cases < FEWEST_TO_RULE_OUT or _pays(new.level(focus), costs)
 
 
 def _pays(rate: float, costs: Costs) -> bool:

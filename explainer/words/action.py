@@ -49,7 +49,9 @@ class ActionPart(Part):
 
     def _evidence(self) -> list[str | Paragraph]:
         if not (first := self.priority):
-            return [] if self.findings.focus is None else [self.say("action.no_segment_text")]
+            findings = self.findings
+            is_counted = findings.focus is not None and findings.counted(findings.branches[0])
+            return [self.say("action.no_segment_text")] if is_counted else []
         return [self._first.start(first), self._first.money(first)]
 
     @cached_property
@@ -109,6 +111,8 @@ class ActionPart(Part):
         if findings.has_many_verdicts and len(findings.segments) > 1:
             return self.say("action.sort"), [*self._sorting(), self._next_step()]
         heading = self.say("action.no_segment")
+        if findings.focus in findings.rare_classes:
+            return heading, [self.say("action.too_rare")]
         return heading, [self.say("action.no_segment_text"), self._own_ranking()]
 
     def _for_a_number(self) -> Advice:

@@ -2,7 +2,13 @@
 
 from explainer.findings.costs import Bills
 from explainer.findings.performance import Detection
-from explainer.findings.priority import ENOUGH_OF_THE_OUTCOME, Priority, faded_in_test, raised
+from explainer.findings.priority import (
+    ENOUGH_OF_THE_OUTCOME,
+    Priority,
+    faded_in_test,
+    passed_over,
+    raised,
+)
 from explainer.numerals import significant
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
@@ -51,10 +57,9 @@ class FirstSegmentsPart(Part):
         return self.say("action.between", name=self.measure, low=low, high=high)
 
     def others(self, first: Priority) -> str:
-        findings, last = self.findings, first.segments[-1].letter
-        left_out = [s.letter for s in findings.segments if s not in first.segments]
-        if passed_over := [letter for letter in left_out if letter < last]:
-            return self.say("action.passed_over", segments=self.segment_names(passed_over))
+        findings = self.findings
+        if letters := [segment.letter for segment in passed_over(first, findings)]:
+            return self.say("action.passed_over", segments=self.segment_names(letters))
         if letters := [segment.letter for segment in raised(first, findings)]:
             return self.say("action.next", segments=self.segment_names(letters), n=len(letters))
         if faded := faded_in_test(first, findings):

@@ -107,8 +107,9 @@ class HeadlinePart(Part):
     @property
     def main_columns(self) -> str:
         """Without a unit in brackets, which means nothing away from a value."""
-        names = (re.sub(r"(?<=\S) \([^()]*\)$", "", self.wording.column(c)) for c in self._main)
-        return self.wording.listed(list(names))
+        whole = [self.wording.column(column) for column in self._main]
+        short = [re.sub(r"(?<=\S) \([^()]*\)$", "", name) for name in whole]
+        return self.wording.listed(short if len(set(short)) == len(short) else whole)
 
     @property
     def _main(self) -> list[int]:
@@ -225,6 +226,9 @@ class HeadlinePart(Part):
         tested = [findings.shown_level(group.new, None) for group in (top, bottom)]
         if tested[0] is not None and tested[1] is not None and tested[0] <= tested[1]:
             return ""
+        if findings.counted(findings.branches[0]) is None:  # they may be medians, or weighted
+            values = {"low": self.wording.amount(low), "high": self.wording.amount(high)}
+            return self.say("headline.predicted", target=self.wording.target, **values)
         if name := self._spotlight.top_name:
             usual = self.wording.amount(findings.node_levels[0])
             values = {"who": name, "rate": self.wording.amount(high), "usual": usual}

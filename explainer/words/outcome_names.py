@@ -58,7 +58,8 @@ def yes_or_no(classes: Sequence[Label], or_numbers: bool) -> int | None:
 def is_an_event(name: str) -> bool:
     """One that 1 says yes to, unlike "status" or "quality", whose codes could mean anything."""
     name = name.casefold()
-    return name in _NOUNS or bool(re.fullmatch(r"(is|has) .+|\w{2,}[^\We]ed", name))
+    korean = "이탈|해지|연체|부도|사기|불량|사망|생존|구매|가입|합격"
+    return name in _NOUNS or bool(re.fullmatch(rf"(is|has) .+|\w{{2,}}[^\We]ed|{korean}", name))
 
 
 def as_a_whole(label: str) -> str | None:

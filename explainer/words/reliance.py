@@ -8,7 +8,8 @@ from typing import Literal
 from explainer.findings.cautions import Caution, Verdict
 from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.performance import Detection
-from explainer.findings.priority import Priority, weakened
+from explainer.findings.priority import Priority, passed_over, weakened
+from explainer.findings.segments import Segment
 from explainer.words.blocks import Paragraph
 from explainer.words.cautions import CautionsPart
 from explainer.words.numbers import percent
@@ -75,8 +76,9 @@ class ReliancePart(Part):
 
     @property
     def _is_only_broadly_right(self) -> bool:
-        is_thin = self.priority is not None and self.priority.is_thinly_tested
-        return bool(self.slip or is_thin or self._is_often_wrong or self.equation_is_far_closer)
+        first = self.priority
+        is_shaky = first and (first.is_thinly_tested or passed_over(first, self.findings))
+        return bool(self.slip or is_shaky or self._is_often_wrong or self.equation_is_far_closer)
 
     @property
     def mood(self) -> Mood:
@@ -144,7 +146,14 @@ class ReliancePart(Part):
         elif len(first.segments) > 1:
             sentences += self._shaky_segments(first)
         key = "reliance.weaker" if first.is_weaker_in_test else "reliance.held"
+        if falls := list(map(self._fall, passed_over(first, self.findings))):
+            key, sentences = "reliance.only_partly", [*falls, *sentences]
         return Paragraph(" ".join(sentences), opening=self.say(key))
+
+    def _fall(self, segment: Segment) -> str:
+        group, focus = segment.group, self.findings.focus
+        past, new = self.figure(group.past, focus), self.figure(group.new, focus)
+        return self.say("reliance.fell", letter=segment.letter, past=past, new=new)
 
     def _shaky_segments(self, first: Priority) -> Iterator[str]:
         if lower := [segment.letter for segment in weakened(first, self.findings)]:
@@ -159,7 +168,8 @@ class ReliancePart(Part):
         return self.equation_is_far_closer and self.verdict == "reliable"
 
     def _single_cases(self) -> Iterator[Paragraph]:
-        if self.findings.performance is None or self._is_said_elsewhere:
+        best = self.findings.performance
+        if best is None or best.cases < self.findings.fewest_shown or self._is_said_elsewhere:
             return
         trust, opening = self._trust, ""
         if trust.detection is None or (self.has_failed and trust.detection.caught):

@@ -84,7 +84,9 @@ class SegmentsPart(Part):
         head = capitalised(self.measure)
         columns: list[tuple[TableColumn, Filler]] = [(TableColumn(head, 28), self._level)]
         if self.findings.schema.is_regression:
-            columns.append((TableColumn(self.say("segments.gap"), 14, True), self._gap))
+            is_real = self.findings.counted(self.findings.branches[0]) is not None
+            gap = self.say("segments.gap" if is_real else "segments.gap_predicted")
+            columns.append((TableColumn(gap, 14, True), self._gap))
         if self.findings.past and (test := self.findings.on_new):
             tested = self.say("segments.tested", n=test.of_tree.cases)
             columns.append((TableColumn(tested, 17, True), self._tested))

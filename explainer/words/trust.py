@@ -68,7 +68,8 @@ class TrustPart(Part):
     def detection(self) -> Detection | None:
         focus, best = self.findings.focus, self.findings.performance
         found = None if focus is None or best is None else best.detection(focus)
-        return found if found and found.actual else None
+        is_enough = found and found.actual and found.cases >= self.findings.fewest_shown
+        return found if is_enough else None
 
     @property
     def _heading(self) -> str:

@@ -46,7 +46,8 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
     for condition in conditions:
         column = wording.column(condition.column)
         answer = phrasing.with_units(condition).replace(", ", " and ")
-        is_flag, is_yes = answer.casefold() in (yes, no), answer.casefold() == yes
+        is_yes = answer.casefold() == yes
+        is_flag = is_yes or (answer.casefold() == no and _has_two_values(wording, condition.column))
         if is_flag and _can_follow_a_noun(wording, condition.column):
             phrases["who.placed"].append(
                 column if is_yes else wording.say("who.not", column=column)
@@ -66,6 +67,12 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
         text = text if key == keys[0] else wording.say("who.and", who=text)
         text = wording.say(key, who=text, clause=clause)
     return text
+
+
+def _has_two_values(wording: Wording, index: int) -> bool:
+    """Otherwise those that are "not marked" are more than those whose answer is no."""
+    column = wording.schema.columns[index]
+    return len(column.categories) <= 2 and not (column.has_blanks or column.has_unseen)
 
 
 def _can_follow_a_noun(wording: Wording, index: int) -> bool:

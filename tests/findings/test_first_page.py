@@ -246,7 +246,7 @@ def test_a_ranking_that_is_right_only_at_the_top_is_not_called_a_guess():
 
 def test_segments_by_a_personal_trait_get_a_word_of_caution():
     rows = table("carData", "TitanicSurvival")
-    assert "personal trait (sex)" in words(explainer.explain(rows, target="survived"))
+    assert "a personal trait (sex)" in words(explainer.explain(rows, target="survived"))
     assert "personal trait" not in words(
         explainer.explain(rows.drop(columns=["sex", "age"]), target="survived")
     )

@@ -1,0 +1,64 @@
+"""Which segments page one puts first, on tables whose counts are set by hand."""
+
+import numpy as np
+import pandas as pd
+from commands import words
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import explainer
+
+
+def counted(*cells):
+    """Each cell is a group's rows, and how many of them churned."""
+    group = np.repeat(np.arange(1, len(cells) + 1), [rows for rows, _ in cells])
+    churn = np.concatenate([np.arange(rows) < hits for rows, hits in cells])
+    return pd.DataFrame({"g": group, "churn": churn})
+
+
+def said(past, test=None, **options):
+    tree = DecisionTreeClassifier().fit(past[["g"]], past.churn)
+    return words(explainer.explain(tree, data=past, test=test, target="churn", **options))
+
+
+def test_a_segment_that_falls_but_is_still_the_highest_is_not_told_to_wait():
+    past = counted((200, 180), (400, 120), (3400, 100))
+    text = said(past, counted((200, 44), (400, 76), (3400, 120)))
+    assert "can wait" not in text and "in segments A and B" in text
+
+
+def test_a_top_segment_that_collapses_is_named_in_the_box_on_trust():
+    text = said(
+        counted((400, 200), (400, 160), (3200, 160)), counted((200, 8), (200, 80), (1600, 80))
+    )
+    assert "only partly held in the test. Segment A went from 50% to 4%." in text
+
+
+def test_a_segment_below_average_stays_if_acting_on_it_pays():
+    past, test = counted((400, 240), (1500, 150), (100, 1)), counted((100, 60), (375, 37), (25, 0))
+    text = said(past, test, config={"costs": {"missed": 200, "false_alarm": 10}})
+    assert "Acting on them saves" in text
+
+
+def test_a_gap_that_could_be_luck_is_not_acted_on_for_want_of_a_test():
+    assert "Where to act" not in said(counted((800, 390), (24, 11)))
+
+
+def test_a_few_rows_give_no_figure_and_are_not_located():
+    past = counted((400, 240), (1500, 150))
+    assert "of the 2 churn" not in said(past, counted((2, 2), (1, 0)))
+    assert "Where to act" not in said(counted((100, 3), (400, 0)))
+
+
+def test_no_is_not_called_unmarked_where_there_is_a_third_answer():
+    rows = counted((600, 300), (600, 60), (600, 30))
+    rows["security"] = rows.pop("g").map({1: "no", 2: "yes", 3: "no internet"})
+    text = words(explainer.explain(rows, target="churn"))
+    assert "where security is no" in text and "not marked" not in text
+
+
+def test_medians_are_not_called_averages():
+    random = np.random.default_rng(0)
+    rooms = pd.DataFrame({"rooms": random.integers(1, 6, 900)})
+    tree = DecisionTreeRegressor(criterion="absolute_error", max_depth=2)
+    text = words(explainer.explain(tree.fit(rooms, rooms.rooms * random.lognormal(4, 1, 900))))
+    assert "averaged" not in text and "Against the average" not in text
