@@ -137,10 +137,12 @@ class _Matching:
                     yield reading, puzzle_for(reading, table, known, self.opened.label_sets)
 
     def _recovered(self, reading: Reading, puzzle: "Puzzle", found: "Recovered") -> Matched | None:
-        from explainer.match.solving import is_as_given, preparation_of
+        from explainer.match.solving import is_as_given, lacks_an_encoded_column, preparation_of
 
         is_plain = is_as_given(found.recodings, found.shown, puzzle)
         if not is_plain and (self.stated or not reading.assembly.can_be_prepared):
+            return None
+        if lacks_an_encoded_column(found.recodings, puzzle):
             return None
         is_of_data = self.tables.data is not None and len(puzzle.table.tables) == 1
         if found.training is None and not (is_of_data and found.holds_training):

@@ -135,6 +135,14 @@ def is_as_given(
     return all(puzzle.named) and not has_step_prefix
 
 
+def lacks_an_encoded_column(recodings: Sequence[Recoding | None], puzzle: Puzzle) -> bool:
+    """An idle input borrows another column's numbers, which an encoder or a log would refuse."""
+    pairs = zip(recodings, puzzle.schema.columns, strict=True)
+    return any(
+        not each and (column.categories or column.floor is not None) for each, column in pairs
+    )
+
+
 def is_in_place(recodings: Sequence[Recoding | None], table: RawTable) -> bool:
     return [each.column for each in recodings if each] == list(table.columns)
 

@@ -22,6 +22,8 @@ from recovered import (
 )
 from scipy import stats
 from sklearn import datasets, ensemble, linear_model, pipeline, preprocessing
+from sklearn.compose import make_column_transformer
+from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier, XGBRegressor
 
 import explainer
@@ -212,3 +214,15 @@ def test_rows_that_older_trees_misplaced_beside_blanks(version, is_allowed, monk
     else:
         with pytest.raises(explainer.ExplainerError, match="is not as the model had it"):
             explained(saved)
+
+
+def test_a_missing_column_that_the_pipeline_encodes_is_named_though_the_tree_ignores_it():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.normal(size=(400, 2)).round(2), columns=["a", "b"])
+    encoder = make_column_transformer(
+        (preprocessing.OneHotEncoder(), ["idle"]), remainder="passthrough"
+    )
+    model = pipeline.make_pipeline(encoder, DecisionTreeClassifier(max_depth=2, random_state=0))
+    model.fit(rows.assign(idle=random.choice(["p", "q"], 400)), rows.a + rows.b > 0)
+    with pytest.raises(explainer.ExplainerError, match='no column "idle"'):
+        explainer.explain(model, data=rows.assign(y=rows.a + rows.b > 0), target="y")
