@@ -117,7 +117,7 @@ class ActionPart(Part):
 
     def _for_a_number(self) -> Advice:
         then = self._next_step() or self._pilot() or self._step("action.exceptions")
-        if ReliancePart(self.findings, self.wording).slip:
+        if self.only_sorts_numbers or ReliancePart(self.findings, self.wording).slip:
             return self.say("action.compare"), [self._step("action.unsteady"), then]
         plan = Paragraph(
             self._spread() or self.say("action.budget_text"), opening=self.say("action.budget")
@@ -135,11 +135,10 @@ class ActionPart(Part):
             return self.say("action.ask_why"), [why, self._first.money(first), self._next_step()]
         start = self._first.start(first)
         start = replace(start, text=f"{start.text} {self._first.others(first)}".strip())
+        # No change in a price makes a college public: a pilot needs an outcome to be moved.
+        pilot = self._pilot() if self._first.wish in ("fewer", "more", "helped") else None
         then = (
-            self._next_step()
-            or self._pilot()
-            or self._first.low_end(first)
-            or self._step("action.trial")
+            self._next_step() or pilot or self._first.low_end(first) or self._step("action.trial")
         )
         return heading, [start, self._first.money(first), then]
 
@@ -149,7 +148,12 @@ class ActionPart(Part):
         for column, chart in zip(profiles.high_sides, profiles.contrasts(), strict=True):
             if is_a_lever(wording, column):
                 high, low = chart.bars
-                sides = {"first": high.label, "last": low.label, "high": high.text, "low": low.text}
+                sides = {
+                    "first": high.label.strip(),
+                    "last": low.label.strip(),
+                    "high": high.text,
+                    "low": low.text,
+                }
                 return self._step("action.pilot", column=wording.column(column), **sides)
         return None
 

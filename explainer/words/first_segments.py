@@ -25,13 +25,13 @@ PER = 1_000  # cases
 
 class FirstSegmentsPart(Part):
     @property
-    def _wish(self) -> Wish:
+    def wish(self) -> Wish:
         return wish(self.wording.config.happened or self.wording.label(self.findings.focus or 0))
 
     def start(self, first: Priority) -> Paragraph:
         if self.verdict == "untested":  # no figure of the past is a forecast yet
             return Paragraph("", opening=self.say("action.look"))
-        return Paragraph(self._stake(first), opening=self.say(f"action.{self._wish}"))
+        return Paragraph(self._stake(first), opening=self.say(f"action.{self.wish}"))
 
     def _stake(self, first: Priority) -> str:
         samples = [
@@ -41,7 +41,7 @@ class FirstSegmentsPart(Part):
             return ""
         main_sign = SpotlightPart(self.findings, self.wording).signs[:1]
         # Nobody can close a gap that comes with age.
-        if self._wish != "fewer" or any(is_personal(self.wording, c) for c in main_sign):
+        if self.wish != "fewer" or any(is_personal(self.wording, c) for c in main_sign):
             return self._expectation(samples[-1:] if first.is_weaker_in_test else samples)
         found = samples[-1] if first.is_weaker_in_test else samples[0]
         gap = found.actual / found.cases - found.rate_of_rest
@@ -80,7 +80,7 @@ class FirstSegmentsPart(Part):
             if whole and (level is None or level > FAR_BEHIND * whole.level(focus)):
                 return None
         rate = self.figure(findings.counted(last.group), focus)
-        opening = self.say(f"action.low_{self._wish}", letter=last.letter)
+        opening = self.say(f"action.low_{self.wish}", letter=last.letter)
         return Paragraph(self.say("action.low_text", name=self.measure, rate=rate), opening=opening)
 
     def money(self, first: Priority) -> str:

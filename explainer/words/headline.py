@@ -68,6 +68,8 @@ class HeadlinePart(Part):
             return self.say("headline.unproven", subject=self.predicted)
         if leak := self.caution("leak"):
             return self.say("headline.leak", columns=self.wording.columns(leak.items, 2))
+        if self.only_sorts_numbers:
+            return self.say("headline.only_sorts", target=self._subject)
         finding = self._finding()
         if finding and self.is_unconfirmed:
             return self.say("headline.unconfirmed", finding=finding)

@@ -61,6 +61,13 @@ class Part:
         return self.verdict == "use_with_care" and skill(test, self.findings.focus) == "unproven"
 
     @property
+    def only_sorts_numbers(self) -> bool:
+        """Its order of cases held in the test, but its figures were no closer than a guess."""
+        test, is_number = self.findings.on_new, self.findings.schema.is_regression
+        is_judged = is_number and test and test.is_conclusive and not self.has_failed
+        return bool(is_judged and test and test.lead <= 0)
+
+    @property
     def equation_is_far_closer(self) -> bool:
         findings, contest = self.findings, self.findings.contest
         if contest is None or not findings.schema.is_regression or findings.is_equation:

@@ -56,6 +56,16 @@ def test_no_is_not_called_unmarked_where_there_is_a_third_answer():
     assert "where security is no" in text and "not marked" not in text
 
 
+def test_figures_that_are_no_closer_than_a_guess_do_not_get_a_finding_for_a_headline():
+    random = np.random.default_rng(0)
+    past, rooms = (pd.DataFrame({"rooms": random.integers(1, 6, n)}) for n in (900, 300))
+    tree = DecisionTreeRegressor(max_depth=2).fit(past, 30 * past.rooms - 60)
+    price = 10 * rooms.rooms + random.normal(0, 5, 300)
+    assert (tree.predict(rooms) - price).abs().mean() > (price - price.median()).abs().mean()
+    text = words(explainer.explain(tree, test=(rooms, price)))
+    assert "its estimates are no closer than a guess" in text and "Plan on each" not in text
+
+
 def test_medians_are_not_called_averages():
     random = np.random.default_rng(0)
     rooms = pd.DataFrame({"rooms": random.integers(1, 6, 900)})
