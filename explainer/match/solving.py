@@ -165,7 +165,9 @@ def _used(puzzle: Puzzle) -> Collection[int]:
 def question_for(puzzle: Puzzle, impasse: Impasse) -> ExplainerError | None:
     """Where the search showed that the rows must not be used as they stand."""
     table, index = puzzle.table, impasse.input
-    if impasse.is_about_outcome:
+    # A slope that proves neither order is no reason to doubt labels that are the model's own.
+    is_at_face_value = puzzle.checksums.optimum is not None and OutcomeCoding() in puzzle.outcomes
+    if impasse.is_about_outcome and not is_at_face_value:
         return questions.about_outcome(table.outcome, puzzle.schema, table.name)
     if index is None:
         is_sure = impasse.evidence >= SURELY_THE_TABLE

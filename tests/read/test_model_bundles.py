@@ -253,3 +253,10 @@ def test_a_custom_first_step_that_adds_a_column():
     )
     assert rows.equals(ROWS)
     assert not read_model(model, feature_names=list(ROWS)).columns_guessed
+
+
+def test_an_unfitted_pipeline_given_as_a_step_is_blamed_and_not_the_model():
+    with pytest.raises(
+        ExplainerError, match=r"The preprocessing holds a Pipeline that has not been"
+    ):
+        read_model(tree(SCALED), preprocess=make_pipeline(pp.StandardScaler()))

@@ -201,6 +201,8 @@ def _check_fitted(step: Record) -> None:
     """Early, so that the message names the step's own file."""
     if (step.path in PER_COLUMN or step.name == "LabelEncoder") and not step.is_fitted:
         raise unfitted(step.name)
+    if step.name in ("Pipeline", "ColumnTransformer"):
+        Source.before([step])
 
 
 def _subject(source: Any, otherwise: str) -> str:
