@@ -1,6 +1,5 @@
 """Reads LightGBM's text description of a model."""
 
-import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,6 +15,7 @@ from explainer.model.member import LEAF, Member, codes_in, spans_of_codes
 from explainer.model.schema import Floats
 from explainer.model.scoring import Scale, logistic, sigmoid, softmax, unchanged
 from explainer.read.models.boosters.booster import Booster, Trees
+from explainer.read.models.boosters.lightgbm_categories import frame_categories, possible_codes
 from explainer.read.models.files.records import NeedsCode
 
 ZERO = float(np.float32(1e-35))  # it reads anything this small as 0
@@ -65,12 +65,15 @@ def read_lightgbm(text: str, best_round: int) -> Booster:
     )
     names = tuple(header["feature_names"].split(" "))
     is_named = not all(re.fullmatch(r"Column_\d+", name) for name in names)
+    ranges = header.get("feature_infos", "").split(" ")
+    categories = frame_categories(ranges, settings.get("categorical_feature", ""), tail)
     return Booster(
         trees,
         int(header["max_feature_idx"]) + 1,
         names if is_named else None,
         max(outputs, 2) if scale == "log_odds" else 0,
-        _categories(header, settings, tail),
+        categories,
+        possible_codes(ranges, categories),
     )
 
 
@@ -134,26 +137,3 @@ def _category_spans(bounds: Any, words: Any) -> list[tuple[float, ...]]:
         raise ValueError("the sets of categories overlap")
     sets = [spans_of_codes(codes_in(part)) for part in np.split(words, bounds[1:-1])]
     return [tuple(-1.0 if edge < 0 else edge for edge in edges) for edges in sets]
-
-
-def _categories(header: dict[str, str], settings: dict[str, str], tail: str) -> dict[int, Any]:
-    """It lists the labels of a frame's category columns, but not which columns those were."""
-    found = re.search(r"^pandas_categorical:(.*)$", tail, re.MULTILINE)
-    lists = json.loads(found[1]) if found else None
-    if not lists:
-        return {}
-    ranges = header["feature_infos"].split(" ")
-    listed = settings.get("categorical_feature", "")
-    if re.fullmatch(r"\d+(,\d+)*", listed):
-        coded = sorted(map(int, listed.split(",")))
-    else:
-        coded = [i for i, text in enumerate(ranges) if text != "none" and text[0] != "["]
-    # Where `categorical_feature` was given by hand, it may name other columns than the frame's.
-    if len(coded) != len(lists) or not all(map(_can_hold, (ranges[i] for i in coded), lists)):
-        raise NeedsCode("a LightGBM model that does not record which columns have its categories")
-    return dict(zip(coded, lists, strict=True))
-
-
-def _can_hold(seen: str, labels: list[Any]) -> bool:
-    """Whether each code that a column was seen to have stands for one of the labels."""
-    return seen == "none" or all(int(code) < len(labels) for code in re.findall(r"-?\d+", seen))
