@@ -17,6 +17,7 @@ from explainer.match.other_rows import doubts_about
 from explainer.match.supplied import Supplied
 from explainer.match.training_rows import overlaps
 from explainer.model.evidence import Evidence, Model
+from explainer.model.own_labels import with_own_labels
 from explainer.model.schema import Schema
 from explainer.read.tables.cells import Table
 from explainer.read.tables.column_names import find_column
@@ -34,6 +35,7 @@ def from_table(inputs: Inputs) -> Analysis:
     rows, left_out = infer_rows(
         table, target=target, inputs=offered, task=_task(inputs), screen=True
     )
+    rows = replace(rows, schema=with_own_labels(rows.schema))
     check_learnable(rows, table.name)
     inputs.progress(0.3)
     whole = Supplied.of(table, target, rows)

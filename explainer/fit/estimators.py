@@ -15,6 +15,7 @@ from explainer.fit.settings import Settings
 from explainer.fit.weights import ClassWeight, class_weights, sample_weights
 from explainer.match.columns import match_rows
 from explainer.model.evidence import Model
+from explainer.model.own_labels import with_own_labels
 from explainer.model.schema import Floats, Ints, Kind, Rows, Schema
 from explainer.model.tree import NO_ANSWER, Tree
 from explainer.read.tables.cells import Table
@@ -73,7 +74,7 @@ class TreeEstimator:
         rows, _ = infer_rows(_paired(X, y), target=None, task=self._task)
         assert rows.outcome is not None
         _check_known(rows.outcome)
-        rows = _with_sorted_classes(rows)
+        rows = _with_sorted_classes(replace(rows, schema=with_own_labels(rows.schema)))
         weights = sample_weights(sample_weight, len(rows))
         if class_weight is not None:
             weights = class_weights(class_weight, rows) * (1.0 if weights is None else weights)

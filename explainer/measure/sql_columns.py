@@ -6,6 +6,7 @@ from typing import Any
 
 from explainer.errors import ExplainerError
 from explainer.model.cell_values import NUMBER_TYPES
+from explainer.model.own_labels import OwnLabels
 from explainer.model.schema import Column, Kind, Label
 from explainer.read.tables.cells import Cells, CodedCells, TypedCells, quoted
 from explainer.read.tables.databases.fetched_cells import is_text
@@ -104,6 +105,8 @@ def _is_compared_as_double(column: Column) -> bool:
 
 def _as_stored(labels: tuple[Label | None, ...], cells: Cells) -> tuple[Label | None, ...]:
     """A model's labels in the column's own type: the number 7 is its "7", and the other way."""
+    if is_text(cells) and isinstance(labels, OwnLabels):
+        return labels
     if is_text(cells):
         return tuple(None if label is None else str(label) for label in labels)
     if not labels or not all(isinstance(each, NUMBER_TYPES) for each in cells.coded.labels[:3]):

@@ -18,5 +18,8 @@ def fold(text: str) -> str:
 
 def fold_label(text: str) -> str:
     """Also the same with or without a full stop after the last word."""
-    folded = fold(text)
-    return folded.removesuffix(".") if folded[-2:-1].isalpha() else folded
+    return without_full_stop(fold(text))
+
+
+def without_full_stop(text: str) -> str:
+    return text.removesuffix(".") if text[-2:-1].isalpha() else text

@@ -26,12 +26,11 @@ def case_expression(tree: Tree, engine: Engine, stops: Bools, result: Callable[[
 
 
 def route_expression(tree: Tree, engine: Engine, result: Callable[[int], str]) -> str:
-    """The `result` of a row's leaf, exactly as `Tree.route` finds it among a frame's labels.
+    """The `result` of a row's leaf, exactly as `Tree.route` finds it.
 
     It is NULL only where a question on the row's own way has no answer.
     """
-    exact = replace(tree, origin=replace(tree.origin, grown_here=False))
-    return "\n".join(["CASE", *_Writer(exact, engine, tree.asks < 0, result).route_lines(), "END"])
+    return "\n".join(["CASE", *_Writer(tree, engine, tree.asks < 0, result).route_lines(), "END"])
 
 
 class _Writer:
@@ -104,10 +103,8 @@ def _sql_columns(tree: Tree, engine: Engine) -> dict[int, SqlColumn]:
         for condition in filter(None, tree.conditions)
         if condition.holds(0.0) == condition.holds(1.0) and any(map(isfinite, condition.edges))
     }
-    # Our own trees take all spellings of a label for one. Another model knows only its own.
-    any_spelling = tree.origin.grown_here and not tree.origin.stands_in_for
     return {
-        index: SqlColumn(tree.schema.columns[index], engine, index not in amounts, any_spelling)
+        index: SqlColumn(tree.schema.columns[index], engine, index not in amounts)
         for index in sorted(tree.asked)
     }
 

@@ -22,6 +22,7 @@ class Engine:
     clock: str  # a column as a date and time on the wall clock
     flag: str | None = None  # in place of `number`, for a column that may be boolean
     exact_literal: str = "{0}"  # a string to compare with `exact` text
+    trim: str = "TRIM({0}, {1})"  # text without any of the letters {1} at its ends
     clock_is_text: bool = False
     double: str = "{0}"  # a literal with an exponent, as a double
     string_prefix: str = ""
@@ -86,6 +87,7 @@ ENGINES = {
         flag=_with_truths(_AS_TEXT, _STANDARD_NUMBER, number_from_text=True),
         text=_AS_TEXT,
         exact='{0} COLLATE "C"',
+        trim='TRIM({0} COLLATE "C", {1})',  # REPLACE follows the collation
         clock="CAST({0} AS TIMESTAMP)",
         double="{0}::FLOAT8",
         unsafe_letters=r"\\",  # standard_conforming_strings
@@ -97,6 +99,7 @@ ENGINES = {
         flag=_with_truths(_MYSQL_TEXT, "{0}"),
         text=_MYSQL_TEXT,
         exact="CAST({0} AS BINARY)",
+        trim="REGEXP_REPLACE({0}, CONCAT('^[', {1}, ']+|[', {1}, ']+$'), '')",
         clock="CAST({0} AS DATETIME(6))",
         unsafe_letters=r"\\",
         letter="CHAR({0} USING ascii)",
@@ -108,6 +111,7 @@ ENGINES = {
         text=_AS_STRING,
         exact="CAST({0} AS BINARY)",
         exact_literal="CAST({0} AS BINARY)",
+        trim="BTRIM({0}, {1})",
         clock="CAST({0} AS TIMESTAMP_NTZ)",
         unsafe_letters=r"\$(?=\{)|[\a\f\v]",  # it fills in ${variables}, and lacks those escapes
         unsafe_names=r"\0|\$\{",
@@ -140,6 +144,7 @@ ENGINES = {
         text="CAST({0} AS NVARCHAR(MAX))",
         exact="CAST({0} AS VARBINARY(MAX))",  # as text, trailing spaces would not count
         exact_literal="CAST({0} AS VARBINARY(MAX))",
+        trim="TRIM({1} FROM {0})",
         clock="CAST({0} AS DATETIME2)",
         string_prefix="N",
         truths=("CAST(0 AS BIT)", "CAST(1 AS BIT)"),

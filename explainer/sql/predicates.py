@@ -6,10 +6,11 @@ from functools import cached_property
 
 from explainer.model.conditions import Condition
 from explainer.model.edge_reading import spelled
-from explainer.model.label_spellings import fold_label
+from explainer.model.own_labels import Form, OwnLabels
 from explainer.model.schema import Column, Kind
-from explainer.sql import literals, spellings
+from explainer.sql import literals
 from explainer.sql.engines import Engine
+from explainer.sql.spellings import in_form
 
 MAX_CHAIN = 50  # ORs in a row; SQLite refuses an expression that is 1,000 deep
 
@@ -19,7 +20,6 @@ class SqlColumn:
     column: Column
     engine: Engine
     may_be_boolean: bool = False  # a number column that could hold true and false
-    any_spelling: bool = False  # labels are matched as they are in a file
 
     def predicate(self, passing: Condition, possible: Condition) -> str:
         """True for `passing`, and false or NULL for the rest of `possible`."""
@@ -81,28 +81,32 @@ class SqlColumn:
             null = passing.holds(column.categories.index(None))
         negated = passing.holds(column.unseen_code)
         codes = (possible - passing if negated else passing).codes
-        tests = []
-        if codes := [code for code in codes if column.categories[code] is not None]:
-            tests.append(self._label_test(codes, negated))
-        elif negated:
-            tests.append(f"{self._value} IS NOT NULL")
-        if self._is_loose and null != negated:  # else "N/A" goes the right way, as an unseen label
-            words = self._text_test(self._trimmed, spellings.blank_words(self._texts), negated)
-            tests = [f"{tests[0]} AND {words}"] if negated else [*tests, words]
+        codes = [code for code in codes if column.categories[code] is not None]
+        # Where blanks and unseen labels go the same way, "N/A" may pass for either.
+        tests = self._label_tests(codes, negated, with_blank_words=null != negated)
+        if negated:
+            tests = [" AND ".join(tests) or f"{self._value} IS NOT NULL"]
         return [*tests, f"{self._value} IS NULL"] if null else tests
 
-    def _label_test(self, codes: Sequence[int], negated: bool) -> str:
-        labels = [self.column.categories[code] for code in codes]
-        if not self._texts:
-            numbers = [label for label in labels if isinstance(label, int | float)]
-            return _among(self._value, [literals.number(x, self.engine) for x in numbers], negated)
-        if not self._is_loose:
-            return self._text_test(self._text, list(map(str, labels)), negated)
-        if not self._ignores_case:
-            texts = [spellings.respaced(str(label)) for label in labels]
-            return self._text_test(self._trimmed, texts, negated)
-        texts = [text for label in labels for text in spellings.lowered(str(label))]
-        return self._text_test(f"LOWER({self._trimmed})", texts, negated)
+    def _label_tests(self, codes: list[int], negated: bool, with_blank_words: bool) -> list[str]:
+        known = self.column.categories
+        if isinstance(known, OwnLabels):
+            listed: dict[Form, list[str]] = {}
+            for form, text in (each for code in codes for each in known.spellings[code]):
+                listed.setdefault(form, []).append(text)
+            if with_blank_words:
+                listed.setdefault(Form.RESPACED, []).extend(known.blank_words)
+            return [
+                self._text_test(in_form(self._text, form, known, self.engine), texts, negated)
+                for form, texts in listed.items()
+                if texts
+            ]
+        if not (labels := [known[code] for code in codes]):
+            return []
+        if self._texts:
+            return [self._text_test(self._text, list(map(str, labels)), negated)]
+        numbers = [label for label in labels if isinstance(label, int | float)]
+        return [_among(self._value, [literals.number(x, self.engine) for x in numbers], negated)]
 
     def _text_test(self, text: str, labels: Sequence[str], negated: bool) -> str:
         engine = self.engine
@@ -110,21 +114,8 @@ class SqlColumn:
         return _among(engine.exact.format(text), strings, negated)
 
     @cached_property
-    def _is_loose(self) -> bool:
-        is_text = self.any_spelling and bool(self._texts)
-        return is_text and spellings.are_distinct(self._texts, spellings.respaced)
-
-    @cached_property
-    def _ignores_case(self) -> bool:
-        return spellings.are_distinct(self._texts, fold_label)
-
-    @cached_property
     def _text(self) -> str:
         return self.engine.text.format(self._name)
-
-    @cached_property
-    def _trimmed(self) -> str:
-        return spellings.trimmed(self._text, self._texts, self.engine)
 
 
 def _among(value: str, choices: Sequence[str], negated: bool) -> str:

@@ -287,3 +287,11 @@ def test_a_timestamp_with_a_zone_is_read_in_the_connections_zone():
             for sample in (100, 1200):
                 report = explainer.explain(model, data=relation, target="outcome", sample=sample)
                 assert report.to_dict()["accuracy"]["data"]["model"] == right
+
+
+def test_the_counts_of_our_own_tree_take_in_every_spelling(frame_of):
+    rows = pd.DataFrame({"plan": ["Basic", "Pro"] * 2_000, "outcome": ["a", "b"] * 2_000})
+    tree = explainer.TreeClassifier().fit(rows[["plan"]], rows.outcome)
+    rows.loc[:5, "plan"] = [" BASIC", "pro."] * 3
+    report = explainer.explain(tree, data=frame_of(rows, "data_rows"), **OPTIONS)
+    assert report.to_dict()["accuracy"]["data"]["tree"] == 1

@@ -1,7 +1,7 @@
 """The exported SQL gives the model's answers on real engines."""
 
+import unicodedata
 from collections import Counter
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from math import inf, isnan, nan, nextafter
@@ -20,6 +20,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import explainer
 from explainer.documents.sql import sql_text
 from explainer.model.conditions import Condition
+from explainer.model.own_labels import OwnLabels
 from explainer.model.schema import Column, Kind, Schema
 from explainer.read.models.read_model import read_model
 from explainer.sql.case import case_expression
@@ -138,7 +139,7 @@ def test_long_bounds_are_exact_in_a_tree_too_deep_to_nest(database):
 
 def test_the_longest_tests_at_the_deepest_level_fit_the_parser_of_sqlite(started):
     database = started("sqlite")
-    labels = tuple(f"plan {code}" for code in range(512))
+    labels = OwnLabels(f"kit {code}" for code in range(512))
 
     def halves(codes):
         parts = codes[: len(codes) // 2], codes[len(codes) // 2 :]
@@ -148,8 +149,7 @@ def test_the_longest_tests_at_the_deepest_level_fit_the_parser_of_sqlite(started
 
     column = Column("plan", Kind.CATEGORY, labels, takes_unseen=False)
     tree = tree_of(Schema((column,), tuple(range(512))), halves(list(range(512))))
-    tree = replace(tree, origin=replace(tree.origin, grown_here=True))
-    database.load({"plan": "text"}, [["PLAN  0"], ["plan 511"], ["N/A"]])
+    database.load({"plan": "text"}, [["KIT  0"], ["kit 511"], ["N/A"]])
     for dialect in dialects(database):
         inner = f"SELECT place, {sql_text(tree, dialect)} AS answer FROM cases"
         assert sorted(database.run(f"SELECT * FROM ({inner}) AS t")) == [(0, 0), (1, 511), (2, 0)]
@@ -260,11 +260,12 @@ def test_null_stands_for_a_learned_none(database):
 
 
 PLANS = {
-    "a": ["Basic", "basic", " Basic", "BASIC.", "Basic\xa0"],
-    "b": ["Pro plan", "pro  Plan ", "\tPro plan"],
+    "a": ["Basic", "basic", " Basic", "BASIC.", "Basic\xa0", "Ｂａｓｉｃ", "Basic\r\n"],
+    "b": ["Pro plan", "pro  Plan ", "\tPro plan", "Pro         plan", "PRO\u3000PLAN"],
     "c": ["Été", "ÉTÉ", "été"],
     "d": ["", "N/A", "NULL"],
     "e": ["ete", "Other"],
+    "f": ["МОСКВА", "МоСкВа", "Straße", "STRASSE", "ＧｏＬｄ", "gold", "gold\u2009"],
 }
 GENES = {"a": ["AA", " AA"], "b": ["Aa", "Aa "], "c": ["aa"]}
 
@@ -282,14 +283,47 @@ def test_our_own_tree_knows_every_spelling_in_its_file(database, spellings):
         assert database.answers(sql) == rows.outcome.tolist()
 
 
-def test_a_new_spelling_is_known_to_the_sql_as_to_a_csv_but_not_to_a_frame(database):
+def test_a_new_spelling_is_known_to_the_sql_and_from_every_source(database):
     rows = pd.DataFrame({"plan": ["Basic"] * 10 + ["Pro"] * 30, "outcome": ["a"] * 10 + ["b"] * 30})
-    report, later = explainer.explain(rows, target="outcome"), pd.DataFrame({"plan": ["BASIC"]})
+    report = explainer.explain(rows, target="outcome")
+    later = pd.DataFrame({"plan": ["BASIC", "Ｂａｓｉｃ", " basic.", "Basics"]})
     database.load_frame(later)
-    assert database.answers(report.text("sql", database.dialect)) == ["a"]
-    for table, verdict in ((saved(later, "later.csv"), "a"), (later, "b")):
+    assert database.answers(report.text("sql", database.dialect)) == list("aaab")
+    later.to_parquet("later.parquet")
+    for table in (saved(later, "later.csv"), "later.parquet", later):
         report.predict(table, "scored.csv")
-        assert pd.read_csv("scored.csv").prediction.tolist() == [verdict]
+        assert pd.read_csv("scored.csv").prediction.tolist() == list("aaab")
+
+
+LEARNED = [
+    ["Basic", "Kit", "Été", "Москва", "서울", "A형", "007", "1.50", "Ｗｉｄｅ", "ılık", "İzmir"],
+    ["Pro plan", "Île-de-France", "a", "A", "b", "b ", "N/A", "7", "07", "ki", "Ｋｉ", "x.", ""],
+]
+
+
+def respelled(label):
+    wide = label.translate({code: code + 0xFEE0 for code in range(33, 127)})
+    cases = [label, label.upper(), label.lower(), label.title(), label.swapcase(), wide]
+    cases += [wide.upper(), label.lstrip("0"), f"{label}.0", f"{label}."]
+    cases += [unicodedata.normalize(form, label) for form in ("NFD", "NFKC")]
+    cases += [label.replace(*pair) for pair in ("iİ", "ií", "K\N{KELVIN SIGN}", ".,")]
+    spaces = ["", " ", " " * 9, "\t", "\xa0 ", "\r\n", "\u2009", "\u3000", "\N{SYMBOL FOR SPACE}"]
+    return [*cases, *(f"{s}{label.replace(' ', s)}{s}" for s in spaces)]
+
+
+@pytest.mark.parametrize("labels", LEARNED, ids=["apart", "alike"])
+@pytest.mark.parametrize("kind", ["text", "blind"])
+def test_no_spelling_parts_the_sql_from_predict(database, labels, kind):
+    rows = pd.DataFrame({"plan": [*labels, None, labels[0]]})
+    tree = explainer.TreeClassifier(multiway=True).fit(rows, [*range(len(labels) + 1), 0])
+    assert tree.predict(rows).tolist() == [*range(len(labels) + 1), 0]
+    texts = [text for label in (*labels, "NULL", "NA", "new") for text in respelled(label)]
+    later = pd.DataFrame({"plan": texts})
+    database.load_frame(later, plan=kind)
+    for dialect in dialects(database) if kind == "text" else [database.dialect]:
+        sql = explainer.explain(saved(tree, "own.pkl")).text("sql", dialect)
+        found = zip(texts, database.answers(sql), tree.predict(later), strict=True)
+        assert [text for text, theirs, ours in found if theirs != ours] == []
 
 
 DAYS = ["2024-03-01", "2024-03-02", "2024-03-03"]

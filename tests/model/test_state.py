@@ -13,6 +13,7 @@ from explainer.errors import ExplainerError
 from explainer.model.conditions import Condition
 from explainer.model.equation import Curve, Equation, Term
 from explainer.model.evidence import Contest, Effect, Evidence, Model, Profile, Sample, Tally
+from explainer.model.own_labels import OwnLabels
 from explainer.model.saved.conversion import FORMATS
 from explainer.model.saved.state import from_state, to_state
 from explainer.model.schema import Column, Grain, Kind, Schema
@@ -23,7 +24,7 @@ LOW, HIGH = Condition(0, (-inf, CUT), True), Condition(0, (CUT, inf), False)
 SOME, REST = Condition.of_codes(1, [0, 2], False), Condition.of_codes(1, [1, 3, 4, 5, 6], True)
 COLUMNS = (
     Column("나이", grain=Grain.COUNT, has_blanks=True),
-    Column("plan", Kind.CATEGORY, ("007", 7, 2.0, True, "inf", None)),
+    Column("plan", Kind.CATEGORY, OwnLabels(("007", 7, 2.0, True, "inf", None))),
 )
 
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 from explainer.model.conditions import Condition
 from explainer.model.equation import Equation, Term
 from explainer.model.evidence import Contest, Effect, Evidence, Model, Profile, Sample, Tally
+from explainer.model.own_labels import with_own_labels
 from explainer.model.saved import format_1, format_2
 from explainer.model.schema import Column, Grain, Kind, Schema
 from explainer.model.tree import Origin, Tree
@@ -53,7 +54,16 @@ def from_format(saved: Any) -> Any:
     }
     if isinstance(saved, format_1.SavedOrigin):
         fields["grown_here"] = True  # no other tree is ever saved
+    if _has_own_labels(saved):
+        fields["schema"] = with_own_labels(fields["schema"])
     return _CLASSES[type(saved)](**fields)
+
+
+def _has_own_labels(saved: Struct) -> bool:
+    """A stand-in and a user's equation compare labels as the model that they came from does."""
+    if isinstance(saved, format_1.SavedTree):
+        return saved.origin.stands_in_for is None
+    return isinstance(saved, format_1.SavedEquation) and saved.fitted_here
 
 
 def _condition(saved: format_1.SavedCondition | None) -> Condition | None:

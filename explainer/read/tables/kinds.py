@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from explainer.model.cell_values import NUMBER_TYPES, is_blank
+from explainer.model.own_labels import OUTER_SPACES, OwnLabels, label_key
 from explainer.model.schema import Floats, Kind, Label
 from explainer.read.tables.cells import Cells, CodedCells, TextCells, TypedCells
 from explainer.read.tables.dates import read_date
@@ -155,16 +156,34 @@ def _usual_spellings(coded: CodedCells, blanks: frozenset[str]) -> list[Label | 
     for text, count in zip(texts, coded.counts.tolist(), strict=True):
         if text is not None and text not in blanks:
             uses[text] = uses.get(text, 0) + count
-    keys = {text: fold_label(text) for text in uses}
-    if len(set(keys.values())) == 1 and len(keys) > 2:
-        keys = {text: text for text in uses}  # case is all that differs, as in AA, Aa and aa
-    usual = {keys[text]: text for text in sorted(uses, key=lambda text: (uses[text], text))}
-    return [usual[keys[text]] if text in keys else None for text in texts]
+    groups = _grouped(sorted(uses, key=lambda text: (uses[text], text), reverse=True), fold_label)
+    if len(groups) == 1 and len(uses) > 2:
+        return [text if text in uses else None for text in texts]  # as in AA, Aa and aa
+    usual: dict[str | None, str] = {}
+    for group in groups:
+        for part in [group] if _spelling_of_all(group) else _grouped(group, label_key):
+            spelling = _spelling_of_all(part)
+            usual |= {text: spelling or text for text in part}
+    return [usual.get(text) for text in texts]
+
+
+def _grouped(texts: list[str], key: Callable[[str], str]) -> list[list[str]]:
+    groups: dict[str, list[str]] = {}
+    for text in texts:
+        groups.setdefault(key(text), []).append(text)
+    return list(groups.values())
+
+
+def _spelling_of_all(texts: list[str]) -> str | None:
+    """The first by which a tree would know all the others."""
+    if len(texts) == 1:
+        return texts[0]
+    return next((text for text in texts if not any(map(OwnLabels([text]).code_of, texts))), None)
 
 
 def _trimmed(text: str) -> str:
     """Inner spaces stay, so that a printed rule matches the user's own column."""
-    return unicodedata.normalize("NFC", text.replace("\0", "").strip())
+    return unicodedata.normalize("NFC", text.replace("\0", "").strip(OUTER_SPACES))
 
 
 def as_categories(

@@ -6,7 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from explainer.model.evidence import LeftOut
+from explainer.model.own_labels import with_spellings
 from explainer.model.schema import Column, Floats, Ints, Kind
+from explainer.read.tables.cells import CodedCells
+from explainer.read.tables.values import as_codes
 
 FEWEST_ROWS_IN_A_CATEGORY = 3
 SMALL_TABLE = 50
@@ -65,9 +68,11 @@ def without_rare_categories(column: Column, values: Floats) -> tuple[Column, Flo
     common = _counts(column, values[~np.isnan(values)]) >= FEWEST_ROWS_IN_A_CATEGORY
     if common.all() or column.categories == (False, True):
         return column, values
-    codes = np.append(np.where(common, np.cumsum(common) - 1, common.sum()), np.nan)
-    kept = tuple(column.categories[code] for code in np.flatnonzero(common))
-    return replace(column, categories=kept), codes[np.nan_to_num(values, nan=-1).astype(np.intp)]
+    kept = with_spellings(tuple(column.categories[code] for code in np.flatnonzero(common)))
+    # As `predict` will read them: a frame's rare label may be a spelling of one that is kept.
+    cells = CodedCells(np.nan_to_num(values, nan=-1).astype(np.intp), column.categories)
+    values = as_codes(cells, kept, loosely=False)
+    return replace(column, categories=kept, has_blanks=bool(np.isnan(values).any())), values
 
 
 def _counts(column: Column, known: Floats) -> Ints:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from itertools import chain
 from math import inf, nan
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 
 from explainer.model.cell_values import NUMBER_TYPES, is_blank
 from explainer.model.label_spellings import BLANK_UNLESS_KNOWN
+from explainer.model.own_labels import OwnLabels
 from explainer.model.schema import Floats, Label
 from explainer.read.tables.cells import (
     Cells,
@@ -144,7 +146,10 @@ _YES_OR_NO = {"yes": True, "y": True, "예": True, "no": False, "n": False, "아
 
 
 def as_codes(cells: Cells, known: Sequence[Label | None], *, loosely: bool) -> Floats:
-    """Each cell's position in `known`; one past the end where it is none of them."""
+    """Each cell's position in `known`; one past the end where it is none of them.
+
+    `OwnLabels` have one rule for every table, so `loosely` changes nothing for them.
+    """
     coded = cells.coded
     exact = {label: code for code, label in enumerate(known)}
     if all(type(label) in (int, float) for label in known):
@@ -157,9 +162,17 @@ def as_codes(cells: Cells, known: Sequence[Label | None], *, loosely: bool) -> F
             return exact.get(None, nan) if label is None and not loosely else nan
         if (label := as_label(label)) in exact:
             return exact[label]
+        if isinstance(known, OwnLabels):
+            return _own_code(str(label), known, similar.spelling)
         return similar.code_of(label) if loosely else len(known)
 
     return coded.spread([code_of(label) for label in coded.labels])
+
+
+def _own_code(text: str, known: OwnLabels, spelling: Spelling) -> float:
+    """A known label among the readings of its bytes shows which encoding the file has."""
+    codes = map(known.code_of, chain([text], spelling.encoding.readings(text)))
+    return next((code for code in codes if code != len(known)), len(known))
 
 
 class _Similar:
