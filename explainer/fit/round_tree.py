@@ -21,11 +21,20 @@ MOST_CELLS = 20_000_000  # rows times classes
 class Leeway(NamedTuple):
     shares: dict[int, float]  # by its digits: the share of all the error that a cut may cost
     most_moved: float  # of the rows in any group
-    is_keen: bool = False  # even a short cut is moved, and may join that of another branch
+    moves_short_cuts: bool = False  # to one that is rounder still
+    joins_cuts: bool = False  # a cut may move onto that of another branch
+    # A stand-in's error from a smooth model can be next to none, so it goes by all the variation.
+    costs_by_variation: bool = False
 
 
 OWN_TREE = Leeway({2: 0.003, 3: 0.015}, 0.05)
-STAND_IN = Leeway({1: 0.001, 2: 0.003, 3: 0.005}, 0.2, is_keen=True)
+STAND_IN = Leeway(
+    {1: 0.001, 2: 0.003, 3: 0.005},
+    0.2,
+    moves_short_cuts=True,
+    joins_cuts=True,
+    costs_by_variation=True,
+)
 
 
 def rounded(tree: Tree, rows: Rows) -> Tree:
@@ -67,16 +76,14 @@ def with_round_cuts(tree: Tree, rows: Rows, outputs: Floats, leeway: Leeway) -> 
     if leaves.min() < 0:
         return tree
     means = _means(leaves, outputs, len(tree))
-    # A stand-in's error from a smooth model can be next to none, so it goes by all the variation.
-    error = float(
-        _squares(outputs - (outputs.mean(axis=0) if leeway.is_keen else means[leaves])).sum()
-    )
+    centres = outputs.mean(axis=0) if leeway.costs_by_variation else means[leaves]
+    error = float(_squares(outputs - centres).sum())
     sizes = np.bincount(leaves, minlength=len(tree))
     least = np.maximum(sizes * (1 - leeway.most_moved), np.minimum(sizes, FEWEST_TO_AVERAGE))
     for column, edge in _cuts(tree):
         values = rows.values[column]
         for rounder, share in _rounder(edge, leeway).items():
-            others = set(_others(tree, column, edge)) - ({rounder} if leeway.is_keen else set())
+            others = set(_others(tree, column, edge)) - ({rounder} if leeway.joins_cuts else set())
             if any(min(edge, rounder) <= other <= max(edge, rounder) for other in others):
                 continue
             trial = _moved(tree, column, edge, rounder)
@@ -117,7 +124,7 @@ def _rounder(edge: float, leeway: Leeway) -> dict[float, float]:
     """The roundest first, each with what it may cost; none for a cut that is short already."""
     number = spelled(edge)[0]
     shorter = {significant(number, digits): share for digits, share in leeway.shares.items()}
-    if number in shorter and not leeway.is_keen:
+    if number in shorter and not leeway.moves_short_cuts:
         return {}
     return {cut: share for cut, share in shorter.items() if cut != number}
 
