@@ -160,7 +160,7 @@ def explain(
         analysis = analyse(replace(inputs, source=source, data=data, test=test))
     schema = analysis.printed.schema
     chosen, position = settled_config(chosen, schema, analysis.model.evidence or Evidence())
-    if chosen.lang == "en" and not (chosen.case or chosen.cases):
+    if analysis.row_noun:
         chosen = replace(chosen, case=analysis.row_noun)
     if threshold is not None:
         position = analysis.printed.origin.threshold_class

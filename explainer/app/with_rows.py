@@ -30,7 +30,7 @@ def with_rows(opened: OpenedModel, inputs: Inputs) -> Analysis:
         None if t is None else read_table(t, sheet=inputs.sheet) for t in (inputs.data, inputs.test)
     )
     tables = GivenTables(data, test, inputs.target)
-    noun = row_noun(test if data is None else data)
+    noun = row_noun(test if data is None else data, inputs.config)
     inputs.progress(0.2)
     try:
         match = _matched(opened, tables, inputs.config)
