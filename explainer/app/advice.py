@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from explainer.config import Config
 from explainer.findings.performance import unknown_outcomes
 from explainer.findings.summary import Findings
+from explainer.model.evidence import Model
+from explainer.model.withholding import joined_groups
 from explainer.words.preparation import step_sentence
 from explainer.words.wording import Wording
 
@@ -44,6 +46,14 @@ def on_inputs(findings: Findings) -> Iterator[str]:
             yield f"{where} for a value that the model refuses: {sample.no_answer:,}."
     if evidence.test_was_seen:
         yield "The --test rows include some that the model learned from, so none is called new."
+
+
+def on_saved_test(model: Model) -> Iterator[str]:
+    if len(joined := joined_groups(model).nonzero()[0] + 1):
+        yield (
+            "A saved tree counts a group of under 5 test cases with a like one. "
+            f"That touches the test figures of groups {', '.join(map(str, joined))}."
+        )
 
 
 def on_report(findings: Findings, config: Config) -> Iterator[str]:

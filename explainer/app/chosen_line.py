@@ -17,6 +17,7 @@ from explainer.model.schema import Schema
 from explainer.model.scoring import Decision
 from explainer.model.tallies import classified
 from explainer.model.tree import Tree
+from explainer.model.withholding import evidence_as_counted, joined_groups
 from explainer.read.models.non_tree import NonTreeModel
 
 
@@ -50,13 +51,17 @@ def tree_with_line(
 ) -> Model:
     if inputs.threshold is None or model.tree.origin.stands_in_for:
         return model
-    tree, evidence = model.tree, model.evidence or Evidence()
+    tree, evidence = model.tree, evidence_as_counted(model)
     focus = _focus(tree, evidence, data, test, inputs.config)
     tree = replace(
         tree,
         predictions=Decision(inputs.threshold, focus).verdicts(tree.shares),
         origin=replace(tree.origin, threshold=inputs.threshold, threshold_class=focus),
     )
+    verdicts = (each.predictions[tree.leaves][joined_groups(model)] for each in (model.tree, tree))
+    moves = set(zip(*verdicts, strict=True))
+    if len(moves) > len(dict(moves)):  # the line parts groups that were saved as one
+        evidence = replace(evidence, test=None, held_out=False)
     past, new = (each and _recounted(each, tree) for each in (evidence.data, evidence.test))
     return Model(tree, model.equation, replace(evidence, data=past, test=new, shuffled={}))
 

@@ -22,7 +22,7 @@ from explainer.documents import text
 from explainer.documents.json_report import ReportData, as_json
 from explainer.errors import ExplainerError, UsageError, as_path, suggestion
 from explainer.findings.summary import Findings
-from explainer.model.evidence import Evidence
+from explainer.model.withholding import evidence_as_counted, fit_to_save
 from explainer.words.cautions import CautionsPart
 from explainer.words.own_sentences import own_sentences
 from explainer.words.sampling import sampling_notes
@@ -82,7 +82,7 @@ class Report:
             model.tree,
             tree,
             analysis.equation,
-            model.evidence or Evidence(),
+            evidence_as_counted(model),
             focus,
             analysis.model_file,
         )
@@ -119,7 +119,8 @@ class Report:
     @property
     def notes(self) -> list[str]:
         """For the analyst: the columns and rows that were left out."""
-        return [*advice.on_inputs(self._findings), *sampling_notes(self._findings)]
+        saved = advice.on_saved_test(self._analysis.model)
+        return [*advice.on_inputs(self._findings), *saved, *sampling_notes(self._findings)]
 
     @property
     def advice(self) -> list[str]:
@@ -394,6 +395,9 @@ class Report:
                 "Only a tree that Explainer grew from a table can be saved, with no --compare. "
                 "Keep other models in their own files."
             )
+        members = self._findings.outline.members
+        segments = [np.concatenate([members[n] for n in s.leaves]) for s in self._findings.segments]
+        model = fit_to_save(model, segments)
         if suffix == ".json":
             return json.dumps(to_state(model), ensure_ascii=False).encode()
         return pickle.dumps(estimator_of(model), protocol=4)

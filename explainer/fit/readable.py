@@ -25,7 +25,6 @@ TOO_FEW_TO_FOLD = 20  # such a table is a worked example, to be told whole
 RARE = 0.05  # the share of rows outside the commonest class
 FOLDS = 5
 LEAST_GROUP = 5  # the average of fewer rows comes close to showing one
-LEAST_EXAMPLE_GROUP = 3
 TRIAL_ROWS = 20_000  # what this many rows can't detect is too slight to report
 TRIAL_WIDE_COLUMNS = 3
 LONG_TABLE = 100_000  # only the columns that some trial tree asked about are searched in full
@@ -135,8 +134,7 @@ def _least_groups(rows: Rows, given: int) -> list[int]:
     if not rows.schema.is_regression:
         counts = np.bincount(rows.outcome.astype(np.intp))
         usual = min(usual, counts[counts >= 10].min(initial=len(rows)) / 2)
-    least = LEAST_EXAMPLE_GROUP if len(rows) < TOO_FEW_TO_FOLD else LEAST_GROUP
-    sizes = (max(least, round(size)) for size in (usual, usual / 4, usual * 2))
+    sizes = (max(LEAST_GROUP, round(size)) for size in (usual, usual / 4, usual * 2))
     return list(dict.fromkeys(sizes))
 
 

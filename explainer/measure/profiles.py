@@ -74,12 +74,24 @@ def _bands(schema: Schema, index: int, edges: list[float], lots: Lots) -> tuple[
     if column.kind is Kind.CATEGORY:
         bands = _category_bands(index, column, lots.take(~blank), len(schema.classes))
     else:
+        edges = _without_slivers(edges, lots.take(~blank) if blank.any() else lots)
         bands = [Condition(index, span, False) for span in pairwise([-inf, *edges, inf])]
     return (
         (*bands, Condition(index, (), True))
         if lots.cases(blank) >= FEWEST_TO_AVERAGE or not bands
         else tuple(bands)
     )
+
+
+def _without_slivers(edges: list[float], lots: Lots) -> list[float]:
+    """Two of the tree's cuts may have only a few rows between them, which then join a neighbour."""
+    above = [lots.cases(lots.values > edge) for edge in edges]
+    kept, left = [], lots.cases()
+    for edge, cases in zip(edges, above, strict=True):
+        if not (0 < left - cases < FEWEST_TO_AVERAGE or 0 < cases < FEWEST_TO_AVERAGE):
+            kept.append(edge)
+            left = cases
+    return kept
 
 
 def _category_bands(index: int, column: Column, lots: Lots, classes: int) -> list[Condition]:

@@ -162,6 +162,8 @@ def _check_evidence(evidence: Evidence, tree: Tree) -> None:
     for profile in evidence.profiles:
         _check_bands(profile.bands, schema)
         _check_tally(profile.outcomes, len(profile.bands), schema)
+        counted = profile.outcomes.totals.sum(axis=1)
+        _need(schema.is_regression or (counted <= profile.outcomes.cases).all(), "totals")
     _need(_within(evidence.quartiles, 0, len(tree) - 1), "quartiles")
     _need(all(-inf < low <= high < inf for low, high in evidence.quartiles.values()), "quartiles")
     named = (*evidence.shuffled, *evidence.identifiers, *evidence.leaks)
@@ -175,11 +177,21 @@ def _check_sample(sample: Sample, tree: Tree) -> None:
     _need(sample.groups.cases.any(), "cases")
     _check_verdicts(np.array([sample.baseline]), tree.schema, "baseline")
     _check_array(sample.errors, (len(tree.leaves),), "errors")
-    _need(tree.schema.is_regression or (sample.errors <= sample.groups.cases).all(), "errors")
+    if tree.schema.classes:
+        _check_class_counts(sample, tree)
     _need(_within((sample.baseline_error, sample.margin), 0, inf), "errors")
     _need(_within((sample.no_outcome, sample.no_answer), 0, MOST_CASES), "cases")
     for contest in filter(None, (sample.equation, sample.original)):
         _check_contest(contest, tree.schema)
+
+
+def _check_class_counts(sample: Sample, tree: Tree) -> None:
+    """A group may hold the outcomes of small ones, which then have none."""
+    cases, counted = sample.groups.cases, sample.groups.totals.sum(axis=1)
+    is_emptied = (counted + sample.errors == 0) & (cases > 0)
+    room = cases + cases[is_emptied].sum()
+    _need((counted <= room).all() and counted.sum() <= cases.sum(), "totals")
+    _need((sample.errors <= room).all() and sample.errors.sum() <= cases.sum(), "errors")
 
 
 def _check_contest(contest: Contest, schema: Schema) -> None:
@@ -197,7 +209,6 @@ def _check_tally(tally: Tally, cells: int, schema: Schema) -> None:
         _need((tally.totals[~withheld, 1] >= 0).all(), "totals")
     else:
         _check_array(tally.totals, (cells, len(schema.classes)), "totals", high=MOST_CASES)
-        _need((tally.totals.sum(axis=1) <= tally.cases).all(), "totals")
 
 
 def _check_effect(effect: Effect, equation: Equation | None) -> None:

@@ -1,7 +1,6 @@
 """Our saved format: a Model as plain JSON values. docs/saved-trees.md describes it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import isfinite
 from typing import Any, get_args
 
@@ -13,16 +12,11 @@ from explainer.model.evidence import Model
 from explainer.model.saved.checks import check_model
 from explainer.model.saved.conversion import from_format, to_format
 from explainer.model.saved.format_2 import SavedModel2
-from explainer.model.tallies import without_small_totals
 
 FORMAT = 2
 
 
 def to_state(model: Model) -> dict[str, Any]:
-    if model.evidence and model.tree.schema.is_regression:
-        samples = model.evidence.data, model.evidence.test
-        data, test = (each and without_small_totals(each) for each in samples)
-        model = replace(model, evidence=replace(model.evidence, data=data, test=test))
     return {"explainer": "tree", "format": FORMAT, **_plain(to_format(model))}
 
 

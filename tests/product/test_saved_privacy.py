@@ -1,0 +1,79 @@
+"""No total of a few rows is in a saved tree, or follows from two that are."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import customers, read
+
+import explainer
+
+
+def saved_from(rows, **options):
+    report = explainer.explain(rows, target="outcome", **options)
+    report.save_model("own.json")
+    return report, json.loads(read("own.json"))
+
+
+def are_few(counts):
+    return [count for count in counts if 0 < count < 5]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_test_rows_are_counted_with_others_of_their_segment_and_verdict(seed):
+    rows = customers(200, seed=seed)
+    report, state = saved_from(rows, max_leaves=10, min_leaf=5)
+    assert are_few(report.groups.test_cases)
+    totals = state["evidence"]["test"]["groups"]["totals"]
+    groups = report.groups.assign(held=np.reshape(totals["values"], totals["shape"]).sum(axis=1))
+    for segment in report.to_dict()["segments"]:
+        for _, alike in groups.iloc[np.subtract(segment["groups"], 1)].groupby("prediction"):
+            assert are_few(alike.held) == are_few([alike.test_cases.sum()])
+    again = explainer.explain("own.json")
+    for part in ("accuracy", "segments"):
+        assert again.to_dict()[part] == report.to_dict()[part]
+    flagged = (each.groups.groupby("prediction").test_cases.sum() for each in (report, again))
+    assert next(flagged).equals(next(flagged))
+    assert any("under 5 test cases" in note for note in again.notes)
+    again.save_model("again.json")
+    assert json.loads(read("again.json")) == state
+    for line in (0.1, 0.3, 0.5, 0.8):
+        exact = explainer.explain(rows, target="outcome", max_leaves=10, min_leaf=5, threshold=line)
+        tested = explainer.explain("own.json", threshold=line).to_dict()["accuracy"]["test"]
+        assert tested is None or tested["tree"] == exact.to_dict()["accuracy"]["test"]["tree"]
+    assert any("--test" in note for note in explainer.explain("own.json", test=rows).notes)
+    assert (
+        explainer.explain("own.json", data=rows).to_dict()["accuracy"]
+        == again.to_dict()["accuracy"]
+    )
+
+
+def staff(odd):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"job": np.repeat([*"abcdef"], 40), "years": random.integers(1, 40, 240)})
+    rows["outcome"] = 900 * rows.years + 9e4 * (rows.job < "d") + random.integers(999, size=240)
+    for column, values in odd.items():
+        rows[column] = rows[column].astype(object)
+        rows.loc[[*range(3), *range(237, 240)][: len(values)], column] = values
+    return rows
+
+
+@pytest.mark.parametrize(
+    "odd", [{"years": [None]}, {"job": [None, None]}, {"job": [*"xxx"]}, {"job": [*"xxxyyy"]}]
+)
+def test_no_band_follows_by_subtraction(odd):
+    rows = staff(odd)
+    _, state = saved_from(rows, test=staff({}).assign(outcome=lambda t: t.outcome + 0.5))
+    first_branch = state["tree"]["sizes"]["values"][1]
+    assert len(state["evidence"]["profiles"]) == 2
+    for profile in state["evidence"]["profiles"]:
+        cases = profile["outcomes"]["cases"]["values"]
+        assert not are_few([*cases, len(rows) - sum(cases)])
+        if profile["bands"][0][0] == 0:  # the first question is about the job
+            assert not are_few([first_branch - sum(part) for part in (cases[:3], cases[3:6])])
+
+
+def test_a_short_table_of_amounts_has_no_group_of_a_few():
+    rows = pd.DataFrame({"x": np.arange(15) * 1.5, "outcome": np.repeat([1.5, 20, 40, 80, 160], 3)})
+    assert min(saved_from(rows)[1]["tree"]["sizes"]["values"]) >= 5
