@@ -4,7 +4,11 @@ from math import inf, nextafter
 import numpy as np
 import pytest
 from drawn_trees import numbers, rows_of
+from learning import real
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from explainer.fit.equation import fit_equation
 from explainer.measure.printed_equation import effects, rounded
@@ -43,6 +47,22 @@ def test_the_wine_effects(wines):
     assert steps == [(1, 2, 8), (2, 3.1, 3.3), (0, 9.5, 11.3)]
     score = 9.258 + 0.4304 * 10.3 + 0.3489 * 8 - 4.309 * 3.2
     assert sugar.after[1] == pytest.approx(1 / (1 + np.exp(-score)))
+
+
+def test_the_effects_on_loans_are_those_of_scikit_learn():
+    loans = real("modeldata/credit_data")
+    table, repaid = loans[["Seniority", "Amount", "Price"]].to_numpy(float), loans.Status == "good"
+    rows = rows_of(numbers(*"abc"), *table.T, outcome=repaid)
+    theirs = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-8)).fit(table, repaid)
+    found = effects(rounded(fit_equation(rows), [rows]), rows)
+    assert len(found) > 1
+    for each in found:
+        quartiles = np.quantile(table[:, each.column], [0.25, 0.75])
+        assert (each.start, each.end) == pytest.approx(quartiles, rel=0.1)
+        cases = np.tile(np.median(table, axis=0), (2, 1))
+        cases[:, each.column] = each.start, each.end
+        expected = theirs.predict_proba(cases)[:, 1]
+        assert (each.before[1], each.after[1]) == pytest.approx(expected, abs=0.005)
 
 
 @pytest.mark.parametrize("link", ["identity", "logistic", "softmax", "one_vs_rest"])
