@@ -89,7 +89,10 @@ def assert_scores(report, fitted):
     for name, rows in (("data", fitted.train), ("test", fitted.test)):
         found, given = report["accuracy"][name], fitted.scaled(rows)
         assert found["tree"] == pytest.approx(fitted.tree.score(*given), abs=1e-6)
-        assert found["equation"] == pytest.approx(fitted.logistic.score(*given), abs=5e-4)
+        # A row that lies on the line may fall either way.
+        assert found["equation"] == pytest.approx(
+            fitted.logistic.score(*given), abs=1.5 / len(rows)
+        )
         assert found["baseline"] == pytest.approx(rows.repaid.mean(), abs=1e-4)
     assert not printed.kinds(report) & {"overfit", "not_tested", "leak", "identifier", "unstable"}
 
