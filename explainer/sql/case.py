@@ -50,7 +50,8 @@ class _Writer:
         accepted = {i: Condition.anything(i, each.column) for i, each in self.columns.items()}
         refusals = [_refusal(accepted[i], each) for i, each in self.columns.items()]
         guards = [self.engine.guard, *(each.guard for each in self.columns.values())]
-        tests = filter(None, [*guards, *refusals])
+        strays = [each.stray for each in self.columns.values()]
+        tests = filter(None, [*guards, *strays, *refusals])
         lines = [f"{INDENT}WHEN {test} THEN NULL" for test in tests]
         lines += self._branch(0, accepted, depth=1, outer=())
         return _with_a_when(lines)

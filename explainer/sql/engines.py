@@ -32,6 +32,7 @@ class Engine:
     unsafe_names: str = "\0"  # a regex: what a quoted name cannot hold
     guard: str | None = None  # a test that is false here, and an error on other engines
     text_guard: str | None = None  # likewise, an error for text that `exact` cannot make so
+    stray: str | None = None  # true for text that `number` would misread. SQLite lets any in
 
 
 def _with_truths(text: str, number: str, *, number_from_text: bool = False) -> str:
@@ -59,6 +60,9 @@ PORTABLE = Engine(
     guard="CAST(1 AS TEXT) = '' /* An error here? Add --dialect. */",
     text_guard="CASE WHEN {0} || 'e' IN ({0} || 'E', {0} || 'é') "
     "THEN CAST({0} || ': add --dialect for this collation' AS INTEGER) END = 0",
+    # Only SQLite cuts 1.5 short, so the others never work out the rest.
+    stray=f"CAST(1.5 AS INTEGER) = 1 AND ({_AS_TEXT} IN ('', '-', '.') OR "
+    f"LOWER(TRIM(TRIM({_AS_TEXT}), '0123456789+-.')) NOT IN ('', 'e', 'inf', 'true', 'false'))",
 )
 
 ENGINES = {
@@ -75,6 +79,7 @@ ENGINES = {
         strings="sqlite",
         number=_SQLITE_NUMBER,
         flag=_with_truths("{0}", _SQLITE_NUMBER),
+        stray="{0} GLOB '*[0-9]*' AND CAST({0} AS NUMERIC) <> {0}",
         text=_AS_TEXT,
         exact="{0} COLLATE BINARY",
         clock=_ISO_TEXT,

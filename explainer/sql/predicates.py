@@ -34,6 +34,12 @@ class SqlColumn:
         pattern = self.engine.text_guard
         return pattern.format(self._text) if pattern and self._texts else None
 
+    @property
+    def stray(self) -> str | None:
+        """True for text such as $1,200 in a column of numbers, which would pass for another."""
+        pattern = self.engine.stray
+        return pattern.format(self._name) if pattern and self.column.kind is Kind.NUMBER else None
+
     @cached_property
     def _name(self) -> str:
         return literals.name(self.column.name, self.engine)
