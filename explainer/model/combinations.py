@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from explainer.model.schema import Bools, Floats, Ints, Kind, Rows
 
 MOST_ROWS, MOST_COLUMNS = 100_000, 60
-MOST_LISTED = 24  # a column with more values goes by its quarters, or if it is text is left out
+MOST_NUMBERS = 12  # a column with more goes by its quarters
+FEW_BANDS = 26  # up to this, comparing bits is quicker than going through the rows
+MOST_BANDS = 8_000  # in all: `together` has the square of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +26,13 @@ class Combinations:
         if len(rows) > MOST_ROWS:  # a pair that a sample misses is only not suggested
             rows = rows.take(np.arange(0, len(rows), 1 + len(rows) // MOST_ROWS))
         columns = list(dict.fromkeys([*ranked, *range(len(rows.values))]))
-        found = ((index, _tops(rows, index)) for index in columns[:MOST_COLUMNS])
-        tops = {index: each for index, each in found if each is not None}
-        starts = {}
-        marks: list[NDArray[np.uint8]] = []
-        for index, each in tops.items():
-            starts[index], bands = len(marks), _bands(each, rows.values[index])
-            marks += [np.packbits(bands == band) for band in range(len(each) + 2)]
-        table = np.array(marks)
-        return cls(tops, starts, np.array([(table & mark).any(axis=1) for mark in marks]))
+        tops, starts, count = {}, {}, 0
+        for index in columns[:MOST_COLUMNS]:
+            if count + len(own := _tops(rows, index)) + 2 <= MOST_BANDS:
+                tops[index], starts[index], count = own, count, count + len(own) + 2
+        spans = [range(starts[i], starts[i] + len(own) + 2) for i, own in tops.items()]
+        places = [starts[i] + _bands(own, rows.values[i]) for i, own in tops.items()]
+        return cls(tops, starts, _together(spans, places, count))
 
     def allow(self, case: Sequence[float], trials: Mapping[int, Floats]) -> Bools:
         """Whether each trial, the case with some columns altered, makes only pairs that occur.
@@ -68,17 +68,33 @@ class Limits:
         return self.combinations.allow(case, trials)
 
 
+def _together(spans: list[range], places: list[Ints], count: int) -> Bools:
+    """For each column, `spans` has the places of its bands, and `places` that of each row."""
+    together = np.zeros((count, count), dtype=bool)
+    marks: dict[int, NDArray[np.uint8]] = {}
+    for span, own in zip(spans, places, strict=True):
+        if len(span) <= FEW_BANDS:
+            marks |= {place: np.packbits(own == place) for place in span}
+            continue
+        for other in places:
+            together[own, other] = together[other, own] = True
+    table, marked = np.array(list(marks.values())), list(marks)
+    for place, mark in marks.items():
+        together[place, marked] = (table & mark).any(axis=1)
+    return together
+
+
 def _bands(tops: Floats, values: Floats) -> Ints:
     return np.where(np.isnan(values), len(tops) + 1, np.searchsorted(tops, values))
 
 
-def _tops(rows: Rows, index: int) -> Floats | None:
+def _tops(rows: Rows, index: int) -> Floats:
     column, values = rows.schema.columns[index], rows.values[index]
     if column.kind is Kind.CATEGORY:
-        return np.arange(float(column.unseen_code)) if column.unseen_code <= MOST_LISTED else None
+        return np.arange(float(column.unseen_code))
     known = values[~np.isnan(values)]
     distinct = np.unique(known)
-    if len(distinct) <= MOST_LISTED // 2:
+    if len(distinct) <= MOST_NUMBERS:
         return np.asarray((distinct[1:] + distinct[:-1]) / 2)
     # Zero often means "none", which goes with other things than a small amount does.
     quarters = np.quantile(known, [0.25, 0.5, 0.75])
