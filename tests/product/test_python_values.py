@@ -83,3 +83,8 @@ def test_columns_whose_rows_do_not_line_up_are_refused(wait):
 def test_keys_are_not_taken_for_outcomes(outcomes):
     with pytest.raises(ExplainerError, match="one outcome for each row"):
         explain((X, outcomes))
+
+
+def test_series_in_another_order_are_not_joined_by_position():
+    with pytest.raises(ExplainerError, match="different indexes"):
+        explain({"wait": X.wait.sort_values(), "late": Y}, target="late")

@@ -131,7 +131,12 @@ def _mapping(source: Mapping[Any, Any]) -> Table:
 
 
 def _in_row_order(columns: list[Any]) -> list[Any]:
-    """`DataFrame.to_dict()` gives each column as a dict, by row label."""
+    """`DataFrame.to_dict()` gives each column as a dict, by row label. A Series has labels too."""
+    indexes = [column.index for column in columns if _is_pandas(column)]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise ExplainerError(
+            "The columns of the data are Series with different indexes. Join them in a DataFrame."
+        )
     if not any(isinstance(column, Mapping | set | frozenset) for column in columns):
         return columns
     if not all(isinstance(each, Mapping) and each.keys() == columns[0].keys() for each in columns):
