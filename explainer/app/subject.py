@@ -24,7 +24,7 @@ def ranked_columns(subject: Subject) -> tuple[int, ...]:
 
 
 def subject_on_rows(model: NonTreeModel, taught: Asked, test: Asked | None) -> Subject:
-    rows = influence.sample_of(taught.rows.take(~np.isnan(taught.answers)))
+    rows = influence.rows_to_ask(taught.rows.take(~np.isnan(taught.answers)))
     own = taught.scorer.pushes(rows.values)
     pushes = influence.shuffling_pushes(taught.scorer, rows) if own is None else own.by_column
     subject = replace(

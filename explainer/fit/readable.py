@@ -16,6 +16,7 @@ from explainer.fit.round_tree import rounded
 from explainer.fit.sampling import deal, thinned
 from explainer.fit.settings import Settings
 from explainer.model.schema import Floats, Ints, Rows
+from explainer.model.tallies import FEWEST_TO_AVERAGE
 from explainer.model.tree import Tree
 from explainer.read.tables.screening import is_mostly_unique
 
@@ -24,7 +25,6 @@ TOO_FEW_TO_TEST = 40  # a quarter of this many rows says next to nothing
 TOO_FEW_TO_FOLD = 20  # such a table is a worked example, to be told whole
 RARE = 0.05  # the share of rows outside the commonest class
 FOLDS = 5
-LEAST_GROUP = 5  # the average of fewer rows comes close to showing one
 TRIAL_ROWS = 20_000  # what this many rows can't detect is too slight to report
 TRIAL_WIDE_COLUMNS = 3
 LONG_TABLE = 100_000  # only the columns that some trial tree asked about are searched in full
@@ -112,7 +112,7 @@ def is_sized(settings: Settings) -> bool:
 
 def with_least_group(rows: Rows, settings: Settings) -> Settings:
     is_settled = settings.fixes_min_leaf or len(rows) < TOO_FEW_TO_FOLD
-    return settings if is_settled else replace(settings, min_leaf=LEAST_GROUP)
+    return settings if is_settled else replace(settings, min_leaf=FEWEST_TO_AVERAGE)
 
 
 def _is_rare(rows: Rows) -> bool:
@@ -134,7 +134,7 @@ def _least_groups(rows: Rows, given: int) -> list[int]:
     if not rows.schema.is_regression:
         counts = np.bincount(rows.outcome.astype(np.intp))
         usual = min(usual, counts[counts >= 10].min(initial=len(rows)) / 2)
-    sizes = (max(LEAST_GROUP, round(size)) for size in (usual, usual / 4, usual * 2))
+    sizes = (max(FEWEST_TO_AVERAGE, round(size)) for size in (usual, usual / 4, usual * 2))
     return list(dict.fromkeys(sizes))
 
 

@@ -6,12 +6,12 @@ from math import inf
 
 import numpy as np
 
-from explainer.fit.readable import LEAST_GROUP
 from explainer.model.conditions import Condition
 from explainer.model.equation import Equation
 from explainer.model.schema import Floats, Kind, Rows
 from explainer.model.scoring import Scorer
 from explainer.model.subject import Pull, Trend
+from explainer.model.tallies import FEWEST_TO_AVERAGE
 from explainer.model.usual import round_values
 
 MOST_ROWS = 2_000
@@ -20,7 +20,7 @@ BANDS = 8
 SLIGHT, MINOR = 0.05, 0.35  # the movement against a trend, as a share of that with it
 
 
-def sample_of(rows: Rows) -> Rows:
+def rows_to_ask(rows: Rows) -> Rows:
     cells = len(rows.values) * max(len(rows.schema.classes), 1)
     most = min(MOST_ROWS, max(MOST_CELLS // cells, 100))
     return rows.take(np.sort(np.random.default_rng(0).permutation(len(rows))[:most]))
@@ -60,7 +60,7 @@ def rises_in_error(
     test = test.take(~np.isnan(test.outcome))
     if not len(test):
         return {}
-    rows = sample_of(test.take(np.tile(np.arange(len(test)), min(1 + MOST_ROWS // len(test), 8))))
+    rows = rows_to_ask(test.take(np.tile(np.arange(len(test)), min(1 + MOST_ROWS // len(test), 8))))
     gaps = np.abs(
         np.vstack([answer(rows.values), *_when_shuffled(answer, rows, columns)]) - rows.outcome
     )
@@ -74,7 +74,7 @@ def pulls_in(rows: Rows, pushes: Floats, columns: Sequence[int]) -> dict[int, tu
     pulls = {}
     for index in columns:
         found = ((band, band.passes(rows.values[index])) for band in _bands(rows, index))
-        bands = {band: inside for band, inside in found if inside.sum() >= LEAST_GROUP}
+        bands = {band: inside for band, inside in found if inside.sum() >= FEWEST_TO_AVERAGE}
         if len(bands) > 1:
             means = np.array([pushes[:, index, inside].mean(axis=1) for inside in bands.values()])
             is_ordered = rows.schema.columns[index].kind is not Kind.CATEGORY

@@ -45,7 +45,8 @@ def gives_answer_away(rows: Rows, index: int, which: Ints) -> bool:
 
 def _is_time(values: Floats, kind: Kind) -> bool:
     """A date or a year that tells a number is a trend, and was known beforehand."""
-    return kind is Kind.DATE or bool(((values > 1500) & (values < 2100) & (values % 1 == 0)).all())
+    known = values[~np.isnan(values)]
+    return kind is Kind.DATE or bool(((known > 1500) & (known < 2100) & (known % 1 == 0)).all())
 
 
 def _ranks(outcome: Floats) -> Floats:

@@ -44,10 +44,10 @@ def first_question_kept(tree: Tree, rows: Rows) -> float | None:
     is_altered = origin.weighted or origin.resampled or origin.random_cuts or origin.stands_in_for
     if len(tree) == 1 or not len(rows) or is_altered or origin.criterion not in REPLAYABLE_CRITERIA:
         return None
-    return share_kept(tree, rows)
+    return _share_kept(tree, rows)
 
 
-def share_kept(tree: Tree, rows: Rows) -> float | None:
+def _share_kept(tree: Tree, rows: Rows) -> float | None:
     first = int(tree.asks[0])
     if tree.origin.grown_here:  # our learner denies wide columns their luck
         rows = pooled(rows, pools_for(rows, set(telling_columns(rows)) & tree.asked))

@@ -23,18 +23,18 @@ class UnmetValues:
 
 
 def unmet_blanks(tree: Tree) -> UnmetValues:
-    return _strays(tree, lambda answer, column: answer.blank and not column.has_blanks)
+    return _routes(tree, lambda answer, column: answer.blank and not column.has_blanks)
 
 
 def unmet_categories(tree: Tree) -> UnmetValues:
     def lets_through(answer: Condition, column: Column) -> bool:
-        is_stray = column.kind is Kind.CATEGORY and not (column.has_unseen or column.is_boolean)
-        return is_stray and answer.holds(column.unseen_code)
+        is_unmet = column.kind is Kind.CATEGORY and not (column.has_unseen or column.is_boolean)
+        return is_unmet and answer.holds(column.unseen_code)
 
-    return _strays(tree, lets_through)
+    return _routes(tree, lets_through)
 
 
-def _strays(tree: Tree, lets_through: Callable[[Condition, Column], bool]) -> UnmetValues:
+def _routes(tree: Tree, lets_through: Callable[[Condition, Column], bool]) -> UnmetValues:
     largest = np.zeros(len(tree), dtype=np.intp)
     np.maximum.at(largest, tree.parents[1:], tree.sizes[1:])
     columns = tree.schema.columns

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explainer.fit.readable import LEAST_GROUP
 from explainer.measure.printed_cuts import edges_by_column
 from explainer.model.ensemble import Ensemble
 from explainer.model.schema import Floats, Kind, Rows, Schema
+from explainer.model.tallies import FEWEST_TO_AVERAGE
 from explainer.model.usual import Usual, round_values
 
 MOST_OPTIONS = 48
@@ -37,7 +37,7 @@ def _typical(known: Floats, kind: Kind) -> float:
 
 def _options(known: Floats, kind: Kind, schema: Schema, index: int) -> Floats:
     """None rests on so few rows that it would give one of them away."""
-    least = LEAST_GROUP if len(known) > 6 * LEAST_GROUP else 1
+    least = FEWEST_TO_AVERAGE if len(known) > 6 * FEWEST_TO_AVERAGE else 1
     distinct, counts = np.unique(known, return_counts=True)
     if kind is Kind.CATEGORY:
         order = np.argsort(-counts, kind="stable")[:MOST_OPTIONS]

@@ -156,3 +156,11 @@ def test_unasked_blank_columns_and_unknown_classes_are_borne(count):
     assert identifiers(tree, rows) == ()
     assert leaks(tree, rows) == ((0,) if count == 500 else ())
     assert first_question_kept(tree, rows) in (1, None)
+
+
+def test_a_year_with_a_few_blanks_is_still_a_trend_and_no_leak():
+    chance, frame = noise(2_000)
+    frame["year"] = chance.integers(1990, 2020, 2_000).astype(float)
+    frame["y"] = frame.year * 3 + frame.a / 10
+    frame.loc[0, "year"] = np.nan
+    assert named(leaks, frame) == []
