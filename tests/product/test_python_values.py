@@ -86,5 +86,6 @@ def test_keys_are_not_taken_for_outcomes(outcomes):
 
 
 def test_series_in_another_order_are_not_joined_by_position():
+    model = DecisionTreeClassifier(max_depth=1).fit(X[["wait"]], Y)
     with pytest.raises(ExplainerError, match="different indexes"):
-        explain({"wait": X.wait.sort_values(), "late": Y}, target="late")
+        explain(model, data={"wait": X.wait.sort_values(), "late": Y}, target="late")
