@@ -17,6 +17,7 @@ from explainer.errors import ExplainerError, Unsettled
 from explainer.match.given_tables import GivenTables
 from explainer.match.matching import Matched
 from explainer.match.narrow_types import check_types
+from explainer.match.no_header import lacks_its_target, matched_without_header
 from explainer.model.evidence import Model, Tally
 from explainer.model.tallies import classified
 from explainer.read.models.non_tree import NonTreeModel, schema_of
@@ -33,7 +34,7 @@ def with_rows(opened: OpenedModel, inputs: Inputs) -> Analysis:
     noun = row_noun(test if data is None else data, inputs.config)
     inputs.progress(0.2)
     try:
-        match = _matched(opened, tables, inputs.config)
+        tables, match = _matched(opened, tables, inputs.config)
     except Unsettled as question:
         raise ExplainerError(f"{question} {suggestion_of_steps(inputs)}".strip()) from None
     inputs.progress(0.4)
@@ -58,14 +59,18 @@ def with_rows(opened: OpenedModel, inputs: Inputs) -> Analysis:
     return replace(found, model=_tested_by_counts(found.model, samples.training_counts))
 
 
-def _matched(opened: OpenedModel, tables: GivenTables, config: Config) -> Matched:
+def _matched(
+    opened: OpenedModel, tables: GivenTables, config: Config
+) -> tuple[GivenTables, Matched]:
+    if lacks_its_target(tables):
+        return matched_without_header(opened, tables, config)
     match = matched_or_sampled(opened, tables, config)
     if not any(map(is_sampled, tables.all)):
-        return match
+        return tables, match
     from explainer.app.sampled_roles import with_roles
 
     by_position = not opened.readings[0].schema.named
-    return replace(match, samples=with_roles(match, tables, config, by_position))
+    return tables, replace(match, samples=with_roles(match, tables, config, by_position))
 
 
 def _tested_by_counts(model: Model, counted: CountedTree) -> Model:

@@ -31,10 +31,12 @@ def by_names_alone(puzzle: Puzzle, statement: Statement, impasse: Impasse) -> Pr
     missing = [j for j in unmatched if not stems[j] and not columns[j].is_discarded]
     has_dummies = any(each and each.level is not None for each in puzzle.named)
     _check_outcome_is_no_input([columns[j].name for j in missing], puzzle.table)
+    if set(missing) & set(used):
+        claimed = {each.column for each in puzzle.named if each}
+        spare = [name for name in puzzle.table.columns if name not in claimed]
+        raise questions.about_missing([columns[j].name for j in missing], spare, puzzle.table.name)
     if 0 < len(missing) <= FEW_MISSING and not has_dummies:
         return None
-    if set(missing) & set(used):
-        raise questions.about_missing([columns[j].name for j in missing], puzzle.table.name)
     recodings = _recodings(puzzle, statement, used)
     for stem in set(filter(None, stems.values())):
         labels = {j: columns[j].name.removeprefix(f"{stem}_") for j in stems if stems[j] == stem}

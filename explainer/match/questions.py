@@ -1,7 +1,9 @@
 """What to ask where a model's numbers do not settle how a table was prepared."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from math import isnan
 
 from explainer.errors import ExplainerError, Unsettled
@@ -13,7 +15,8 @@ from explainer.read.models.preparation import Recoding
 from explainer.read.tables.percentages import percentage_lines
 from explainer.read.tables.values import listed
 
-MOST_LABELS_SHOWN = 12
+MOST_LABELS_SHOWN, MOST_MISSING_SHOWN = 12, 60
+NEAR_SPELLING = 0.75
 MOST_WAYS_SHOWN, MOST_COLUMNS_SHOWN = 4, 2
 
 Codes = dict[str, float]
@@ -137,6 +140,12 @@ def _codes_line(codes: Codes) -> str:
 def about_outcome(column: RawColumn, schema: Schema, table_name: str) -> NoOutcome:
     labels = distinct_labels(column)
     line = ", ".join(json.dumps(label, ensure_ascii=False) for label in labels[:MOST_LABELS_SHOWN])
+    if listed(labels) == listed(schema.classes):
+        return NoOutcome(
+            f'In {table_name}, column "{column.name}" has the same labels as the model, but the '
+            "model's numbers fit them as well in another order. If the labels were not changed "
+            f"before the fit, write in the config, under [preparation]: outcomes = [{line}]"
+        )
     return NoOutcome(
         f'In {table_name}, column "{column.name}" holds {listed(labels)}, but the model\'s '
         f"outcomes are {listed(schema.classes)}, and its numbers do not show which is which. Name "
@@ -153,15 +162,37 @@ def about_broken_table(name: str, table_name: str) -> Unsettled:
     )
 
 
-def about_missing(names: Sequence[str], table_name: str) -> Unsettled:
-    shown = ", ".join(f'"{name}"' for name in names[1:MOST_LABELS_SHOWN])
-    more = f" and {len(names) - MOST_LABELS_SHOWN} more" if len(names) > MOST_LABELS_SHOWN else ""
-    others = f" (nor {shown}{more})" if shown else ""
+def about_missing(names: Sequence[str], spare: Sequence[str], table_name: str) -> Unsettled:
+    """`spare` are the table's columns that the model does not name."""
+    others = f" (nor {_all_named(names[1:])})" if names[1:] else ""
+    close = get_close_matches(names[0], spare, n=1, cutoff=NEAR_SPELLING)
+    hint = f' Did you mean "{close[0]}"?' if close else ""
+    if not others:
+        return Unsettled(
+            f'There is no column "{names[0]}" in {table_name}, and the model needs it.{hint} '
+            "Unless it was renamed, it was worked out from other columns before the fit. Add it to "
+            "the table in the same way, or give it the model's name."
+        )
     return Unsettled(
-        f'There is no column "{names[0]}" in {table_name}{others}, '
-        "and the model needs it. If it was worked out from other columns before the fit, add it to "
-        "the table in the same way; if it was renamed, give it the model's name."
+        f'There is no column "{names[0]}" in {table_name}{others}, and the model needs all '
+        f"{len(names):,}.{hint} Unless they were renamed, they were worked out from other columns "
+        "before the fit. Add them to the table in the same way, or give them the model's names."
     )
+
+
+def _all_named(names: Sequence[str]) -> str:
+    """The dummies of one column are told by their stem."""
+    by_stem = defaultdict(list)
+    for name in names:
+        by_stem[name.partition("_")[0]].append(name)
+    parts = []
+    for stem, own in by_stem.items():
+        if len(own) > MOST_LABELS_SHOWN:
+            parts.append(f'{len(own):,} that start with "{stem}_"')
+        else:
+            parts += [f'"{name}"' for name in own]
+    more = f" and {len(parts) - MOST_MISSING_SHOWN:,} more" if parts[MOST_MISSING_SHOWN:] else ""
+    return ", ".join(parts[:MOST_MISSING_SHOWN]) + more
 
 
 def about_outcome_as_input(name: str, outcome: str, table_name: str) -> ExplainerError:

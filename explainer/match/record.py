@@ -67,6 +67,16 @@ def with_record(samples: Samples, account: Account, shown: Schema, is_stated: bo
     return replace(samples, evidence=replace(samples.evidence, preparation=made))
 
 
+def led_by(step: PreparationStep, samples: Samples) -> Samples:
+    certainty: Certainty = "proved" if samples.evidence.data_is_training else "unverified"
+    nothing = as_config(None, OutcomeCoding(), None)
+    own = samples.evidence.preparation or PreparationRecord(
+        certainty, (), *_sizes(samples), as_config=nothing
+    )
+    made = replace(own, steps=(step, *own.steps))
+    return replace(samples, evidence=replace(samples.evidence, preparation=made))
+
+
 def without_test_by_counts(record: PreparationRecord) -> PreparationRecord:
     """For where another test has taken its place."""
     by_counts, unknown = PreparationStep("split_by_counts"), PreparationStep("split_unknown")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explainer.match.midway_cuts import chance_of_cuts_if_fresh
 from explainer.match.supplied import Supplied
 from explainer.match.training_rows import (
     cell_counts,
@@ -95,6 +96,8 @@ def _holds_training_rows(counted: CountedTree, data: Supplied) -> bool:
         return False
     leaves = counted.tree.leaves
     if is_beyond_coincidence(counted.tree.sizes[leaves], found.sum() / stored.sum()):
+        return True
+    if chance_of_cuts_if_fresh(counted.tree, data.rows) <= FRESH_ROWS_PASS / 2:
         return True
     by_class = stored.reshape(len(leaves), -1), found.reshape(len(leaves), -1)
     return chance_if_fresh(*by_class) <= FRESH_ROWS_PASS

@@ -234,3 +234,51 @@ def test_a_missing_column_that_the_pipeline_encodes_is_named_though_the_tree_ign
     model.fit(rows.assign(idle=random.choice(["p", "q"], 400)), rows.a + rows.b > 0)
     with pytest.raises(explainer.ExplainerError, match='no column "idle"'):
         explainer.explain(model, data=rows.assign(y=rows.a + rows.b > 0), target="y")
+
+
+@pytest.mark.parametrize("model", [a_tree("credit", 7), an_equation()], **KINDS)
+@pytest.mark.parametrize("most", [3, 4])
+def test_labels_that_became_their_own_numbers(model, most, tmp_path):
+    raw = table("mortgages")[0][["deny", "pirat", "lvrat", "chist"]]
+    X = raw.drop(columns="deny").assign(chist=raw.chist.map({1: 0, 2: 1, 3: 2}).fillna(most))
+    raw = raw.assign(chist=X.chist.map({0: "0", 1: "1", 2: "2", most: "3+"}))
+    assert_recovered(fitted_by_hand(raw, X, "deny", model, 42), tmp_path)
+
+
+def test_a_nameless_subset_with_a_column_of_many_labels():
+    raw = table("credit")[0][["Status", "Seniority", "Time", "Age", "Price", "Amount"]]
+    raw = raw.assign(Age=[f"branch {age}" for age in raw.Age + raw.Time])
+    X = pd.DataFrame({0: raw.Seniority, 1: raw.Age.astype("category").cat.codes, 2: raw.Amount})
+    book = fitted_by_hand(raw, X, "Status", a_tree("credit", 7), 42)
+    assert_true_test(report := explained(book), book)
+    assert_is_the_model(by_sql(report, book), book)
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+@pytest.mark.parametrize("is_first", [True, False])
+@pytest.mark.parametrize("name", ["mortgages", "seats"])
+def test_a_file_with_no_header_whose_script_named_the_outcome(name, is_first, is_named):
+    raw, target = table(name)
+    X = raw.drop(columns=target).select_dtypes("number")
+    X = X.assign(flag=(X.iloc[:, 0] > X.iloc[:, 0].median()) * 1)
+    y = raw[target] if name == "seats" else (raw[target] == "yes") * 1
+    raw = pd.concat([y, X] if is_first else [X, y], axis=1)
+    X = X if is_named else X.set_axis(range(X.shape[1]), axis=1)
+    book = fitted_by_hand(raw, X, target, a_tree(name, 6), 42)
+    raw.to_csv("bare.csv", index=False, header=False)
+    report = explainer.explain(book.model, data="bare.csv", target=target)
+    assert_true_test(report, book)
+    assert f"Its column {1 if is_first else raw.shape[1]} is the" in str(report.to_dict())
+    raw[: len(raw) // 3].to_csv("bare.csv", index=False, header=False)
+    with pytest.raises(explainer.ExplainerError, match=r'no header.*--target "column \d+"'):
+        explainer.explain(book.model, data="bare.csv", target=target)
+
+
+def test_every_column_that_was_worked_out_is_named():
+    raw = table("mortgages")[0][["deny", "pirat", "hirat", "lvrat"]]
+    X = raw.drop(columns="deny").assign(odd=np.sin(raw.pirat * 9), even=np.cos(raw.lvrat * 9))
+    book = fitted_by_hand(raw, X, "deny", a_tree("mortgages", 8), 42)
+    with pytest.raises(
+        explainer.ExplainerError, match=r'"odd".*"even".*worked out.*before the fit'
+    ):
+        explained(book)

@@ -26,8 +26,11 @@ from xgboost import XGBClassifier
 
 import explainer
 from explainer.app.init import write_config
+from explainer.match.midway_cuts import chance_of_cuts_if_fresh
 from explainer.match.recovery.splits import by_seed
 from explainer.match.training_rows import chance_if_fresh
+from explainer.model.schema import Rows
+from explainer.read.models.read_model import open_model
 
 
 @pytest.fixture(autouse=True)
@@ -385,3 +388,26 @@ def test_merged_labels_are_not_taken_for_alphabetical_codes():
     X = raw.drop(columns=target).assign(**(words == "Yes").astype(int))
     model = XGBClassifier(max_depth=4, learning_rate=0.05, subsample=0.8, n_jobs=1)
     recovered_or_asked(fitted_by_hand(raw, X, target, model, 42))
+
+
+def test_the_cuts_of_a_small_tree_show_that_the_table_holds_its_rows():
+    raw = table("seats")[0][["Sales", "Income", "Price"]][:160]
+    raw = raw.assign(Price=raw.Price + raw.Sales / 7)
+    raw = raw.assign(high=(raw.Price > 105) & (raw.Sales > 6))
+    book = fitted_by_hand(raw, raw.drop(columns="high"), "high", a_tree("", 2), 987_654)
+    assert_true_test(explained(book), book)
+
+
+@pytest.mark.parametrize("is_heaped", [False, True])
+def test_the_chance_that_fresh_rows_have_a_trees_cuts_is_as_stated(is_heaped):
+    raw, random, chances = table("churn", 7_000)[0].dropna(), np.random.default_rng(0), []
+    X, y = raw.select_dtypes("number"), raw.churn
+    X = X.mask(random.random(X.shape) < 0.7, X.round(-1)) if is_heaped else X
+    for number in range(200):
+        learned, fresh = np.split(random.choice(len(raw), 270, replace=False), [120])
+        model = a_tree("churn", 1 + number % 3).fit(X.iloc[learned], y.iloc[learned])
+        tree = open_model(model).readings[0].model.tree
+        rows = Rows(tree.schema, tuple(X.iloc[fresh].to_numpy(float).T), None)
+        chances.append(chance_of_cuts_if_fresh(tree, rows))
+    for level in (0.005, 0.05):
+        assert np.sum(np.array(chances) <= level) <= stats.binom.ppf(0.99, 200, level)

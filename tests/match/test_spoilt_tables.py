@@ -108,3 +108,14 @@ def test_honest_rows_draw_no_complaint(model):
     later = table("churn")[0][600:]
     for rows in (book.raw, book.raw.loc[book.tested], later[:333], later):
         assert not complaint(book, rows)
+
+
+@pytest.mark.parametrize("share", [1.0, 0.1])
+def test_a_forest_names_the_column_that_changed_and_not_its_neighbour(share):
+    habits = HABITS | {"named": True, "categories": "dummies", "blanks": "dropped"}
+    model = ensemble.RandomForestClassifier(10, random_state=0)
+    book = notebook("credit", model, 0, **habits)
+    some = book.raw.Seniority.sample(frac=share, random_state=0)
+    book.raw.loc[some.index, "Seniority"] = some.to_numpy()[::-1]
+    with pytest.raises(explainer.ExplainerError, match='"Seniority" is not as the model had it'):
+        explainer.explain(book.model, data=book.raw, target=book.target)

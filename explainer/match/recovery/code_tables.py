@@ -1,18 +1,19 @@
 """The whole numbers that a column's categories may have been turned into."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import permutations, product
 from typing import NamedTuple
 
 import numpy as np
 
-from explainer.match.raw_table import RawColumn
+from explainer.match.raw_table import FEW_LEVELS, RawColumn
 from explainer.model.schema import Bools, Floats, Ints
 from explainer.read.tables.cells import CodedCells
 from explainer.read.tables.values import as_codes
 
 ALWAYS_PERMUTED, MOST_PERMUTED = 4, 7  # categories
-MOST_MERGED = 4
+MOST_MERGED, MOST_DIGITS = 4, 6
 PROBES = 300  # random orders of more categories: if one of these passes, nothing is proved
 
 
@@ -38,7 +39,7 @@ def code_tables(column: RawColumn, rows: Ints, every_order: bool) -> CodeTables:
     parts = []
     for real in _real_levels(column, counts):
         for kind, ranks in _orders(column, real, counts, every_order):
-            for offset in (0, 1) if kind != "merged" else (0,):
+            for offset in (0, 1) if kind not in ("merged", "own") else (0,):
                 codes = np.full((len(ranks), len(counts)), np.nan)
                 codes[:, real] = ranks + offset
                 for filled in _with_blanks(codes, real, counts, offset, kind == "alphabetical"):
@@ -82,8 +83,21 @@ def _orders(
         if every_order and column.has_few_levels:
             ordered = np.tile(np.arange(size), (PROBES, 1))
             yield "probe", np.random.default_rng(0).permuted(ordered, axis=1)
+    if (own := _own_numbers([str(column.levels.labels[level]) for level in real])) is not None:
+        yield "own", own
     if 2 < size <= MOST_MERGED:  # such as No and "No phone service", both 0
         yield "merged", np.array(list(product((0, 1), repeat=size))[1:-1])
+
+
+def _own_numbers(labels: list[str]) -> Ints | None:
+    """Labels such as "2", "3+" or "36 months" become their numbers, and "3+" may become 4."""
+    found = [re.findall(r"\d+", label) for label in labels]
+    if len(labels) > FEW_LEVELS or any(len(x) != 1 or len(x[0]) > MOST_DIGITS for x in found):
+        return None
+    numbers = np.array([int(each[0]) for each in found])
+    ways = np.unique([numbers, numbers + [x.strip().endswith("+") for x in labels]], axis=0)
+    is_new = [len(set(way)) == len(way) and np.ptp(way) >= len(way) for way in ways]
+    return np.asarray(ways[is_new]) if any(is_new) else None
 
 
 def _with_blanks(

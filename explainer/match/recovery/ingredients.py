@@ -12,6 +12,7 @@ from explainer.read.tables.column_names import find_columns
 from explainer.read.tables.spelling import fold
 
 MOST_DUMMIED_NUMBERS = 12  # a number column with more values is not taken for categories unasked
+MOST_ROWS_NUMBERED = 50_000
 _SEPARATORS = ("_", "=", " ", "-", ".", ":", "")
 _BLANK_SUFFIXES = ("nan", "None", "<NA>", "NA")
 
@@ -88,6 +89,12 @@ def sources_of(name: str, table: RawTable) -> list[Ingredient]:
 def whole_columns(table: RawTable) -> list[Ingredient]:
     columns = table.columns.values()
     return [Ingredient(c.name) for c in columns if c.numbers is not None or c.has_few_levels]
+
+
+def texts_of_many_labels(table: RawTable) -> list[Ingredient]:
+    """Such as names, which a loop over all the text columns numbers with the rest."""
+    columns = table.columns.values() if len(table) <= MOST_ROWS_NUMBERED else ()
+    return [Ingredient(c.name) for c in columns if c.numbers is None and not c.has_few_levels]
 
 
 def dummies_of(column: RawColumn) -> list[Ingredient]:

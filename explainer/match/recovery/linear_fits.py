@@ -26,6 +26,7 @@ MOST_FEATURES_RECODED = 80
 MOST_OUTCOME_CODINGS = 6
 MOST_RENAMED, MOST_RENAMINGS = 3, 60
 STARTS_FOLLOWED, MOST_STARTS_FOLLOWED = 3, 8
+MOST_PLAIN_STARTS = 54
 FAR_OFF = 30.0  # misfit for each coefficient, beside a start that fits
 EVENED_SHARE = 0.2  # of its misfit as it stands
 NOISE = 4.0  # the misfit that one wrong choice can gain by chance, on more than the training rows
@@ -264,6 +265,22 @@ class Fitter:
         is_like = lowest == (fit.start.ranks_from or 0)
         return options.take(is_like & (options.scalers == own.scalers[0]))
 
+    def ways_like(self, fit: Fit, index: int, reach: Reach) -> Options:
+        """Those of the chosen way's form and scaler."""
+        own, made = fit.slopes.chosen[index], self.options(fit.start, fit.stock, index, reach)
+        options = next((each for each in made if each.form == own.form), own)
+        options = options.take(options.scalers == own.scalers[0])
+        return options if len(options) else own
+
+    def plainest(self, stock: Stock) -> list[Fit]:
+        """The nearest start as it begins and with its codes bettered, however far off it is."""
+        rows = _some(stock.kept, LAYOUT_ROWS)
+        starts = (x for x in islice(self._starts(), MOST_PLAIN_STARTS) if x.ranks_from is None)
+        begun = filter(None, (self.begun(start, stock, rows) for start in starts))
+        nearest = min(map(self._evened, begun), key=_misfit, default=None)
+        self.renew_work()
+        return [nearest, self.recoded(nearest)] if nearest else []
+
     def with_one_fill(self, fit: Fit) -> Fit:
         """Blanks among codes were mostly all filled alike, which no single change would show."""
         fits = [fit]
@@ -308,6 +325,9 @@ class Fitter:
                 yield replace(fit, slopes=slopes, reach=Reach.ALTERED)
 
     def refitted(self, fit: Fit, kept: Ints, training: Ints) -> Fit:
+        return min(self.refits(fit, kept, training), key=_misfit)
+
+    def refits(self, fit: Fit, kept: Ints, training: Ints) -> list[Fit]:
         """On a split's training rows, with a scaler fitted on those or on all that were kept."""
         stock = Stock(self.puzzle.table, self.puzzle.known, kept, training, scaler=fit.start.scaler)
         stock = self._stocks.setdefault((kept.tobytes(), training.tobytes(), stock.scaler), stock)
@@ -320,7 +340,7 @@ class Fitter:
                 for index, own in fit.slopes.chosen.items()
             }
             fits.append(replace(fit, stock=stock, slopes=self.slopes(fit.start, training, chosen)))
-        return min(fits, key=_misfit)
+        return fits
 
 
 def _misfit(fit: Fit) -> float:
@@ -335,6 +355,11 @@ def _some(rows: Ints, most: int) -> Ints:
 
 def _rebalanced(fit: Fit) -> Fit:
     return replace(fit, slopes=replace(fit.slopes, is_rebalanced=True))
+
+
+def looks_evened_out(fit: Fit) -> bool:
+    plain = replace(fit.slopes, is_rebalanced=False)
+    return _rebalanced(fit).misfit < plain.misfit
 
 
 def _scaler_names(start: Start, options: Options) -> list[str]:

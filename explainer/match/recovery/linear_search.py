@@ -11,7 +11,8 @@ import numpy as np
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, telling_fill
-from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter
+from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter, looks_evened_out
+from explainer.match.recovery.linear_replays import replayed
 from explainer.match.recovery.options import Options, are_alike, passing_codes
 from explainer.match.recovery.outliers import without_outliers
 from explainer.match.recovery.results import Impasse, Puzzle, Recovered, Resampling
@@ -37,6 +38,7 @@ from explainer.read.models.sklearn.optimum import Optimum
 
 MOST_FEATURES = 1_000
 MOST_ROW_SETS, SETS_TRIMMED, MOST_ROWS_TRIMMED = 6, 3, 100_000
+MOST_ROWS_REPLAYED = 50_000
 SPLITS_KEPT, SPLITS_REFITTED = 40, 4
 FITS_SCREENED = 2
 SPLITS_DESCENDED, DESCENT_WORK = 24, 1_000_000  # the latter in cells
@@ -76,21 +78,45 @@ class _Search:
         every = row_sets(self.puzzle.table, named, len(self.puzzle.schema.classes))
         whole, *_ = sets = list(islice(every, MOST_ROW_SETS))
         stock = Stock(self.puzzle.table, self.puzzle.known, whole.rows)
-        if not (fits := self.fitter.best_fits(stock)):
-            plain = self.fitter.as_it_stands(stock)
-            found = plain and self._with_extremes_changed(plain, sets, named)
-            return found or Impasse(suspect=self._suspect(plain))
-        if not fits[0].slopes.is_rebalanced:
-            found = self._with_split(fits, sets) or self._with_extremes_changed(
-                fits[0], sets, named
-            )
-            if found is not None:
-                return found
+        fits = self.fitter.best_fits(stock)
+        if found := self._with_any_split(fits, stock, sets, named):
+            return found
+        if not fits:
+            return Impasse(suspect=self._suspect(self.fitter.as_it_stands(stock)))
         if suspect := self._suspect(fits[0]):
             return Impasse(suspect=suspect)
         if doubt := self._doubt_without_split(fits):
             return replace(doubt, suspect=self._suspect(self.fitter.as_it_stands(stock)))
         return self._result(fits[0], whole, None)
+
+    def _with_any_split(
+        self, fits: list[Fit], stock: Stock, sets: list[RowSet], named: set[str]
+    ) -> Recovered | Impasse | None:
+        if fits and fits[0].slopes.is_rebalanced:
+            return self._by_replay(fits, stock, sets, is_oversampled=True)
+        nearest = fits[0] if fits else self.fitter.as_it_stands(stock)
+        return (
+            self._by_replay(fits, stock, sets, is_oversampled=False)
+            or (self._with_split(fits, sets) if fits else None)
+            or (self._with_extremes_changed(nearest, sets, named) if nearest else None)
+            or self._by_replay(fits, stock, sets, is_oversampled=True)
+        )
+
+    def _by_replay(
+        self, fits: list[Fit], stock: Stock, sets: list[RowSet], is_oversampled: bool
+    ) -> Recovered | Impasse | None:
+        is_possible = (
+            self.puzzle.schema.classes if is_oversampled else self.fitter.optimum.iterations
+        )
+        if not is_possible or len(self.puzzle.table) > MOST_ROWS_REPLAYED:
+            return None
+        starts: list[Fit] = []
+        for fit in (*fits[:1], *self.fitter.plainest(stock)):
+            is_plausible = not is_oversampled or looks_evened_out(fit)
+            if is_plausible and all(_differ(fit, other) for other in starts):
+                starts.append(fit)
+        found = replayed(self.fitter, starts, sets, is_oversampled)
+        return self._settled(*found) if found else None
 
     def _suspect(self, fit: Fit | None) -> str | None:
         """The column in which the rows are further from the model's than fresh ones would be."""
@@ -321,6 +347,15 @@ class _Search:
             index: [own, *self._close_ways(fit, index, limit)]
             for index, own in fit.slopes.chosen.items()
         }
+        found = self._settled(fit, row_set, split, live)
+        if split is None or isinstance(found, Impasse):
+            return found
+        return replace(found, suspect=self._not_quite(fit))
+
+    def _settled(
+        self, fit: Fit, row_set: RowSet, split: Split | None, live: dict[int, list[Options]]
+    ) -> Recovered | Impasse:
+        """`live` has each input's own way, and then those that fit about as well."""
         narrowed = {index: but_for_blanks(options) for index, options in live.items()}
         for index, options in narrowed.items():
             if not are_alike(options):
@@ -347,7 +382,6 @@ class _Search:
             Resampling("oversampled", 0) if fit.slopes.is_rebalanced else None,
             is_unique=all(map(are_alike, live.values())),
             holds_training=split is not None,
-            suspect=None if split is None else self._not_quite(fit),
         )
 
     def _other_fills(self, fit: Fit) -> dict[int, Options]:
@@ -366,11 +400,7 @@ class _Search:
             return []
         is_exact = fit.misfit < EXACT  # then no order that was not tried could do as well
         reach = fit.reach if is_exact else max(fit.reach, Reach.ORDERS)
-        made = self.fitter.options(fit.start, fit.stock, index, reach)
-        options = next((each for each in made if each.form == own.form), own)
-        options = options.take(options.scalers == own.scalers[0])
-        if not len(options):
-            return []
+        options = self.fitter.ways_like(fit, index, reach)
         options = options.take(fit.slopes.misfits_with(index, options) < limit)
         if fit.stock.training is not None and fit.slopes.is_within_tolerance(room=1.0):
             options = options.take(_where_solver_could_stop(fit.slopes, index, options))
@@ -395,6 +425,11 @@ def _where_solver_could_stop(slopes: Slopes, index: int, options: Options) -> li
 
 def _best(trials: Iterable[_Trial]) -> list[_Trial]:
     return nsmallest(SPLITS_KEPT, trials, key=lambda each: each.misfit)
+
+
+def _differ(fit: Fit, other: Fit) -> bool:
+    pairs = ([own, other.slopes.chosen[index]] for index, own in fit.slopes.chosen.items())
+    return fit.start.coding != other.start.coding or not all(map(are_alike, pairs))
 
 
 def _is_other(split: Split, best: Split) -> bool:

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from explainer.match.recovery.lbfgs import after_iterations
 from explainer.match.recovery.options import Options
 from explainer.model.schema import Floats, Ints
 from explainer.model.scoring import sigmoid
@@ -26,10 +27,16 @@ class Slopes:
     outcome: Floats  # of those rows
     chosen: Mapping[int, Options]  # one way for each input that has a coefficient
     is_rebalanced: bool = False  # a sampler evened out the classes, which acts much as weights do
+    given_design: Floats | None = None  # where some rows are not the table's
+
+    def on(self, design: Floats, outcome: Floats) -> "Slopes":
+        return replace(self, rows=np.arange(len(outcome)), outcome=outcome, given_design=design)
 
     @cached_property
     def design(self) -> Floats:
         """(features, rows)"""
+        if self.given_design is not None:
+            return self.given_design
         design = np.zeros((self.optimum.weights.shape[1], len(self.rows)))
         for index, options in self.chosen.items():
             design[self.optimum.features_of(index)] = self._features(index, options)[0]
@@ -71,8 +78,7 @@ class Slopes:
             chances = odds / odds.sum(axis=-2, keepdims=True)
         else:
             chances = sigmoid(scores)
-        is_class = self.outcome == np.arange(scores.shape[-2])[:, None] + (link == "logistic")
-        return (chances - is_class) * weights, chances * (1 - chances) * weights**2
+        return (chances - self._is_class) * weights, chances * (1 - chances) * weights**2
 
     @cached_property
     def misfit(self) -> float:
@@ -83,6 +89,46 @@ class Slopes:
                 errors, variances, errors @ self.design.T, variances @ (centred**2).T, self._means
             )
         )
+
+    def misfit_of_path(self) -> float:
+        """How far from the stored scores the solver's own iterations end on these rows."""
+        optimum, ones = self.optimum, np.full(len(self.rows), float(self.optimum.has_intercept))
+        design, shape = np.vstack([self.design, ones]), np.add(optimum.weights.shape, (0, 1))
+        ridges = np.append(np.full(len(self.design), optimum.ridge), 0.0)
+
+        def loss(flat: Floats) -> tuple[float, Floats]:
+            weights = flat.reshape(shape)
+            value, errors = self._log_loss(weights @ design)
+            gradient = errors @ design.T + ridges * weights
+            return value + (ridges * weights**2).sum() / 2, gradient.ravel()
+
+        reached = after_iterations(loss, int(shape.prod()), optimum.iterations).reshape(shape)
+        return float(np.nan_to_num(self._distances(reached @ design), nan=np.inf))
+
+    def _log_loss(self, scores: Floats) -> tuple[float, Floats]:
+        """Its sum, and each row's pull on each score. A single score stands against 0."""
+        is_single = len(scores) == 1
+        top = scores.max(axis=0, initial=0.0 if is_single else -np.inf)
+        odds = np.exp(scores - top)
+        totals = odds.sum(axis=0) + (np.exp(-top) if is_single else 0.0)
+        losses = np.log(totals) + top - (scores * self._is_class).sum(axis=0)
+        return losses @ self._row_weights, (odds / totals - self._is_class) * self._row_weights
+
+    @cached_property
+    def _is_class(self) -> Floats:
+        """(scores, rows)"""
+        classes = np.arange(len(self.optimum.weights)) + (self.optimum.link == "logistic")
+        return np.asarray(self.outcome == classes[:, None], dtype=np.float64)
+
+    def _distances(self, scores: Floats) -> Floats:
+        """Of (..., scores, rows) from the stored ones, on the scale of a misfit."""
+        variances = self._errors(self._scores)[1]
+        return np.asarray(((scores - self._scores) ** 2 * variances).sum(axis=(-2, -1)))
+
+    def moves_with(self, index: int, options: Options) -> Floats:
+        """How far each of these ways for one input moves the scores."""
+        changed = (self._changed(index, part)[2] for part in self._parts(options))
+        return np.concatenate([self._distances(scores) for scores in changed])
 
     @cached_property
     def _means(self) -> Floats:

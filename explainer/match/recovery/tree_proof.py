@@ -1,6 +1,7 @@
 """Tries one hypothesis about the rows against a model's trees, and settles every input under it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -12,7 +13,7 @@ from explainer.match.recovery.habits import (
     with_one_fill,
     with_one_scaler,
 )
-from explainer.match.recovery.ingredients import every_ingredient, sources_of
+from explainer.match.recovery.ingredients import every_ingredient, sources_of, texts_of_many_labels
 from explainer.match.recovery.misplaced_rows import with_room
 from explainer.match.recovery.options import (
     Ingredient,
@@ -32,12 +33,12 @@ from explainer.match.recovery.replay import (
 from explainer.match.recovery.results import Impasse, Puzzle
 from explainer.match.recovery.stock import Reach, Stock
 from explainer.match.recovery.unknown_fills import FEW_BLANKS, blank_share, differ_only_in_blanks
-from explainer.match.recovery.walk import Refuted, Walk
+from explainer.match.recovery.walk import MOST_CHECKS, Refuted, Walk
 from explainer.model.schema import Floats
 from explainer.read.models.preparation import Recoding
 
 FEWEST_TREES, MOST_TREES = 2, 150
-TREES_CHECKED_WHOLE = 3
+TREES_CHECKED_WHOLE, TREES_FOR_BLAME = 3, 5
 NODES_CONFIRMED, ROWS_CONFIRMED = 2_500, 1_000_000  # over all the trees
 MOST_BRANCHES = 60
 SCALER_EVIDENCE = 5.0  # as a log of odds
@@ -85,6 +86,26 @@ class TreeProof:
             return replace(found, open_codes=passing_codes(doubted))
         return self._chosen(first)
 
+    def culprit(self, failed: int) -> int:
+        """A changed column can keep its own question's counts, and fail the next one's.
+
+        It is the input without whose questions the most of the trees is borne out.
+        """
+        checksums, evidence = self.puzzle.checksums, {}
+        trees = map(checksums.tree, range(min(checksums.tree_count, TREES_FOR_BLAME)))
+        self.replays = [replay_of(each, self.hypothesis) for each in trees if not each.is_weighed]
+        first = self.replays[0].tree
+        for index in dict.fromkeys([failed, *first.asks[first.largest_questions(15)].tolist()]):
+            checks = dict.fromkeys(checksums.used, -MOST_CHECKS)
+            walk = Walk(self._supply, frozenset(), checks=checks, skipped=index)
+            with suppress(Refuted):
+                for replay in self.replays:
+                    walk.down(replay)
+                evidence[index] = walk.evidence
+            if failed in evidence:
+                break
+        return max(evidence, key=evidence.__getitem__, default=failed)
+
     def _supply(self, index: int) -> list[Options]:
         named, column = self.puzzle.named[index], self.puzzle.schema.columns[index]
         ingredients = [named] if named else self._unclaimed
@@ -102,7 +123,10 @@ class TreeProof:
     @cached_property
     def _unclaimed(self) -> list[Ingredient]:
         claimed = {each.column for each in self.puzzle.named if each}
-        return [each for each in every_ingredient(self.puzzle.table) if each.column not in claimed]
+        every = every_ingredient(self.puzzle.table)
+        if self.reach is Reach.ALTERED and not claimed:
+            every += texts_of_many_labels(self.puzzle.table)
+        return [each for each in every if each.column not in claimed]
 
     def _through_trees(self, walk: Walk) -> None:
         checksums = self.puzzle.checksums

@@ -17,6 +17,7 @@ from explainer.match.recovery.options import Ingredient
 from explainer.match.recovery.outliers import without_outliers
 from explainer.match.recovery.replay import SYNTHETIC, replay_of
 from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, Recovered
+from explainer.match.recovery.roots import split_by_roots
 from explainer.match.recovery.row_sets import RowSet, row_sets
 from explainer.match.recovery.scenarios import Scenario, scenarios, without_outcome
 from explainer.match.recovery.screens import Screen, screens_for
@@ -66,6 +67,7 @@ def recover_by_draws(puzzle: Puzzle) -> Recovered | Impasse | None:
 class _Search:
     puzzle: Puzzle
     nearest: Impasse = field(default_factory=Impasse)
+    nearest_proof: TreeProof | None = None  # where that had a split
     lucky: Recovered | Impasse | None = None  # an exact match that chance could explain
     has_match: bool = False  # however little it proves
     work_left: int = WORK
@@ -137,27 +139,28 @@ class _Search:
         for found, evidence in search._with_splits(stories, seeds):
             if isinstance(found, Impasse) and evidence - log(search.tried) >= DECISIVE:
                 return None if found.rivals else Impasse(evidence=SURELY_THE_TABLE)
-        if first.sums is None or not self._has_the_stored_sum(scenarios(puzzle, sets[:1]), seeds):
+        by_outcome = split_by_roots(puzzle.checksums, scenarios(puzzle, sets), seeds, DECISIVE)
+        if by_outcome is None:
             return None
-        index = int(first.tree.asks[0]) if self.nearest.input is None else self.nearest.input
-        return Impasse(index, evidence=SURELY_THE_TABLE)
+        search.nearest = Impasse()  # one from another split would name an innocent column
+        search._prove(*by_outcome, ())
+        return Impasse(search._blamed(), evidence=SURELY_THE_TABLE)
 
-    def _has_the_stored_sum(self, stories: list[Scenario], seeds: Sequence[int | None]) -> bool:
-        first, tried = self.puzzle.checksums.tree(0), 0
-        for story in (each for each in stories if each.is_usual and each.outcome is not None):
-            for split in story.splits(seeds):
-                replay, tried = replay_of(first, story.hypothesis(split)), tried + 1
-                if replay.fits(0, replay.amounts.sum(axis=1)):
-                    return replay.surprise_of_sum - log(tried) >= DECISIVE
-        return False
+    def _blamed(self) -> int:
+        if self.nearest.input is None:
+            return int(self.puzzle.checksums.tree(0).tree.asks[0])
+        if self.nearest_proof is None or not all(self.puzzle.named):
+            return self.nearest.input
+        proof = replace(self.nearest_proof, reach=Reach.RARE, first_choices=None)
+        return proof.culprit(self.nearest.input)
 
     def _failure(self, sets: list[RowSet]) -> Impasse:
         """Where a table of the right size fails: it may be the outcome, and no input."""
-        puzzle, nearest, first = self.puzzle, self.nearest, self.puzzle.checksums.tree(0)
+        puzzle, nearest, index = self.puzzle, self.nearest, self._blamed()
+        nearest = nearest if nearest.input is None else replace(nearest, input=index)
         stories = without_outcome(puzzle, sets)
         if not stories or not puzzle.outcomes:
             return nearest
-        index = int(first.tree.asks[0]) if nearest.input is None else nearest.input
         is_outcome = nearest.input is None and any(map(self._screens, stories))
         suspect = puzzle.table.outcome.name if is_outcome else puzzle.column_of(index)
         return replace(nearest, suspect=suspect)
@@ -226,9 +229,8 @@ class _Search:
         training = hypothesis.training
         real = None if training is None else training[training != SYNTHETIC]
         stock = self._stock(story).for_split(real)
-        for result in self._attempts(
-            story, split, TreeProof(self.puzzle, hypothesis, stock, Reach.PLAIN, choices)
-        ):
+        proof = TreeProof(self.puzzle, hypothesis, stock, Reach.PLAIN, choices)
+        for result in self._attempts(story, split, proof):
             if isinstance(result, Settled) and story.ignores_outcome:
                 return Impasse(), result.evidence
             if isinstance(result, Settled):
@@ -239,6 +241,7 @@ class _Search:
             evidence = result.evidence - log(self.tried + 1)
             if self.nearest.input is None or (split and evidence >= self.nearest.evidence):
                 self.nearest = replace(result, evidence=evidence)
+                self.nearest_proof = proof if split else None
         return None
 
     def _attempts(

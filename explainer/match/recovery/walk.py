@@ -40,6 +40,7 @@ class Walk:
     stuck: list[Question] = field(default_factory=list)  # where the options still disagree
     evidence: float = 0.0
     count: int = 0
+    skipped: int | None = None  # an input at whose questions it turns back
 
     def copy(self) -> "Walk":
         return replace(
@@ -91,7 +92,7 @@ class Walk:
     def _answer(self, question: Question) -> list[Question]:
         _, replay, node, places = question
         tree = replay.tree
-        if tree.asks[node] < 0 or self._is_settled_below(replay, node):
+        if tree.asks[node] in (-1, self.skipped) or self._is_settled_below(replay, node):
             return []
         ways = self.ways_at(question)
         if len(ways) > 1:

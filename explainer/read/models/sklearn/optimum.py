@@ -13,6 +13,7 @@ from explainer.read.models.sklearn.inputs import EstimatorInputs, Source
 from explainer.read.models.sklearn.recipes import Recipe
 
 _PLAIN_LOSSES = ("Logistic", "LinearRegression", "Ridge", "Lasso", "ElasticNet")
+MOST_ITERATIONS = 300  # after more, rounding has taken over the path
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,9 @@ class Optimum:
     penalises_intercept: bool = False
     class_weights: Floats | Literal["balanced"] | None = None
     stopped_early: bool = False  # at its limit of iterations, with some slope left
+    iterations: int = (
+        0  # of L-BFGS from zeros, where it stopped so early that those can be replayed
+    )
     is_certain: bool = True  # False where its loss is another one, or its rows were resampled
     tolerance: float = (
         np.inf
@@ -69,6 +73,7 @@ def optimum_of(recipe: Recipe, source: Source) -> Optimum | None:
         class_weights=_class_weights(model.get("class_weight"), recipe),
         is_certain=model.name.startswith(_PLAIN_LOSSES) and not inputs.tracer.resampled,
         stopped_early=_stopped_early(model),
+        iterations=_iterations(model),
         tolerance=np.inf if _stopped_early(model) else _tolerance(model),
     )
 
@@ -76,6 +81,13 @@ def optimum_of(recipe: Recipe, source: Source) -> Optimum | None:
 def _stopped_early(model: Record) -> bool:
     done, most = model.get("n_iter_"), model.get("max_iter")
     return done is not None and most is not None and bool(np.max(done) >= most)
+
+
+def _iterations(model: Record) -> int:
+    is_lbfgs = model.name == "LogisticRegression" and model.get("solver") == "lbfgs"
+    if not is_lbfgs or not _stopped_early(model) or model.get("warm_start"):
+        return 0
+    return int(model["max_iter"]) if model["max_iter"] <= MOST_ITERATIONS else 0
 
 
 def _tolerance(model: Record) -> float:
