@@ -4,12 +4,16 @@ The peers do less: `export_graphviz` draws the tree and writes no report, and sc
 neither chooses a size nor measures anything.
 """
 
+import sqlite3
+from contextlib import closing
+
 import graphviz
 import peers
 from inputs import folder_with, generated, pair, save_model, save_table, wine
 from measuring import call, command, medians, print_table
 from pptx import Presentation
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_graphviz, export_text
 
 from explainer import TreeClassifier, TreeRegressor, explain
@@ -27,6 +31,11 @@ def add_files(table):
     forest = RandomForestClassifier(20, max_depth=6, random_state=0)
     save_model(forest.fit(*pair(table.head(5_000))), "forest.pkl")
     Presentation().save("theme.pptx")
+    with closing(sqlite3.connect("table.sqlite")) as database:
+        table.to_sql("cases", database, index=False)
+    (X, y), scaler = pair(table), StandardScaler().set_output(transform="pandas")
+    save_model(DecisionTreeClassifier(max_depth=3).fit(scaler.fit_transform(X), y), "scaled.pkl")
+    save_model(scaler, "scaler.pkl")
 
 
 def commands():
@@ -41,7 +50,11 @@ def commands():
         f"report {rows} --theme theme.pptx -o r.pptx": NO_PEER,
         **{f"report table{s} --target outcome": NO_PEER for s in (".csv", ".xlsx", ".parquet")},
         f"init {rows} -o c.toml": NO_PEER,
-        **{f"check {rows} --now now.csv -o c{s}": NO_PEER for s in (".pdf", ".html", ".json")},
+        **{f"check {rows} --now now.csv -o c{s}": NO_PEER for s in formats.REPORTS},
+        "report model.pkl --db table.sqlite --data cases -o r.html": NO_PEER,
+        "report scaled.pkl --preprocess scaler.pkl --data table.csv -o r.html": NO_PEER,
+        "report scaled.pkl --data table.csv -o r.html": NO_PEER,
+        f"report {rows} --lang ko -o r.html": NO_PEER,
         **{f"rules model.pkl --format {f}": listed.get(f, NO_PEER) for f in formats.RULE_FORMATS},
         "rules model.pkl --format sql --dialect postgres": NO_PEER,
         **{f"diagram model.pkl -o d{s}": peer for s, peer in drawn.items()},
@@ -76,12 +89,15 @@ def calls(model, table):
         'explain(table, target="outcome")': NO_PEER,
         **{f'explain(model, data=table).save("r{s}")': NO_PEER for s in formats.REPORTS},
         "explain(model).text()": ("`export_text`", text),
-        "explain(model).groups": NO_PEER,
+        'explain(model).text("sql", "postgres")': NO_PEER,
+        **{f"explain(model).{name}": NO_PEER for name in ("rules", "groups", "importance")},
+        "explain(model, data=table).warnings": NO_PEER,
         **{f"explain(model).{name}()": NO_PEER for name in ("to_dict", "html", "pdf", "email")},
         'explain(table, target="outcome").save_model("f.json")': NO_PEER,
         "report.check(table).to_dict()": NO_PEER,
         'report.check(table).save("c.html")': NO_PEER,
         "report.why(X.iloc[0]).contributions": NO_PEER,
+        'report.why(X.iloc[0]).save("w.html")': NO_PEER,
         'explain(model).save_diagram("d.svg")': ("`export_graphviz`", svg),
         "str(report.why(X.iloc[0]))": ("`decision_path`", call(model.decision_path, X.head(1))),
         'report.predict(table, "p.csv")': ("`to_csv` alone", call(table.to_csv, "peer.csv")),
@@ -90,6 +106,8 @@ def calls(model, table):
         "regressor.predict(X)": ("scikit-learn", call(their_regressor.predict, X)),
         "tree.fit(X, y)": ("scikit-learn", call(theirs.fit, X, y)),
         "tree.predict(X)": ("scikit-learn", call(theirs.predict, X)),
+        "tree.apply(X)": ("scikit-learn", call(theirs.apply, X)),
+        "tree.score(X, y)": ("scikit-learn", call(theirs.score, X, y)),
         "tree.predict_proba(X)": ("scikit-learn", call(theirs.predict_proba, X)),
     }
     return [(line, call(eval, line, live), *peer) for line, peer in lines.items()]
