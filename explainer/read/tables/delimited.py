@@ -47,6 +47,13 @@ class CsvRecord(NamedTuple):
     lines: list[str]  # as typed
 
 
+def read_delimited(path: Path) -> Table:
+    """The size comes first, since finding the encoding may take a pass over the whole file."""
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise too_large_error(path.name, f"{MAX_TABLE_BYTES // 2**30} GiB")
+    return Delimited(path).whole()
+
+
 class Delimited:
     """A file whose encoding, separator and header have been worked out from its top."""
 
@@ -76,8 +83,6 @@ class Delimited:
         self._block = max(BLOCK_BYTES, 16 * max(map(len, lines)))
 
     def whole(self) -> Table:
-        if self.path.stat().st_size > MAX_TABLE_BYTES:
-            raise too_large_error(self.path.name, f"{MAX_TABLE_BYTES // 2**30} GiB")
         with self._explaining(), pa.OSFile(os.fsencode(self.path)) as file:
             text = self._tidied(pyarrow.csv.read_csv(file, **self._options()))
         self._check_end(text, 0)

@@ -72,9 +72,9 @@ def _read(source: Any, sheet: str | int | None) -> Table:
 
             return _without_margins(read_workbook(Path(source), sheet))
         case "delimited":
-            from explainer.read.tables.delimited import Delimited
+            from explainer.read.tables.delimited import read_delimited
 
-            return _without_margins(Delimited(Path(source)).whole())
+            return _without_margins(read_delimited(Path(source)))
 
 
 def _format(source: Any) -> Format:
