@@ -19,6 +19,7 @@ from explainer.model.schema import Floats, Ints, Rows
 from explainer.model.tallies import FEWEST_TO_AVERAGE
 from explainer.model.tree import Tree
 from explainer.read.tables.screening import is_mostly_unique
+from explainer.threads import mapper
 
 MOST_GROUPS = 12
 TOO_FEW_TO_TEST = 40  # a quarter of this many rows says next to nothing
@@ -26,6 +27,7 @@ TOO_FEW_TO_FOLD = 20  # such a table is a worked example, to be told whole
 RARE = 0.05  # the share of rows outside the commonest class
 FOLDS = 5
 TRIAL_ROWS = 20_000  # what this many rows can't detect is too slight to report
+THREADED_TRIAL_CELLS = 200_000
 TRIAL_WIDE_COLUMNS = 3
 LONG_TABLE = 100_000  # only the columns that some trial tree asked about are searched in full
 DOUBT = 0.25  # standard errors by which a bigger tree must do better
@@ -188,13 +190,16 @@ def _cross_validate(
     rows: Rows, weights: Floats | None, settings: Settings
 ) -> tuple[Floats, tuple[int, ...]]:
     """Each row's loss in trees of 1, 2, ... groups that never saw it, and the columns asked."""
-    folds, asked = deal(rows, FOLDS), set()
-    losses = np.empty((MOST_GROUPS, len(rows)))
-    for fold in range(FOLDS):
+    folds, losses = deal(rows, FOLDS), np.empty((MOST_GROUPS, len(rows)))
+
+    def try_fold(fold: int) -> frozenset[int]:
         learn = folds != fold
         tree = grow(rows.take(learn), settings, None if weights is None else weights[learn])
         losses[:, ~learn] = _losses_by_size(tree, rows.take(~learn))
-        asked.update(tree.asks[tree.asks >= 0].tolist())
+        return tree.asked
+
+    with mapper(len(rows) * len(rows.values) >= THREADED_TRIAL_CELLS) as each:
+        asked = frozenset[int]().union(*each(try_fold, range(FOLDS)))
     return losses if weights is None else losses * weights, tuple(sorted(asked))
 
 

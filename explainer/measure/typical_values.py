@@ -71,14 +71,15 @@ def moving_together(
     """For each column that leads, the steps of those that go with it too closely to stay put."""
     columns = rows.schema.columns
     numbers = [i for i in ranked if columns[i].kind is not Kind.CATEGORY][:MOST_COLUMNS_COMPARED]
-    centred = {
-        i: np.nan_to_num(rows.values[i] - steps[i].typical, posinf=0, neginf=0) for i in numbers
-    }
+    centred = [
+        np.nan_to_num(rows.values[i] - steps[i].typical, posinf=0, neginf=0) for i in numbers
+    ]
+    with np.errstate(all="ignore"):
+        ties = np.atleast_2d(np.corrcoef(centred) if len(numbers) > 1 else 1.0)
     leaders: dict[int, dict[int, tuple[float, float]]] = {}
     for index in ranked:
-        for leader in (each for each in leaders if each in centred and index in centred):
-            with np.errstate(all="ignore"):
-                tie = float(np.corrcoef(centred[leader], centred[index])[0, 1])
+        for leader in (each for each in leaders if each in numbers and index in numbers):
+            tie = ties[numbers.index(leader), numbers.index(index)]
             if abs(tie) >= CLOSELY_TIED:
                 start, end = steps[index].start, steps[index].ends[0]
                 leaders[leader][index] = (start, end) if tie > 0 else (end, start)

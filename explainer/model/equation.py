@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 import numpy as np
@@ -72,7 +73,8 @@ class Equation:
                 score += coefficient * inputs
         for index in {term.column for term in self.terms}:
             allowed = Condition.anything(index, self.schema.columns[index])
-            scores[:, ~allowed.passes(values[index])] = np.nan
+            if allowed != (index, (-inf, inf), True):
+                scores[:, ~allowed.passes(values[index])] = np.nan
         return np.where(np.isfinite(scores), scores, np.nan).T
 
     def chances(self, scores: Floats) -> Floats:

@@ -15,6 +15,7 @@ from explainer.threads import mapped
 CACHED_CELLS = 2**19  # rows times columns, routed at a time
 STEPS_AT_ONCE = 2  # before looking for rows that have ended
 FEW_LEFT = 0.75  # the share of rows still on their way at which it pays to drop the others
+PASSES = 4  # routing a row is at least this many times the usual work on one
 LOW, HIGH, BLANK = range(3)
 
 
@@ -73,39 +74,41 @@ class Router:
                 block = np.array([column[first : first + step] for column in columns])
             ends[first : first + step] = self.ends_in_block(block, start)
 
-        mapped(fill, range(0, count, step), count)
+        mapped(fill, range(0, count, step), count * PASSES)
         return ends
 
     def ends_in_block(self, block: NDArray[Any], start: int = 0) -> Ints:
         """The same for a (columns, rows) array that fits the cache."""
-        count, targets = block.shape[1], self.targets.ravel()
+        count, (asks, thresholds, targets, leads_on) = block.shape[1], self._by_place
         if block.flags.f_contiguous:  # stored row by row, and turning it would be slow
             cells, to_next_column, to_next_row = block.T.ravel(), 1, len(block)
         else:
             cells, to_next_column, to_next_row = block.ravel(), count, 1
         has_blanks = bool(np.isnan(cells.max(initial=0)))
-        rows, at = np.arange(count), np.full(count, start, dtype=np.intp)
+        rows, at = np.arange(count), np.full(count, 3 * start, dtype=np.intp)
         ends, firsts = at.copy(), rows * to_next_row
         while len(rows):
             for _ in range(STEPS_AT_ONCE):
-                places = self.asks.take(at, mode="wrap")  # the fastest mode
-                places *= to_next_column
+                places = asks.take(at, mode="wrap")  # the fastest mode
+                if to_next_column > 1:
+                    places *= to_next_column
                 places += firsts
                 values = cells.take(places, mode="wrap")
-                is_high = values > self.thresholds.take(at, mode="wrap")
-                at *= 3
-                at += is_high
+                at += values > thresholds.take(at, mode="wrap")
                 if has_blanks:
                     at += np.isnan(values) * BLANK
                 at = targets.take(at, mode="wrap")
-            goes_on = self._leads_on.take(at, mode="wrap")
+            goes_on = leads_on.take(at, mode="wrap")
             if np.count_nonzero(goes_on) <= FEW_LEFT * len(rows):
                 ends[rows] = at
                 left = goes_on.nonzero()[0]
                 rows, at = rows.take(left), at.take(left)
                 firsts = rows * to_next_row
-        return ends
+        return ends // 3
 
     @cached_property
-    def _leads_on(self) -> Bools:
-        return np.asarray(self.targets[:, LOW] != np.arange(len(self.targets)))
+    def _by_place(self) -> tuple[Ints, Floats, Ints, Bools]:
+        """Each node is at three times its number, so that adding an answer finds its target."""
+        leads_on = self.targets[:, LOW] != np.arange(len(self.targets))
+        asks, thresholds, targets = self.asks.repeat(3), self.thresholds.repeat(3), 3 * self.targets
+        return asks, thresholds, targets.ravel(), leads_on.repeat(3)

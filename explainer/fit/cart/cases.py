@@ -58,6 +58,9 @@ class Cases:
 
     def tally(self, cells: Ints, size: int) -> "CaseTotals":
         """Totals in `size` cells, given the cell of each case."""
+        if self.weights is None and self.residuals is None:
+            counts = np.bincount(cells, minlength=size).astype(np.float64)
+            return CaseTotals(counts, counts, counts)
         sums = np.zeros(size, dtype=np.result_type(self._addends))
         np.add.at(sums, cells, self._addends)
         counts = weights = sums.real.astype(np.float64, copy=False)
@@ -67,7 +70,7 @@ class Cases:
 
     @cached_property
     def _addends(self) -> Any:
-        """Integers add up fastest. As complex numbers, weights and residuals take one pass."""
+        """As complex numbers, weights and residuals take one pass."""
         weights = 1 if self.weights is None else self.weights
         if self.residuals is None:
             return weights
