@@ -193,7 +193,10 @@ def _unseen_values(table: Table, row: Rows) -> dict[int, str]:
 
 def _refused(row: Rows, asked: Iterable[int]) -> ExplainerError:
     columns = row.schema.columns
-    refusing = (i for i in asked if not Condition.anything(i, columns[i]).holds(row.values[i][0]))
+    taken = (
+        Condition.anything(i, columns[i]) - Condition.out_of_domain(i, columns[i]) for i in asked
+    )
+    refusing = (each.column for each in taken if not each.holds(row.values[each.column][0]))
     index = next(refusing, None)
     if index is None:
         return ExplainerError("The model has no answer for this case. Check each of its values.")
@@ -201,6 +204,11 @@ def _refused(row: Rows, asked: Iterable[int]) -> ExplainerError:
     if isnan(row.values[index][0]):
         return ExplainerError(
             f'The model has no answer where "{column.name}" is blank. Fill it in.'
+        )
+    if column.kind is not Kind.CATEGORY:
+        return ExplainerError(
+            f'The model has no answer where "{column.name}" is {row.values[index][0]:g}, which a '
+            "step such as a logarithm cannot take. Check that value."
         )
     known = ", ".join(map(str, column.categories[:12]))
     return ExplainerError(

@@ -38,6 +38,11 @@ class Condition(NamedTuple):
         last = column.unseen_code - (not column.takes_unseen)
         return cls(index, (-1.0, float(last)) if last >= 0 else (), column.takes_blank)
 
+    @classmethod
+    def out_of_domain(cls, index: int, column: Column) -> "Condition":
+        """Numbers that `anything` and a tree's conditions take in, but that a step refuses."""
+        return cls(index, column.refused, False)
+
     @property
     def spans(self) -> list[tuple[float, float]]:
         return list(zip(self.edges[::2], self.edges[1::2], strict=True))

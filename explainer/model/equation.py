@@ -72,7 +72,8 @@ class Equation:
             for score, coefficient in zip(scores, term.coefficients, strict=True):
                 score += coefficient * inputs
         for index in {term.column for term in self.terms}:
-            allowed = Condition.anything(index, self.schema.columns[index])
+            column = self.schema.columns[index]
+            allowed = Condition.anything(index, column) - Condition.out_of_domain(index, column)
             if allowed != (index, (-inf, inf), True):
                 scores[:, ~allowed.passes(values[index])] = np.nan
         return np.where(np.isfinite(scores), scores, np.nan).T

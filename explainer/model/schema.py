@@ -49,6 +49,7 @@ class Column:
     # A step such as a logarithm is undefined up to this number. The model then refuses the row
     # or takes the number for a blank, and in the second case the conditions say so exactly.
     floor: float | None = None
+    refused: tuple[float, ...] = ()  # in the first case: the edges of the numbers that it refuses
     # Roughly how large the numbers that the model learned were: it tells if "12%" is 12 or 0.12.
     magnitude: float | None = field(default=None, compare=False)
     has_unseen: bool = False  # likewise known to occur: categories that are not listed

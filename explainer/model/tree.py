@@ -158,7 +158,15 @@ class Tree:
         else:
             ends = router.ends_of([values[column] for column in asked])
         ends[ends == len(self)] = NO_ANSWER
+        for refused in self.out_of_domain:
+            ends[refused.passes(values[refused.column])] = NO_ANSWER
         return ends
+
+    @cached_property
+    def out_of_domain(self) -> list[Condition]:
+        """In the columns that it asks about: the numbers for which the model raises an error."""
+        found = (Condition.out_of_domain(i, self.schema.columns[i]) for i in sorted(self.asked))
+        return [each for each in found if each.edges]
 
     @cached_property
     def _router(self) -> Router:

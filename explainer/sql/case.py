@@ -53,13 +53,20 @@ class _Writer:
         strays = [each.stray for each in self.columns.values()]
         tests = filter(None, [*guards, *strays, *refusals])
         lines = [f"{INDENT}WHEN {test} THEN NULL" for test in tests]
+        lines += self._out_of_domain()
         lines += self._branch(0, accepted, depth=1, outer=())
         return _with_a_when(lines)
 
     def route_lines(self) -> Iterator[str]:
         columns = {i: _taking_all(each.column) for i, each in self.columns.items()}
         anything = {i: Condition.anything(i, column) for i, column in columns.items()}
-        return _with_a_when(list(self._branch(0, anything, depth=1, outer=())))
+        return _with_a_when([*self._out_of_domain(), *self._branch(0, anything, 1, outer=())])
+
+    def _out_of_domain(self) -> Iterator[str]:
+        for refused in self.tree.out_of_domain:
+            asked = self.columns[refused.column]
+            test = asked.predicate(refused, Condition.anything(refused.column, asked.column))
+            yield f"{INDENT}WHEN {test} THEN NULL"
 
     def _branch(
         self, node: int, possible: dict[int, Condition], depth: int, outer: tuple[str, ...]

@@ -153,12 +153,23 @@ def _column(name: str, features: list[Feature]) -> Column:
         fills = {feature.fill for feature in features}
         fill = fills.pop() if len(fills) == 1 else None
         made = Column(name, takes_blank=takes_blank, has_blanks=has_blanks, floor=floor, fill=fill)
+        made = made if floor is None else replace(made, refused=_refused_edges(features, floor))
         is_percentage = any(PERCENTAGES in feature.steps for feature in features)
         return replace(made, magnitude=AS_TYPED) if is_percentage else made
     if not refused[-2]:
         return Column(name, Kind.CATEGORY, categories, takes_blank, True, has_blanks)
     accepted = tuple(label for label, no in zip(categories, refused, strict=False) if not no)
     return Column(name, Kind.CATEGORY, accepted, takes_blank, False, has_blanks)
+
+
+def _refused_edges(features: list[Feature], floor: float) -> tuple[float, ...]:
+    """The logarithm of 0 is always an error. That of less is a blank, which a model may take."""
+    with np.errstate(all="ignore"):
+        below, at = _refused(features, np.array([floor - abs(floor) - 1, floor]))
+    under = float(np.nextafter(floor, -np.inf))
+    if below:
+        return (-np.inf, floor if at else under)
+    return (under, floor) if at else ()
 
 
 def _refused(features: list[Feature], probes: Values) -> Bools:
