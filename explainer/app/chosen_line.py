@@ -10,7 +10,6 @@ from explainer.app.inputs import Inputs
 from explainer.config import Config
 from explainer.errors import UsageError
 from explainer.findings.summary import Findings
-from explainer.fit.stand_in import placeholder
 from explainer.match.supplied import Supplied
 from explainer.model.evidence import Evidence, Model, Sample
 from explainer.model.schema import Schema
@@ -75,6 +74,8 @@ def other_with_line(
 ) -> NonTreeModel:
     if inputs.threshold is None:
         return model
+    from explainer.fit.stand_in import placeholder
+
     tree = None if data or test else _first_of_a_forest(model)
     tree = tree or placeholder(model.schema, model.name, model.decision)
     focus = _focus(tree, evidence, data, test, inputs.config)
