@@ -18,13 +18,13 @@ MOST_PARTS = 64  # only a tree whose size was set cuts a column into more
 def fit_to_save(model: Model, segments: Sequence[Ints]) -> Model:
     """`segments` hold positions among the leaves."""
     tree, evidence = model.tree, model.evidence
-    if evidence is None or evidence.data is None:
+    if evidence is None or (charted := evidence.data or evidence.test) is None:
         return model
     data, test = evidence.data, evidence.test
-    profiles = [_without_remainders(each, tree, data.groups.cases) for each in evidence.profiles]
+    profiles = [_without_remainders(each, tree, charted.groups.cases) for each in evidence.profiles]
     shown = tuple(each for each in profiles if np.count_nonzero(each.outcomes.cases) > 1)
     if tree.schema.is_regression:
-        data, test = without_small_totals(data), test and without_small_totals(test)
+        data, test = (each and without_small_totals(each) for each in (data, test))
     elif test:
         test = _with_small_groups_joined(test, tree, segments)
     return replace(model, evidence=replace(evidence, data=data, test=test, profiles=shown))
