@@ -62,7 +62,7 @@ PORTABLE = Engine(
     "THEN CAST({0} || ': add --dialect for this collation' AS INTEGER) END = 0",
     # Only SQLite cuts 1.5 short, so the others never work out the rest.
     stray=f"CAST(1.5 AS INTEGER) = 1 AND ({_AS_TEXT} IN ('', '-', '.') OR "
-    f"LOWER(TRIM(TRIM({_AS_TEXT}), '0123456789+-.')) NOT IN ('', 'e', 'inf', 'true', 'false'))",
+    f"LOWER(TRIM(TRIM({_AS_TEXT}), '0123456789+-.')) NOT IN ('', 'e', 'true', 'false'))",
 )
 
 ENGINES = {

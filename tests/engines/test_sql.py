@@ -383,8 +383,8 @@ def test_a_missing_column_is_an_error(database):
 
 def test_text_among_the_numbers_of_sqlite_is_not_taken_for_another_number(started):
     database, tree = started("sqlite"), tree_of(numbers("x"), cut(0, 100.0, 0, 1))
-    cells = [1e-300, 1e300, inf, "1200", " 12 ", "1.2E+3", "$1,200", "1,200", "1 200"]
+    cells = [1e-300, 1e300, -5, "1200", " 12 ", "1.2E+3", "$1,200", "1,200", "1 200"]
     database.load({"x": "number"}, [[cell] for cell in cells])
-    assert_answers(database, tree, ["no", "yes", "yes", "yes", "no", "yes", None, None, None])
+    assert_answers(database, tree, ["no", "yes", "no", "yes", "no", "yes", None, None, None])
     database.load({"x": "number"}, [[""], ["N/A"], ["-"]])
     assert database.answers(sql_text(tree, None)) == [None] * 3

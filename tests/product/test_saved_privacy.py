@@ -82,7 +82,9 @@ def test_a_short_table_of_amounts_has_no_group_of_a_few():
 def test_a_tree_that_was_given_only_a_test_keeps_its_few_rows_back_too():
     rows = staff({})
     tree = explainer.TreeRegressor(max_leaves=8).fit(rows[["job", "years"]], rows.outcome)
-    explainer.explain(tree, test=rows[::12].assign(years=lambda t: t.years + 1)).save_model("own.json")
+    explainer.explain(tree, test=rows[::12].assign(years=lambda t: t.years + 1)).save_model(
+        "own.json"
+    )
     groups = json.loads(read("own.json"))["evidence"]["test"]["groups"]
     pairs = list(zip(groups["cases"]["values"], groups["totals"]["values"][::2], strict=True))
     assert {total for cases, total in pairs if 0 < cases < 5} == {"nan"}
