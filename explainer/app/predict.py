@@ -15,7 +15,7 @@ from explainer.app.chosen_line import needed_focus
 from explainer.app.formats import LISTS
 from explainer.app.listed_reasons import listed_reasons
 from explainer.app.pushes import asked_about
-from explainer.app.scored_list import Added, write_listing
+from explainer.app.scored_list import AddedColumns, write_listing
 from explainer.app.shortlist import Shortlist
 from explainer.app.telling_rows import telling_rows
 from explainer.errors import ExplainerError, UsageError
@@ -93,14 +93,14 @@ def _write_best(
     if not len(table):
         raise ExplainerError(f"No row of {table.name} has both an answer and a value to rank by.")
 
-    def annotate(part: Table) -> Added:
+    def annotate(part: Table) -> AddedColumns:
         added = annotator.annotate(part)
         if options.value is None:
             return added
         codes = added.codes.tolist()
         columns = {name: [cells[c] for c in codes] for name, cells in added.columns.items()}
         columns[words.say("shortlist.worth")] = worth.round(RATE_DECIMALS).tolist()
-        return Added(np.arange(len(part)), columns)
+        return AddedColumns(np.arange(len(part)), columns)
 
     with writing.replacing(path) as out:
         written = RowsWritten(write_listing(table, out, path.suffix, annotate))
@@ -189,7 +189,7 @@ class _Annotator:
         check_types(findings.exact, rows, table, self.source)
         return rows
 
-    def annotate(self, table: Table) -> Added:
+    def annotate(self, table: Table) -> AddedColumns:
         if self.analysis.original is not None:
             return self._by_model(self.analysis.original, table)
         findings, say, rows = self.findings, self.wording.say, self._rows_for_tree(table)
@@ -205,9 +205,11 @@ class _Annotator:
             say("listing.no_answer") if leaf == NO_ANSWER else phrasing.label(printed.path(leaf))
             for leaf in leaves.tolist()
         ]
-        return Added(codes, columns | self._groups(leaves) | {say("listing.reason"): reasons})
+        return AddedColumns(
+            codes, columns | self._groups(leaves) | {say("listing.reason"): reasons}
+        )
 
-    def _by_model(self, original: Original, table: Table) -> Added:
+    def _by_model(self, original: Original, table: Table) -> AddedColumns:
         rows, asked = self._asked(original, table)
         say, tree = self.wording.say, self.findings.exact
         columns = {say("listing.prediction"): self._decoded(asked.answers)}
@@ -222,7 +224,7 @@ class _Annotator:
                 columns[name] = [cells[code] for code in codes.tolist()]
         wording = self._about(asked.rows.schema, table)
         columns[say("listing.reason")] = listed_reasons(original, asked, wording)
-        return Added(np.arange(len(rows)), columns)
+        return AddedColumns(np.arange(len(rows)), columns)
 
     def _about(self, schema: Schema, table: Table) -> Wording:
         if not any(find_columns(table, schema.names)):  # then the columns went by position

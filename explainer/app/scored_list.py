@@ -22,7 +22,7 @@ ROWS_AT_ONCE = 20_000
 Parts = Iterator[tuple[Table, float]]
 
 
-class Added(NamedTuple):
+class AddedColumns(NamedTuple):
     """Columns to add. Row `i` gets `column[codes[i]]` of each, so text is built once per group."""
 
     codes: Ints
@@ -33,7 +33,7 @@ def write_listing(
     source: Any,
     out: BinaryIO,
     suffix: str,
-    annotate: Callable[[Table], Added],
+    annotate: Callable[[Table], AddedColumns],
     *,
     sheet: str | int | None = None,
     progress: Callable[[float], None] | None = None,
@@ -85,7 +85,7 @@ def _separator(table: Table) -> str:
     return ";" if is_custom and first.spelling and first.spelling.evident_mark != "." else ","
 
 
-def _header(table: Table, added: Added) -> list[str]:
+def _header(table: Table, added: AddedColumns) -> list[str]:
     header = [table.headings.get(name, name) for name in table.names]
     taken = set(map(fold, header))
     for name in added.columns:
@@ -96,7 +96,7 @@ def _header(table: Table, added: Added) -> list[str]:
 
 
 def _slices(
-    scored: Iterable[tuple[Table, Added, float]], progress: Callable[[float], None]
+    scored: Iterable[tuple[Table, AddedColumns, float]], progress: Callable[[float], None]
 ) -> Iterator[list[ListColumn]]:
     """The table's columns and the added ones, some rows at a time."""
     before = 0.0

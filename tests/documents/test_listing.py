@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from explainer.app.scored_list import Added, write_listing
+from explainer.app.scored_list import AddedColumns, write_listing
 from explainer.documents import list_excel
 from explainer.documents.formulas import as_text_cell
 from explainer.errors import ExplainerError
@@ -21,7 +21,7 @@ TYPED = 'code,Rate,=h,note\n007,1.50,-3,=1+1\n8,-2,,"a, ""b"""\n9,3,02/01/2024,<
 
 
 def alternate(table):
-    return Added(np.arange(len(table)) % 2, {"why": ["é, so", "@x"], "rate": [0.5, None]})
+    return AddedColumns(np.arange(len(table)) % 2, {"why": ["é, so", "@x"], "rate": [0.5, None]})
 
 
 def listed(source, suffix=".csv", annotate=alternate, **options):
