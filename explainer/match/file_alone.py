@@ -9,6 +9,7 @@ from explainer.config import Config
 from explainer.errors import UsageError
 from explainer.match import record
 from explainer.match.outcomes import OutcomeCoding
+from explainer.match.scaled_outcomes import in_table_units
 from explainer.match.stated import Statement, as_config
 from explainer.match.units import SCALED_REACH, are_decimals, number_cuts
 from explainer.model.evidence import Evidence, Model
@@ -52,7 +53,7 @@ def model_alone(opened: OpenedModel, config: Config) -> tuple[Model | NonTreeMod
         preparation = statement.by_names(reading.schema)
         reading = _prepared(reading, preparation)
     coding, schema = statement.outcome(reading.schema) or OutcomeCoding(), reading.schema
-    model, target = reading.prepared(None, coding.curve).model, config.target or ""
+    model, target = in_table_units(reading, preparation, coding).model, config.target or ""
     names = coding.names(schema, target)
     if isinstance(model, Model):
         evidence = model.evidence or Evidence()

@@ -16,6 +16,7 @@ from explainer.match.other_rows import check_other_rows, could_have_learned
 from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
 from explainer.match.record import Account
 from explainer.match.roles import Samples
+from explainer.match.scaled_outcomes import in_table_units
 from explainer.match.stated import Known, Statement
 from explainer.model.evidence import Model
 from explainer.model.match_record import Certainty
@@ -151,7 +152,7 @@ class _Matching:
             if is_plain and found.outcome == OutcomeCoding() and not found.holds_training:
                 return self._unproved(reading)
         preparation = None if is_plain else preparation_of(found.recodings, puzzle.table)
-        prepared = reading.prepared(preparation, found.outcome.curve)
+        prepared = in_table_units(reading, preparation, found.outcome)
         model, given = self.tables.as_rows(prepared, found.outcome, puzzle.table.outcome.name)
         if found.training is None and not found.holds_training and self.tables.data is None:
             samples = roles.by_counts(given, _checksums(model, prepared))
@@ -184,7 +185,7 @@ class _Matching:
     ) -> Matched:
         """`suspect` is the column on which the data failed to be the model's own table."""
         coding = coding or coding_by_class_names(self.config.classes, reading.schema)
-        prepared = reading.prepared(preparation, coding.curve if coding else None)
+        prepared = in_table_units(reading, preparation, coding)
         model, given = self.tables.as_rows(prepared, coding)
         checksums = _checksums(model, prepared)
         for each in filter(None, (given.data, given.test)):

@@ -24,6 +24,7 @@ class OutcomeCoding:
     positions: tuple[int, ...] = ()  # of each label, among the model's classes
     curve: Literal["log", "log1p"] | None = None
     keeps_classes: bool = False  # the labels are only names for them
+    scale: tuple[float, float] | None = None  # the centre and spread by which an amount was scaled
 
     def encoded(self, cells: Cells, schema: Schema) -> Floats:
         """As in `Rows.outcome`. A number stays in the table's units."""
@@ -37,6 +38,8 @@ class OutcomeCoding:
 
     def as_learned(self, column: RawColumn, schema: Schema) -> Floats:
         values = np.concatenate([self.encoded(part, schema) for part in column.parts])
+        if self.scale is not None:
+            return (values - self.scale[0]) / self.scale[1]
         return values if self.curve is None else getattr(np, self.curve)(values)
 
     def names(self, schema: Schema, target: str) -> tuple[Label, ...]:
@@ -96,6 +99,15 @@ def outcome_codings(column: RawColumn, schema: Schema) -> list[OutcomeCoding]:
     codings = [OutcomeCoding(labels, order) for order in dict.fromkeys(orders)]
     same = as_codes(CodedCells.of(labels), schema.classes, loosely=True).tolist()
     return own + [each for each in codings if not own or list(each.positions) != same]
+
+
+def codings_of_fewer_labels(column: RawColumn, schema: Schema) -> list[OutcomeCoding]:
+    """Where the rows of one label were dropped, and the other two were numbered."""
+    if len(schema.classes) != 2 or isinstance(schema.classes[0], str) or not column.has_few_levels:
+        return []
+    labels = distinct_labels(column)
+    pairs = permutations(labels, 2) if len(labels) == 3 else ()
+    return [OutcomeCoding(pair, (0, 1)) for pair in pairs if pair != schema.classes]
 
 
 def distinct_labels(column: RawColumn) -> tuple[Label, ...]:

@@ -174,8 +174,8 @@ def about_missing(names: Sequence[str], spare: Sequence[str], table_name: str) -
             "the table in the same way, or give it the model's name."
         )
     return Unsettled(
-        f'There is no column "{names[0]}" in {table_name}{others}, and the model needs all '
-        f"{len(names):,}.{hint} Unless they were renamed, they were worked out from other columns "
+        f'There is no column "{names[0]}" in {table_name}{others}, and the model needs '
+        f"them.{hint} Unless they were renamed, they were worked out from other columns "
         "before the fit. Add them to the table in the same way, or give them the model's names."
     )
 

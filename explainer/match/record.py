@@ -112,6 +112,8 @@ def _saved_steps(account: Account) -> Iterator[PreparationStep]:
 def outcome_steps(coding: OutcomeCoding, schema: Schema, target: str) -> Iterator[PreparationStep]:
     if coding.curve:
         yield PreparationStep("outcome_log", (target,))
+    elif coding.scale:
+        yield PreparationStep("outcome_scaled", (target,))
     elif coding.labels:
         pairs = zip(coding.names(schema, target), schema.classes, strict=True)
         yield PreparationStep("outcome", (target,), tuple(f"{name} → {own}" for name, own in pairs))
@@ -150,6 +152,8 @@ def _row_steps(found: "Recovered", is_tested_by_counts: bool) -> Iterator[Prepar
         yield PreparationStep("copies_dropped", count=found.row_set.copies_dropped)
     if found.row_set.outliers_dropped:
         yield PreparationStep("outliers_dropped", count=found.row_set.outliers_dropped)
+    if found.row_set.others_dropped:
+        yield PreparationStep("others_dropped", count=found.row_set.others_dropped)
     if found.resampling:
         yield PreparationStep(found.resampling.kind)
     if found.resampling and found.resampling.kind == "oversampled_first":

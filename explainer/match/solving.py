@@ -14,6 +14,7 @@ from explainer.match.recovery.linear_search import recover_by_slopes
 from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, Recovered
 from explainer.match.recovery.scaler_search import settled_by_scaler
 from explainer.match.recovery.tree_search import recover_by_counts, recover_by_draws
+from explainer.match.scaled_outcomes import scaled_codings
 from explainer.match.stated import Known
 from explainer.model.schema import Floats, Kind, Label, Schema
 from explainer.read.models.preparation import Preparation, Recoding
@@ -70,7 +71,22 @@ def solved(puzzle: Puzzle) -> tuple[Puzzle, Recovered | Impasse]:
     facts = settled_by_scaler(puzzle)
     if facts.broken is not None:
         return facts.puzzle, Impasse(facts.broken, evidence=SURELY_THE_TABLE)
-    return facts.puzzle, _by_the_model(facts.puzzle)
+    found = _by_the_model(facts.puzzle)
+    if not (isinstance(found, Recovered) and found.split):
+        found = _with_outcome_scaled(facts.puzzle) or found
+    return facts.puzzle, found
+
+
+def _with_outcome_scaled(puzzle: Puzzle) -> Recovered | None:
+    """Only a proved split tells a scaler that was fitted on all the rows from a near one."""
+    checksums = puzzle.checksums
+    has_sums = checksums.tree_count and checksums.tree(0).sums is not None
+    is_stated = puzzle.known.outcome not in (None, OutcomeCoding())
+    if puzzle.schema.classes or is_stated or not (has_sums or checksums.optimum):
+        return None
+    codings = scaled_codings(puzzle.table.outcome, is_exact=bool(has_sums))
+    found = _by_the_model(replace(puzzle, outcomes=codings))
+    return found if isinstance(found, Recovered) and found.split and not found.suspect else None
 
 
 def _by_the_model(puzzle: Puzzle) -> Recovered | Impasse:

@@ -18,6 +18,7 @@ _KEYS: dict[str, Any] = {
     "codes": str,
     "outcomes": list,
     "outcome_curve": str,
+    "outcome_scale": list,
     "blanks": Mapping,
     "zeros": Mapping,
     "percentages": Mapping,
@@ -94,6 +95,9 @@ class Statement:
         """`outcomes` has, for each of the model's classes in order, the table's label or labels."""
         if curve := self._get("outcome_curve"):
             return OutcomeCoding(curve=curve)
+        if scale := tuple(_number(x, "outcome_scale") for x in self._get("outcome_scale", ())):
+            _need(len(scale) == 2 and scale[1] > 0, '"outcome_scale" takes a centre and a spread.')
+            return OutcomeCoding(scale=(scale[0], scale[1]))
         groups = [each if isinstance(each, list) else [each] for each in self._get("outcomes", ())]
         if not groups:
             return None
@@ -247,6 +251,8 @@ def as_config(
     entries: dict[str, Any] = {} if saved_steps is None else {"saved_steps": saved_steps}
     if outcome.curve:
         entries["outcome_curve"] = outcome.curve
+    if outcome.scale:
+        entries["outcome_scale"] = list(outcome.scale)
     if outcome.labels:
         pairs = list(zip(outcome.labels, outcome.positions, strict=True))
         groups = [[x for x, at in pairs if at == n] for n in range(max(outcome.positions) + 1)]

@@ -282,3 +282,58 @@ def test_every_column_that_was_worked_out_is_named():
         explainer.ExplainerError, match=r'"odd".*"even".*worked out.*before the fit'
     ):
         explained(book)
+
+
+@pytest.mark.parametrize("model", [a_tree("seats", 5), linear_model.LinearRegression()], **KINDS)
+@pytest.mark.parametrize("scaler", [preprocessing.StandardScaler, preprocessing.MinMaxScaler])
+def test_an_amount_that_was_scaled_with_the_inputs(model, scaler, tmp_path):
+    raw = table("seats")[0].select_dtypes("number").query("Sales > 0").reset_index(drop=True)
+    fitted = scaler().set_output(transform="pandas").fit(raw)
+    scaled = fitted.transform(raw)
+    book = fitted_by_hand(scaled, scaled.drop(columns="Sales"), "Sales", model, 42)
+    answers = fitted.inverse_transform(scaled.assign(Sales=book.answers))[:, 0]
+    assert_recovered(replace(book, raw=raw, answers=pd.Series(answers)), tmp_path)
+
+
+@pytest.mark.parametrize("model", [a_tree("seats", 5), linear_model.LinearRegression()], **KINDS)
+def test_an_amount_scaled_by_other_rows_is_not_given_a_near_scale(model):
+    raw = table("seats")[0].select_dtypes("number")
+    some = raw.Sales.sample(frac=0.8, random_state=0)
+    scaled = raw.assign(Sales=(raw.Sales - some.mean()) / some.std())
+    book = fitted_by_hand(scaled, raw.drop(columns="Sales"), "Sales", model, 42)
+    with pytest.raises(explainer.ExplainerError, match="Sales"):
+        explained(book, raw)
+
+
+@pytest.mark.parametrize(
+    ("model", "is_coded"), [(a_tree("", 5), False), (a_tree("", 5), True), (an_equation(), False)]
+)
+def test_rows_of_a_third_outcome_that_were_dropped(model, is_coded):
+    raw = table("attrition")[0][
+        ["Age", "DailyRate", "HourlyRate", "DistanceFromHome", "Department"]
+    ]
+    raw = raw.assign(Department=raw.Department.mask(raw.Age < 28, "Human_Resources"))
+    rows, labels = raw[raw.Department != "Human_Resources"], ["Sales", "Research_Development"]
+    rows = rows.assign(Department=rows.Department.map(labels.index)) if is_coded else rows
+    book = fitted_by_hand(rows, rows.drop(columns="Department"), "Department", model, 42)
+    answers = book.answers.map(labels.__getitem__) if is_coded else book.answers
+    book = replace(book, raw=raw, answers=answers)
+    assert_true_test(report := explained(book), book)
+    assert_is_the_model(by_predict(report, book), book)
+
+
+def test_outliers_that_were_judged_among_codes_too():
+    raw = table("mortgages")[0]
+    X = raw.drop(columns="deny").map(lambda cell: {"no": 0, "yes": 1}.get(cell, cell))
+    X = X[(np.abs(stats.zscore(X)) < 3).all(axis=1)]
+    book = fitted_by_hand(raw.loc[X.index], X, "deny", a_tree("mortgages", 8), 42)
+    assert_true_test(explained(book, raw), book)
+
+
+@pytest.mark.parametrize("name", ["attrition", "seats"])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_forest_picks_out_its_rows_where_the_split_had_no_seed(name, seed):
+    kind = ensemble.RandomForestRegressor if name == "seats" else ensemble.RandomForestClassifier
+    habits = PLAIN | {"split": "unseeded", "scaler": None, "named": True, "blanks": "dropped"}
+    book = notebook(name, kind(random_state=0), seed, most_rows=600, categories="dummies", **habits)
+    assert_true_test(explained(book), book)

@@ -16,7 +16,7 @@ from explainer.match.recovery.linear_replays import replayed
 from explainer.match.recovery.options import Options, are_alike, passing_codes
 from explainer.match.recovery.outliers import without_outliers
 from explainer.match.recovery.results import Impasse, Puzzle, Recovered, Resampling
-from explainer.match.recovery.row_sets import RowSet, row_sets
+from explainer.match.recovery.row_sets import RowSet, row_sets, without_other_outcomes
 from explainer.match.recovery.slopes import Slopes
 from explainer.match.recovery.splits import (
     COMMON_SEEDS,
@@ -77,7 +77,10 @@ class _Search:
         named = {each.column for each in self.puzzle.named if each}
         every = row_sets(self.puzzle.table, named, len(self.puzzle.schema.classes))
         whole, *_ = sets = list(islice(every, MOST_ROW_SETS))
-        stock = Stock(self.puzzle.table, self.puzzle.known, whole.rows)
+        for outcome in islice(self.fitter.outcomes.values(), 1):
+            fewer = without_other_outcomes(whole, outcome, len(self.puzzle.schema.classes))
+            sets = [fewer, *sets] if fewer else sets
+        stock = Stock(self.puzzle.table, self.puzzle.known, sets[0].rows)
         fits = self.fitter.best_fits(stock)
         if found := self._with_any_split(fits, stock, sets, named):
             return found

@@ -45,7 +45,16 @@ def _column_groups(table: RawTable, named: Collection[str]) -> list[list[Floats]
     groups += [[c for c in group if c is not table.outcome] for group in groups]
     groups += [[c] for c in amounts]
     distinct = dict.fromkeys(tuple(group) for group in groups if group)
-    return [[c.numbers for c in group if c.numbers is not None] for group in distinct]
+    found = [[c.numbers for c in group if c.numbers is not None] for group in distinct]
+    return found + _with_codes(table)
+
+
+def _with_codes(table: RawTable) -> list[list[Floats]]:
+    """Categories that were numbered first are trimmed as any numbers are."""
+    columns = [c for c in table.columns.values() if c.numbers is not None or c.has_few_levels]
+    if all(c.numbers is not None for c in columns) or len(columns) > MOST_COLUMNS:
+        return []
+    return [[c.fingerprint if c.numbers is None else c.numbers for c in columns]]
 
 
 def _kept(rule: Rule, group: list[Floats], rows: Ints) -> Iterator[Ints]:

@@ -1,7 +1,7 @@
 """The rows that may have been left once blanks and copies were dropped."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from explainer.match.outcomes import distinct_labels
 from explainer.match.raw_table import RawColumn, RawTable
 from explainer.model.fingerprints import fingerprints
-from explainer.model.schema import Bools, Ints
+from explainer.model.schema import Bools, Floats, Ints
 
 MOST_BLANK_CHOICES = 12
 
@@ -20,6 +20,7 @@ class RowSet:
     blanks_dropped: int = 0
     copies_dropped: int = 0
     outliers_dropped: int = 0
+    others_dropped: int = 0  # for an outcome that the model has no class for
 
 
 def row_sets(table: RawTable, named: Collection[str], classes: int) -> Iterator[RowSet]:
@@ -44,6 +45,13 @@ def row_sets(table: RawTable, named: Collection[str], classes: int) -> Iterator[
                 seen.add(kept.tobytes())
                 blanks, copies = whole & ~complete, whole & complete & ~is_first
                 yield RowSet(np.flatnonzero(kept), int(blanks.sum()), int(copies.sum()))
+
+
+def without_other_outcomes(row_set: RowSet, outcome: Floats, classes: int) -> RowSet | None:
+    """None where every row is of one of the model's classes."""
+    rows = row_set.rows[outcome[row_set.rows] != classes]
+    dropped = len(row_set.rows) - len(rows)
+    return replace(row_set, rows=rows, others_dropped=dropped) if classes and dropped else None
 
 
 def _complete_rows(table: RawTable, named: Collection[str]) -> list[Bools]:

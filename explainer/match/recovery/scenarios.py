@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explainer.match.outcomes import OutcomeCoding
+from explainer.match.outcomes import OutcomeCoding, codings_of_fewer_labels
 from explainer.match.recovery.replay import SYNTHETIC, Hypothesis
 from explainer.match.recovery.results import Puzzle, Resampling
-from explainer.match.recovery.row_sets import RowSet
+from explainer.match.recovery.row_sets import RowSet, without_other_outcomes
 from explainer.match.recovery.splits import Split, by_position, by_seed, usual_sizes
 from explainer.model.schema import Floats, Ints
 from explainer.read.models.sklearn.checksums import CountedTree
@@ -75,9 +75,21 @@ def scenarios(puzzle: Puzzle, row_sets: Iterable[RowSet]) -> list[Scenario]:
     for row_set in row_sets:
         for coding, outcome in outcomes.items():
             found += _with_outcome(puzzle, row_set, coding, outcome)
+        found += _without_other_outcomes(puzzle, row_set)
         if len(puzzle.schema.classes) > 3 and OutcomeCoding() not in puzzle.outcomes:
             found += _with_outcome(puzzle, row_set, None, None)
     return sorted(found, key=lambda each: each.rank)
+
+
+def _without_other_outcomes(puzzle: Puzzle, row_set: RowSet) -> Iterator[Scenario]:
+    column, schema = puzzle.table.outcome, puzzle.schema
+    codings = [x for x in puzzle.outcomes if len(x.labels) in (0, len(schema.classes))][:1]
+    if puzzle.known.outcome is None and puzzle.checksums.tree(0).knows_classes:
+        codings += codings_of_fewer_labels(column, schema)
+    for coding in codings if schema.classes else ():
+        outcome = coding.as_learned(column, schema)
+        if fewer := without_other_outcomes(row_set, outcome, len(schema.classes)):
+            yield from (x for x in _with_outcome(puzzle, fewer, coding, outcome) if x.is_usual)
 
 
 def without_outcome(puzzle: Puzzle, row_sets: Iterable[RowSet]) -> list[Scenario]:

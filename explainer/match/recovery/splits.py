@@ -17,7 +17,7 @@ OTHER_SEEDS = tuple(
     if seed not in COMMON_SEEDS
 )
 
-SplitKind = Literal["all", "first", "last", "random", "stratified", "sampled"]
+SplitKind = Literal["all", "first", "last", "random", "stratified", "sampled", "deduced"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from explainer.match.outcomes import OutcomeCoding, coding_by_answers
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.first_step import gives_first_values
+from explainer.match.recovery.forest_split import can_be_deduced, deduced_split
 from explainer.match.recovery.misplaced_rows import inputs_that_met_blanks
 from explainer.match.recovery.options import Ingredient
 from explainer.match.recovery.outliers import without_outliers
@@ -69,6 +70,7 @@ class _Search:
     nearest: Impasse = field(default_factory=Impasse)
     nearest_proof: TreeProof | None = None  # where that had a split
     lucky: Recovered | Impasse | None = None  # an exact match that chance could explain
+    last_settled: Settled | None = None
     has_match: bool = False  # however little it proves
     work_left: int = WORK
     tried: int = 0
@@ -112,6 +114,8 @@ class _Search:
         if self.nearest.evidence >= SURELY_THE_TABLE:
             return None  # the split is found, and a looser check would only hide what fails on it
         unsplit = self._without_split(every)
+        if isinstance(unsplit, Recovered) and unsplit.split:
+            return unsplit
         usual = [each for each in every if each.is_usual and self._screens(each)]
         could_decide = any(
             self._most_evidence(each) > DECISIVE + log(self.tried + 1) for each in usual
@@ -234,6 +238,7 @@ class _Search:
             if isinstance(result, Settled) and story.ignores_outcome:
                 return Impasse(), result.evidence
             if isinstance(result, Settled):
+                self.last_settled = result
                 recovered = self._recovered(story, split, result)
                 return (replace(recovered, training=real), result.evidence) if recovered else None
             if result.rivals:
@@ -284,11 +289,13 @@ class _Search:
 
     def _leaves(self, settled: Settled, rows: Ints) -> Ints:
         """Of the first tree."""
-        tree = self.puzzle.checksums.tree(0).tree
+        return self.puzzle.checksums.tree(0).tree.route(self._values(settled, rows))
+
+    def _values(self, settled: Settled, rows: Ints) -> list[Floats]:
         values = [np.zeros(len(rows))] * len(self.puzzle.schema.columns)
-        for index in tree.asked:
-            values[index] = settled.chosen[index].values(rows)[0]
-        return tree.route(values)
+        for index, options in settled.chosen.items():
+            values[index] = options.values(rows)[0]
+        return values
 
     def _reaches(self, story: Scenario, split: Split | None) -> list[Reach]:
         """The weaker the check, the fewer preparations may be tried: one would pass by luck."""
@@ -345,11 +352,8 @@ class _Search:
         if len(puzzle.outcomes) == 1 and story.coding is not None:
             return story.coding
         rows = story.row_set.rows[:: 1 + len(story.row_set.rows) // 3_000]
-        values = [np.zeros(len(rows))] * len(puzzle.schema.columns)
-        for index, options in settled.chosen.items():
-            values[index] = options.values(rows)[0]
         answers = np.full(len(puzzle.table), np.nan)
-        answers[rows] = puzzle.predict(values)
+        answers[rows] = puzzle.predict(self._values(settled, rows))
         if story.coding is None:
             return coding_by_answers(puzzle.table.outcome, answers, len(puzzle.schema.classes))
 
@@ -367,13 +371,35 @@ class _Search:
 
     def _without_split(self, stories: list[Scenario]) -> Recovered | Impasse:
         """The first story under which the table holds all that the trees counted."""
+        stories = [x for x in stories if x.coding is None or x.coding in self.puzzle.outcomes]
         possible = sorted(filter(self._screens, stories), key=_plainness)
         for story in possible[:MOST_SCENARIOS_UNSPLIT]:
             if isinstance(found := self._holding(story), Recovered):
-                return self._beside_rivals(found, story, possible)
+                settled, found = self.last_settled, self._beside_rivals(found, story, possible)
+                if settled and isinstance(found, Recovered) and not found.has_rival_rows:
+                    return self._deduced(story, settled) or found
+                return found
             if found is not None:
                 return found
         return self.nearest
+
+    def _deduced(self, story: Scenario, settled: Settled) -> Recovered | None:
+        """A forest's many leaves can pick out its rows, though no seed gives them."""
+        puzzle, rows = self.puzzle, story.row_set.rows
+        if story.resampling or story.outcome is None or not story.is_usual:
+            return None  # the rest may hold rows that were dropped, and not tested
+        if not can_be_deduced(puzzle.checksums, len(rows)):
+            return None
+        values = self._values(settled, rows)
+        deduced = deduced_split(
+            puzzle.checksums, values, story.outcome[rows], puzzle.predict(values)
+        )
+        if deduced is None:
+            return None
+        proved, _ = self._prove(story, Split("deduced", deduced.order), ()) or (None, 0.0)
+        if not isinstance(proved, Recovered):
+            return None
+        return replace(proved, is_unique=proved.is_unique and deduced.is_unique)
 
     def _beside_rivals(
         self, found: Recovered, story: Scenario, possible: list[Scenario]
