@@ -337,3 +337,21 @@ def test_a_forest_picks_out_its_rows_where_the_split_had_no_seed(name, seed):
     habits = PLAIN | {"split": "unseeded", "scaler": None, "named": True, "blanks": "dropped"}
     book = notebook(name, kind(random_state=0), seed, most_rows=600, categories="dummies", **habits)
     assert_true_test(explained(book), book)
+
+
+@pytest.mark.parametrize(
+    ("model", "rule"),
+    [
+        (ensemble.RandomForestClassifier(5, random_state=0), "Age <= 58"),
+        (a_tree("credit", 6), "Amount > 350"),
+        (a_tree("credit", 6), "Records != 'other'"),
+        (an_equation(), "Records != 'other'"),
+    ],
+)
+def test_rows_that_a_filter_typed_by_hand_dropped(model, rule):
+    raw = table("credit")[0][["Status", "Seniority", "Time", "Age", "Amount", "Price", "Records"]]
+    raw = raw.assign(Records=raw.Records.mask(raw.index == 300, "other"))
+    rows = raw.query(rule)
+    X = pd.get_dummies(rows.drop(columns="Status"))
+    book = fitted_by_hand(rows, X, "Status", model, 42)
+    assert_true_test(explained(book, raw), book)

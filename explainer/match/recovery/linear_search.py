@@ -10,6 +10,7 @@ import numpy as np
 
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
+from explainer.match.recovery.hand_filters import filtered_by_hand
 from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, telling_fill
 from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter, looks_evened_out
 from explainer.match.recovery.linear_replays import replayed
@@ -175,6 +176,7 @@ class _Search:
             return None
         seeds = COMMON_SEEDS[:3] if stated is None else (stated, stated + 1)
         trimmed = list(without_outliers(table, named, sets[:SETS_TRIMMED]))
+        trimmed += filtered_by_hand(table, sets[:2], None)
         for own, rows in (*((x, sets) for x in self.fitter.altered(fit)), (fit, trimmed)):
             self.fitter.renew_work()
             trials = _best(self._screened(own, rows, seeds, with_positions=True, most_sizes=4))

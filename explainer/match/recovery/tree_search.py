@@ -13,6 +13,7 @@ from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.first_step import gives_first_values
 from explainer.match.recovery.forest_split import can_be_deduced, deduced_split
+from explainer.match.recovery.hand_filters import filtered_by_hand
 from explainer.match.recovery.misplaced_rows import inputs_that_met_blanks
 from explainer.match.recovery.options import Ingredient
 from explainer.match.recovery.outliers import without_outliers
@@ -108,7 +109,11 @@ class _Search:
         if self.nearest.evidence >= SURELY_THE_TABLE or len(puzzle.table) > MOST_ROWS_TRIMMED:
             return None
         trimmed = without_outliers(puzzle.table, named, sets[:SETS_TRIMMED])
-        return self.decisive([x for x in scenarios(puzzle, trimmed) if x.is_usual], seeds)
+        filtered = filtered_by_hand(puzzle.table, sets[:2], puzzle.checksums.training_rows)
+        for own in (trimmed, filtered):
+            if found := self.decisive([x for x in scenarios(puzzle, own) if x.is_usual], seeds):
+                return found
+        return None
 
     def _with_no_common_seed(self, every: list[Scenario]) -> Recovered | Impasse | None:
         if self.nearest.evidence >= SURELY_THE_TABLE:
