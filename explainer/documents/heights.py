@@ -5,7 +5,6 @@ Only the spacing is chosen by these, so a wrong one leaves a gap or costs a seco
 
 from dataclasses import dataclass
 from functools import cache
-from operator import add
 
 from explainer.pictures.column_widths import column_widths
 from explainer.pictures.line_chart import HEIGHT as PLOT_HEIGHT
@@ -24,11 +23,11 @@ from explainer.words.blocks import (
     TextTable,
 )
 
-GUTTER, PADDING, TOTAL_PADDING = 14.0, 20.0, 8.0
+GUTTER, PADDING = 14.0, 20.0
 # Each style's size of type, height of a line, and margins.
 STYLES = {
     "h1": (23.5, 26.4, 7.0),
-    "h1_long": (17.5, 19.6, 7.0),
+    "h1_long": (19.5, 21.9, 7.0),
     "h2": (16.0, 18.9, 4.5),
     "h3": (11.7, 14.3, 6.5),
     "h4": (10.0, 12.0, 7.5),
@@ -104,15 +103,14 @@ class Heights:
     def table_parts(self, table: TextTable, room: float = PAGE_WIDTH) -> list[float]:
         """All that is above the first row, and then each row."""
         rooms = [room * share - 7 for share in column_widths(table)]
-        heads = zip(table.columns[1:], rooms[1:], strict=True)
+        heads = zip(table.as_drawn.columns[1:], rooms[1:], strict=True)
         head = 7 + 9.7 * max(len(wrap(c.head, part, 8.4, True, 5)) for c, part in heads)
         padding = {"segments": 2.5 + 8.4 * self.scale, "small": 1.2}.get(table.kind)
         padding = padding or 2.1 + 4 * self.scale
         is_dense = table.kind == "groups" or room < PAGE_WIDTH
         rows = (zip(row.cells, rooms, strict=True) for row in table.rows)
         heights = [max(_cell(*pair, is_dense) for pair in row) for row in rows]
-        paddings = (TOTAL_PADDING if row.is_total else padding for row in table.rows)
-        return [self._top(table, room) + head, *map(add, heights, paddings)]
+        return [self._top(table, room) + head, *(high + padding for high in heights)]
 
 
 @cache

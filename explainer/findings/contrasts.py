@@ -1,7 +1,7 @@
 """A column's outcome as two figures: one side of it against the other."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 from math import inf, sqrt
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from explainer.model.schema import Kind, Schema
 from explainer.model.tallies import Outcomes, record, records
 
 SOLID_BAND = 20  # a smaller one is too shaky for page one
+FEWEST_BANDS, MOST_BANDS = 3, 5
 BEYOND_LUCK = 2.5  # standard errors: the pair is the best of several
 
 
@@ -48,6 +49,48 @@ def bands_of(profile: Profile, schema: Schema) -> list[Band]:
     """Those with enough rows to show."""
     cells = records(profile.outcomes, schema.is_regression)
     return [Band(band, cell) for band, cell in zip(profile.bands, cells, strict=True) if cell]
+
+
+def without_slivers(profile: Profile, schema: Schema) -> list[Band]:
+    """A scale's bands, with the smallest joined to a neighbour until all are few and solid.
+
+    Empty if a band was too small to keep, since a joined figure would then leave it out.
+    """
+    count, cases = sum(bool(band.edges) for band in profile.bands), profile.outcomes.cases
+    if not count or not cases[:count].all():
+        return []
+    spans = [slice(place, place + 1) for place in range(count)]
+    while len(spans) > FEWEST_BANDS:
+        sizes = [int(cases[span].sum()) for span in spans]
+        small = sizes.index(min(sizes))
+        if sizes[small] >= SOLID_BAND and len(spans) <= MOST_BANDS:
+            break
+        beside = min(
+            (p for p in (small - 1, small + 1) if 0 <= p < len(spans)), key=sizes.__getitem__
+        )
+        first, last = sorted((small, beside))
+        spans[first : last + 1] = [slice(spans[first].start, spans[last].stop)]
+    joined = []
+    for span in spans:
+        edges = profile.bands[span.start].edges[0], profile.bands[span.stop - 1].edges[-1]
+        cell = record(profile.outcomes, span, schema.is_regression)
+        assert cell
+        joined.append(Band(profile.bands[span.start]._replace(edges=edges), cell))
+    return [*joined, *bands_of(profile, schema)[count:]]
+
+
+def trend_of(bands: Sequence[Band], subject: int | None) -> str:
+    """ "rises" or "falls", after "mostly_" if one step goes back by what could be luck."""
+    levels = [band.record.level(subject) for band in bands]
+    if len(bands) < 3 or levels[0] == levels[-1]:
+        return ""
+    way = "rises" if levels[-1] > levels[0] else "falls"
+    upward = bands if way == "rises" else bands[::-1]
+    back = [c for a, b in pairwise(upward) if (c := Contrast(a, b, subject)).gap > 0]
+    if not back:
+        return way
+    is_slight = back[0].clearness < BEYOND_LUCK and back[0].gap < abs(levels[-1] - levels[0]) / 4
+    return f"mostly_{way}" if len(back) == 1 and is_slight else ""
 
 
 def is_pooled(band: Condition, schema: Schema) -> bool:

@@ -123,20 +123,6 @@ def passed_over(first: Priority, findings: Findings) -> list[Segment]:
     return [s for s in findings.segments if s not in first.segments and s.letter < last]
 
 
-def faded_in_test(first: Priority, findings: Findings) -> Segment | None:
-    """The next segment, if it looks as high as they do, for a caller that found none `raised`."""
-    everyone, focus = findings.branches[0], findings.focus
-    following = next(each for each in findings.segments if each not in first.segments)
-    past, new = (
-        findings.shown_level(r, focus) for r in (following.group.past, following.group.new)
-    )
-    if everyone.past is None or past is None or new is None:
-        return None
-    if following.group.new and following.group.new.cases < SMALL_GROUP:
-        return None
-    return following if past >= RAISED * everyone.past.level(focus) else None
-
-
 def weakened(first: Priority, findings: Findings) -> list[Segment]:
     """Those of its segments that lost much of their lead in the test, and not by luck."""
     overall, focus, found = findings.branches[0].past, findings.focus, []

@@ -22,6 +22,7 @@ SLIVER_COST = 0.05  # for a last condition that leaves out only a few cases
 BURIED_REST_COST = 0.02  # "all others" reads best at the end
 LUCK_COST = 8  # times one row's variance: about what a tree's best cut gains by luck alone
 BELOW_AVERAGE = 0.6  # how much detail among the low groups counts, against that among the high
+SECOND_LINE = 0.1  # of the cases, for a verdict to get another segment
 KEPT_IN_SEARCH = 8
 SMALLEST_SHARE = 0.01
 MOST_CONDITIONS_IN_A_NAME = 3
@@ -132,6 +133,11 @@ def by_verdict(tree: Tree, sizes: Floats) -> list[Leaves]:
         return float(tree.predictions[part[0]])
 
     pieces = sorted(_pieces(tree, 0), key=lambda part: -sizes[list(part)].sum())
+    largest = {verdict_of(part): part for part in reversed(pieces)}.values()
+    if len(pieces) > MOST_VERDICT_SEGMENTS:
+        pieces = [
+            p for p in pieces if p in largest or sizes[list(p)].sum() >= SECOND_LINE * sizes[0]
+        ]
     if len(pieces) > MOST_VERDICT_SEGMENTS:
         pieces = _worth_a_line(pieces, verdict_of)
     pieces.sort(key=lambda part: (-totals[verdict_of(part)], verdict_of(part)))

@@ -1,17 +1,19 @@
-"""The cases for page one to name: whole segments, which a few conditions describe."""
+"""The cases for the headline to name, which a few conditions describe."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan, sqrt
 
-from explainer.findings.groups import SMALL_GROUP
-from explainer.findings.segments import Segment, naming_conditions
+from explainer.findings.groups import SMALL_GROUP, Group
+from explainer.findings.priority import LEADING_SHARE
+from explainer.findings.segments import Segment, common_branch, naming_conditions
 from explainer.findings.summary import Findings
 from explainer.model.conditions import Condition
 from explainer.model.tallies import Z_95, Outcomes
 
 LEADING_SIZE = 0.07  # of the cases: fewer are only an extreme
 KEPT_IN_TEST = 0.6  # of the gap
+FAR_ABOVE = 1.4  # times the rate of the rest
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,15 @@ class Gap:
 
 @dataclass(frozen=True)
 class Spotlight:
-    segments: tuple[Segment, ...]
+    segments: tuple[Segment, ...]  # none, if these cases are not whole segments
     conditions: tuple[Condition, ...]  # that hold just these cases; none, if it takes too many
     subject: int | None  # the class whose rate is quoted
     shown: Gap
     tested: Gap | None
+
+    @property
+    def samples(self) -> list[Gap]:
+        return [self.shown, self.tested] if self.tested else [self.shown]
 
     @property
     def held(self) -> bool:
@@ -63,8 +69,46 @@ class Spotlight:
 def spotlight(
     findings: Findings, segments: Sequence[Segment], subject: int | None
 ) -> Spotlight | None:
+    found = _of_groups(findings, [segment.group for segment in segments], subject)
+    conditions = naming_conditions(findings.outline.tree, segments)
+    return found and replace(found, segments=tuple(segments), conditions=conditions)
+
+
+def near_to(findings: Findings, first: Sequence[Segment]) -> Iterator[Spotlight]:
+    """For first segments that have no short name: some of them, then a branch that holds them.
+
+    Each holds a good part of the outcome, at well above the rate of the rest in both samples.
+    """
+    focus = findings.focus
+    made = [spotlight(findings, first[:end], focus) for end in range(len(first) - 1, 0, -1)]
+    made += _branches_above(findings, first, focus)
+    usual = findings.node_levels[0]
+    for found in filter(None, made):
+        share = found.shown.level * found.shown.cases / (usual * found.shown.all_cases)
+        is_far = all(each.ratio >= FAR_ABOVE for each in found.samples)
+        if is_far and share >= LEADING_SHARE and (found.tested or found.shown).clearness >= Z_95:
+            yield found
+
+
+def _branches_above(
+    findings: Findings, segments: Sequence[Segment], subject: int | None
+) -> Iterator[Spotlight]:
+    """Those that hold all of the segments, the smallest first."""
+    tree = findings.outline.tree
+    leaves = tuple(sorted(leaf for segment in segments for leaf in segment.leaves))
+    for node in reversed(tree.lineage(common_branch(tree, leaves))[1:]):
+        under = set(tree.leaves_under(node))
+        inside = tuple(each for each in findings.segments if under.issuperset(each.leaves))
+        is_whole = sum(len(each.leaves) for each in inside) == len(under)
+        if found := _of_groups(findings, [findings.branches[node]], subject):
+            yield replace(found, segments=inside if is_whole else (), conditions=tree.path(node))
+
+
+def _of_groups(
+    findings: Findings, groups: Sequence[Group], subject: int | None
+) -> Spotlight | None:
     """None unless they stand above the rest, with enough rows on each side to say so."""
-    everyone, groups = findings.branches[0], [segment.group for segment in segments]
+    everyone = findings.branches[0]
     counted = [findings.counted(group) for group in groups]
     shown = _gap(findings, counted, findings.counted(everyone), subject)
     if shown is None or shown.size <= 0:
@@ -74,15 +118,16 @@ def spotlight(
         tested = _gap(findings, [group.new for group in groups], everyone.new, subject)
         if tested is None:
             return None
-    conditions = naming_conditions(findings.outline.tree, segments)
-    return Spotlight(tuple(segments), conditions, subject, shown, tested)
+    return Spotlight((), (), subject, shown, tested)
 
 
 def spotlights(findings: Findings) -> list[Spotlight]:
     """For a number or for many classes: those that are large and held, the clearest first."""
     made = (spotlight(findings, *candidate) for candidate in _candidates(findings))
-    found = [each for each in made if each and each.conditions and each.is_large and each.held]
-    return sorted(found, key=lambda each: -each.shown.clearness)
+    found = sorted(filter(None, made), key=lambda each: -each.shown.clearness)
+    if findings.schema.is_regression:
+        found += _branches_above(findings, findings.segments[:1], None)
+    return [each for each in found if each.conditions and each.is_large and each.held]
 
 
 def _candidates(findings: Findings) -> Iterator[tuple[Sequence[Segment], int | None]]:

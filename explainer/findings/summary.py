@@ -235,7 +235,11 @@ class Findings:
         node = 0 if self.has_many_verdicts else common_branch(shown, leaves)
         inside = set(range(node, int(shown.ends[node])))
         others = tuple(k for k, part in lettered.items() if k != letter and inside & {*part})
-        return Segment(letter, leaves, self.together(leaves, shown.path(node)), others, is_rest)
+        group = self.together(leaves, shown.path(node))
+        if is_rest and (cell := self.counted(group)):
+            commonest = int(np.argmax(cell.counts))
+            group = replace(group, prediction=float(commonest), subject=commonest)
+        return Segment(letter, leaves, group, others, is_rest)
 
     def together(self, leaves: Leaves, conditions: tuple[Condition, ...] = ()) -> Group:
         shown = self.outline.tree

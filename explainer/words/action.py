@@ -1,6 +1,5 @@
 """Page one's box on what to do, as far as the counts support it."""
 
-from dataclasses import replace
 from functools import cached_property
 from math import floor
 
@@ -15,12 +14,10 @@ from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
 from explainer.words.reliance import ReliancePart
 from explainer.words.segments import SegmentsPart
-from explainer.words.spotlight import SpotlightPart
 from explainer.words.traits import is_a_lever, is_personal, is_protected
 from explainer.words.trust import TrustPart
 from explainer.words.wording import one_line
 
-LONGEST_NAME_IN_A_HEADING = 56
 USUALLY_RIGHT = 0.75
 
 Advice = tuple[str, list[str | Paragraph]]
@@ -45,22 +42,19 @@ class ActionPart(Part):
     @property
     def _is_to_wait(self) -> bool:
         is_faulty = self.caution("broken_feed") or self.caution("leak")
-        return bool(is_faulty or self.has_failed)
+        return bool(is_faulty or self.is_bad_news)
 
     def _evidence(self) -> list[str | Paragraph]:
         if not (first := self.priority):
             findings = self.findings
             is_counted = findings.focus is not None and findings.counted(findings.branches[0])
             return [self.say("action.no_segment_text")] if is_counted else []
-        return [self._first.start(first), self._first.money(first)]
+        names = self.say("action.stand_out", segments=self.names_of(first), n=len(first.segments))
+        return [Paragraph(self._first.part(first), opening=names), self._first.money(first)]
 
     @cached_property
     def _first(self) -> FirstSegmentsPart:
         return FirstSegmentsPart(self.findings, self.wording)
-
-    @cached_property
-    def _signs(self) -> list[int]:
-        return SpotlightPart(self.findings, self.wording).signs
 
     def _step(self, key: str, **values: object) -> Paragraph:
         return Paragraph(self.say(f"{key}_text", **values), opening=self.say(key, **values))
@@ -69,7 +63,7 @@ class ActionPart(Part):
     def _fairness(self) -> str:
         """Only a name hints that a column is such a trait, so the sentence only asks."""
         findings = self.findings
-        if self.has_failed:
+        if self.is_bad_news:
             return ""
         shown = [each.group.conditions for each in findings.segments]
         shown += [rule.conditions for rule in findings.page_rules]
@@ -77,7 +71,7 @@ class ActionPart(Part):
         found = {c for c in asked if is_protected(self.wording, c)}
         is_by_segment = findings.schema.is_regression  # its advice is about every segment
         used = {c.column for each in findings.segments for c in each.group.conditions}
-        marks = used if is_by_segment and self.wording.is_about_people else self._signs
+        marks = used if is_by_segment and self.wording.is_about_people else self._first.signs
         traits = sorted(found.union(c for c in marks if is_personal(self.wording, c)))
         if not traits:
             return ""
@@ -93,6 +87,8 @@ class ActionPart(Part):
             return self.say("action.rebuild"), [self.say("action.rebuild_text")]
         if self.has_failed:
             return self.say("action.wait"), [self.say("action.wait_text")]
+        if self.only_sorts_numbers:
+            return self.say("action.stop"), [self.say("action.only_sorts_text")]
         if leak := self.caution("leak"):
             columns = self.wording.columns(leak.items)
             return self.say("action.check"), [
@@ -108,6 +104,8 @@ class ActionPart(Part):
             return self.say("action.equation"), [self._equation(), self._next_step()]
         if findings.schema.is_regression:
             return self._for_a_number()
+        if findings.has_many_verdicts and findings.on_new and findings.on_new.score < 0.5:
+            return self.say("action.background"), [self.say("action.background_text")]
         if findings.has_many_verdicts and len(findings.segments) > 1:
             return self.say("action.sort"), [*self._sorting(), self._next_step()]
         heading = self.say("action.no_segment")
@@ -116,8 +114,8 @@ class ActionPart(Part):
         return heading, [self.say("action.no_segment_text"), self._own_ranking()]
 
     def _for_a_number(self) -> Advice:
-        then = self._next_step() or self._pilot() or self._step("action.exceptions")
-        if self.only_sorts_numbers or ReliancePart(self.findings, self.wording).slip:
+        then = self._next_step() or self._pilot() or self._step("action.like_with_like")
+        if ReliancePart(self.findings, self.wording).slip:
             return self.say("action.compare"), [self._step("action.unsteady"), then]
         plan = Paragraph(
             self._spread() or self.say("action.budget_text"), opening=self.say("action.budget")
@@ -125,37 +123,23 @@ class ActionPart(Part):
         return self.say("action.plan"), [plan, then]
 
     def _for_a_priority(self, first: Priority) -> Advice:
-        values, name = self.priority_values(first), SpotlightPart(self.findings, self.wording).whom
-        heading = self.say("action.focus", **values)
-        if 0 < len(name) <= LONGEST_NAME_IN_A_HEADING:
-            heading = self.say("action.focus", **values | {"segments": name})
+        advice, names = self._first, self.names_of(first)
         # Advice to aim at such cases could be taken as advice to discriminate.
-        if any(is_protected(self.wording, column) for column in self._signs):
-            why = self.say("action.ask_why_text", **values)
-            return self.say("action.ask_why"), [why, self._first.money(first), self._next_step()]
-        start = self._first.start(first)
-        start = replace(start, text=f"{start.text} {self._first.others(first)}".strip())
+        if any(is_protected(self.wording, column) for column in advice.signs):
+            why = self._step("action.ask_first", segments=names)
+            return self.say("action.ask_why"), [why, advice.money(first), self._next_step()]
         # No change in a price makes a college public: a pilot needs an outcome to be moved.
-        pilot = self._pilot() if self._first.wish in ("fewer", "more", "helped") else None
-        then = (
-            self._next_step() or pilot or self._first.low_end(first) or self._step("action.trial")
-        )
-        return heading, [start, self._first.money(first), then]
+        pilot = self._pilot() if advice.wish in ("fewer", "more", "helped") else None
+        then = self._next_step() or pilot or advice.then(first)
+        heading = self.say("action.focus", segments=names, n=len(first.segments))
+        return heading, [advice.start(first), advice.money(first), then]
 
     def _pilot(self) -> Paragraph | None:
         """Of page one's contrasts, the first whose column is one that a business sets."""
-        wording, profiles = self.wording, ProfilesPart(self.findings, self.wording)
-        for column, chart in zip(profiles.high_sides, profiles.contrasts(), strict=True):
-            if is_a_lever(wording, column):
-                high, low = chart.bars
-                sides = {
-                    "first": high.label.strip(),
-                    "last": low.label.strip(),
-                    "high": high.text,
-                    "low": low.text,
-                }
-                return self._step("action.pilot", column=wording.column(column), **sides)
-        return None
+        columns = ProfilesPart(self.findings, self.wording).contrasted
+        if (lever := next((c for c in columns if is_a_lever(self.wording, c)), None)) is None:
+            return None
+        return self._step("action.pilot", column=self.plain_names([lever]))
 
     def _equation(self) -> str:
         contest = self.findings.contest
@@ -163,7 +147,7 @@ class ActionPart(Part):
         own, other = self.scores(contest.tree, contest.other)
         return self.say("action.equation_text", own=own, other=other)
 
-    def _sorting(self) -> list[str]:
+    def _sorting(self) -> list[Paragraph]:
         """Among many classes: where its verdict can stand, and where it needs a look."""
         findings, table = self.findings, SegmentsPart(self.findings, self.wording)
         samples = (False, True) if findings.past and findings.on_new else (False,)
@@ -172,14 +156,13 @@ class ActionPart(Part):
             for segment in findings.segments
         }
         sure = [letter for letter, share in worst.items() if share >= USUALLY_RIGHT]
-        sentences = [self.say("action.sort_text", target=self.wording.target)]
         if not sure:
-            return [*sentences, self.say("action.none_sure")]
+            return [self._step("action.none_sure")]
         least = percent(floor(round(100 * min(worst[letter] for letter in sure), 6)) / 100)
-        sentences.append(self.say("action.sure", segments=self.segment_names(sure), share=least))
+        steps = [self._step("action.sure", segments=self.segment_names(sure), share=least)]
         if others := [letter for letter in worst if letter not in sure]:
-            sentences.append(self.say("action.unsure", segments=self.segment_names(others)))
-        return sentences
+            steps.append(self._step("action.unsure", segments=self.segment_names(others)))
+        return steps
 
     def _next_step(self) -> str:
         if self.verdict == "untested":
@@ -200,9 +183,9 @@ class ActionPart(Part):
         return self.say("action.ranking", looked_at=looked_at, found=found)
 
     def _spread(self) -> str:
-        """How wrong one overall figure is for the two ends, where the test agrees."""
+        """The two ends, where the test agrees that they are far from all cases."""
         findings, everyone = self.findings, self.findings.branches[0]
-        ends, gaps = (findings.segments[0], findings.segments[-1]), []
+        ends = findings.segments[0], findings.segments[-1]
         for segment, sign in zip(ends, (1, -1), strict=True):
             pairs = (segment.group.past, everyone.past), (segment.group.new, everyone.new)
             levels = [[findings.shown_level(each, None) for each in pair] for pair in pairs]
@@ -213,7 +196,6 @@ class ActionPart(Part):
             ]
             if len(known) < 2 or known[0] <= 0 or known[1] < KEPT_IN_TEST * known[0]:
                 return ""
-            own, usual = (self.wording.rounded(level or 0.0) for level in levels[0])
-            gaps.append(self.wording.amount(abs(own - usual)))
         first, last = (segment.letter for segment in ends)
-        return self.say("action.spread", first=first, last=last, under=gaps[0], over=gaps[1])
+        high, low = (self.figure(segment.group.past, None) for segment in ends)
+        return self.say("action.spread", first=first, last=last, high=high, low=low)

@@ -82,7 +82,7 @@ class AppendixPart(Part):
     def _loss(self, rise: float) -> str:
         best = self.findings.performance
         if self.findings.schema.is_regression and best:
-            return self.wording.amount(rise) if rise > FEWEST_POINTS * best.error else "0"
+            return self.wording.difference(rise) if rise > FEWEST_POINTS * best.error else "0"
         return per_hundred(round(rise, 3)) if rise >= FEWEST_POINTS else "0"
 
     def _glossary(self) -> list[Block]:

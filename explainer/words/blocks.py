@@ -69,7 +69,6 @@ class TableColumn:
 class TableRow:
     cells: tuple[Cell, ...]  # the first names the row
     is_minor: bool = False  # a part of the row above it
-    is_total: bool = False  # several of the rows above it, taken together
 
 
 @dataclass(frozen=True)
@@ -80,15 +79,20 @@ class TextTable:
     title: str = ""
     caption: str = ""
     reference: float | None = None  # a dashed line across the bars
-    reference_name: str = ""  # the last row's name where the line is drawn, since it is that row's
+    reference_name: str = ""  # added to the bars' heading, where the line is drawn
 
     @property
     def as_drawn(self) -> "TextTable":
-        if not self.reference_name:
+        barred = (
+            p for row in self.rows for p, cell in enumerate(row.cells) if cell.bar is not None
+        )
+        if not self.reference_name or (place := next(barred, None)) is None:
             return self
-        mark, _, *figures = self.rows[-1].cells
-        last = replace(self.rows[-1], cells=(mark, Cell(self.reference_name), *figures))
-        return replace(self, rows=(*self.rows[:-1], last))
+        columns = list(self.columns)
+        columns[place] = replace(
+            columns[place], head=f"{columns[place].head} {self.reference_name}"
+        )
+        return replace(self, columns=tuple(columns), reference_name="")
 
     @property
     def bars(self) -> list[float | None]:

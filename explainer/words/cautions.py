@@ -144,7 +144,7 @@ class CautionsPart(Part):
         findings, best = self.findings, self.findings.performance
         sentences = [self.say("why_doubt.stand_in", kind=self.model_kind)]
         if best and (contest := best.sample.original):
-            show = self.wording.amount if findings.schema.is_regression else per_hundred
+            show = self.wording.difference if findings.schema.is_regression else per_hundred
             key, where = f"why_doubt.stand_in_{self.wording.task}", self.where(best.is_new)
             sentences.append(self.say(key, where=where, agreement=show(contest.agreement)))
             agreed, focus = best.answers.stand_in, findings.focus

@@ -121,7 +121,9 @@ class ChallengersPart(Part):
     def _amount(self, score: float) -> str:
         if self._kind == "flags":
             return self.wording.number(round(score))
-        return self.wording.amount(score) if self._kind == "number" else per_hundred(score, True)
+        return (
+            self.wording.difference(score) if self._kind == "number" else per_hundred(score, True)
+        )
 
     def for_the_validator(self) -> list[Block]:
         if not self._is_shown:

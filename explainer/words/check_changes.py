@@ -128,7 +128,7 @@ class ChangesPart(Part):
         """With its sign, in points or in the outcome's units."""
         sign = "−" if gap < 0 else "+"
         if self.findings.schema.is_regression:
-            return sign + self.wording.amount(abs(gap))
+            return sign + self.wording.difference(abs(gap))
         points = round(100 * abs(gap), 1 if abs(gap) >= 0.001 else 2)
         return self.say("check.points", points=f"{sign if points else ''}{plain(points)}")
 

@@ -196,7 +196,7 @@ class CheckPart(ChangesPart):
 
     def _scores(self, results: Results) -> dict[str, str]:
         if self.findings.schema.is_regression:
-            return {"error": self.wording.amount(results.error)}
+            return {"error": self.wording.difference(results.error)}
         if self.findings.focus is None:
             return {"right": percent(1 - results.error)}
         found, fewest = self.checkup.detection(results), self.findings.fewest_shown

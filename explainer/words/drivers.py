@@ -10,7 +10,7 @@ from explainer.words.profiles import ProfilesPart
 
 MOST_UNUSED_NAMED = 9
 MOST_DRIVERS_CHARTED = 6
-NEARLY_EQUAL = 0.75
+MOST_NAMED, NEARLY_EQUAL = 3, 0.6
 
 
 class DriversPart(Part):
@@ -18,32 +18,33 @@ class DriversPart(Part):
         if not self.findings.drivers:
             return []
         heading = Heading(self._heading, 2, self.say("page.drivers"))
-        profiles: list[Block] = []
-        if not self.has_failed:
-            profiles = ProfilesPart(self.findings, self.wording).blocks()
+        part = ProfilesPart(self.findings, self.wording)
+        profiles = [] if self.is_bad_news else part.blocks()
         # Real rates show the direction better, and can differ from the model's with all else equal.
         chart = self.chart("", with_directions=not profiles)
-        return [heading, chart, *notes(*self.notes, self._why_not_in_headline), *profiles]
-
-    @property
-    def _why_not_in_headline(self) -> str:
-        named = {each.column for each in self.spotlit.conditions} if self.spotlit else set()
-        if not named or (first := self.findings.drivers[0].column) in named:
-            return ""
-        columns = self.wording.columns(sorted(named))
-        return self.say("drivers.other_line", column=self.wording.column(first), columns=columns)
+        against = [
+            self.say(
+                "drivers.reversed",
+                column=self.wording.column(d.column),
+                direction=self._direction(d),
+            )
+            for d in self.findings.drivers
+            if profiles and d.column in part.misleading
+        ]
+        return [heading, chart, *notes(*self.notes, *against), *profiles]
 
     @property
     def _heading(self) -> str:
-        first, *others = self.findings.drivers
-        if self.has_failed:
-            return self.say("drivers.heading_failed", column=self.wording.column(first.column))
-        if others and others[0].share >= NEARLY_EQUAL * first.share:
-            columns = self.wording.columns([first.column, others[0].column])
-            return self.say("drivers.heading_tie", columns=columns)
-        is_alone = len(self.findings.never_used) == len(self.findings.schema.columns) - 1
-        key = "drivers.heading_only" if is_alone else "drivers.heading"
-        return self.say(key, column=self.wording.column(first.column))
+        drivers = self.findings.drivers
+        column = self.wording.column(drivers[0].column)
+        if self.is_bad_news:
+            return self.say("drivers.heading_failed", column=column)
+        if len(self.findings.never_used) == len(self.findings.schema.columns) - 1:
+            return self.say("drivers.heading_only", column=column)
+        leading = [
+            d.column for d in drivers[:MOST_NAMED] if d.share >= NEARLY_EQUAL * drivers[0].share
+        ]
+        return self.say("drivers.heading", columns=self.plain_names(leading))
 
     def chart(
         self, title: str, most: int = MOST_DRIVERS_CHARTED, with_directions: bool = True

@@ -29,6 +29,18 @@ _IRREGULAR = {
     "wife": "wives",
 }
 _NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")
+_COMPARATIVES = {
+    r"\b(area|size|volume)$": ("smaller", "larger"),
+    r"\b(length|duration|distance|tenure)\b|\btime$": ("shorter", "longer"),
+    r"\b(hour|date|year)\b": ("earlier", "later"),
+    r"^time\b|\b(experience|education|schooling)$": ("less", "more"),
+}
+_PARTICIPLES = {
+    "were": "been", "was": "been", "went": "gone", "saw": "seen", "took": "taken",
+    "gave": "given", "came": "come", "became": "become", "broke": "broken", "chose": "chosen",
+    "fell": "fallen", "ran": "run", "drove": "driven", "withdrew": "withdrawn", "ate": "eaten",
+}  # fmt: skip
+_OWN_PARTICIPLE = r"\w{2,}ed|left|bought|(re)?paid|had|lost|won|quit|made|sold|kept|held|said|spent"
 
 
 def readable(name: str) -> str:
@@ -72,6 +84,24 @@ def plural(noun: str) -> str:
     if re.search(r"(s|x|z|ch|sh)$", noun):
         return f"{noun}es"
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+
+
+def comparative(name: str, is_above: bool, counts_things: bool) -> str:
+    """The word that goes before a column's name, for one side of a cut."""
+    pairs = (pair for pattern, pair in _COMPARATIVES.items() if re.search(pattern, name))
+    return (
+        ("fewer", "more")[is_above] if counts_things else next(pairs, ("lower", "higher"))[is_above]
+    )
+
+
+def participle(phrase: str) -> str | None:
+    """ "Went bad" as it follows "to have". None for a verb that we do not know."""
+    verb, space, rest = phrase.partition(" ")
+    if re.search(r"\b(and|or|not|never)\b", rest):
+        return None
+    if verb in _PARTICIPLES:
+        return _PARTICIPLES[verb] + space + rest
+    return phrase if re.fullmatch(_OWN_PARTICIPLE, verb) else None
 
 
 def relative_pronoun(noun: str) -> str:

@@ -244,7 +244,7 @@ class EquationPart(Part):
         if effect.along:
             step = self.say("second.along", step=step, columns=wording.columns(effect.along, 3))
         if wording.schema.is_regression:
-            size = wording.amount(abs(change))
+            size = wording.difference(abs(change))
         else:
             size = self.say("second.points", size=per_hundred(round(abs(change), 3)))
         text = f"{'−' if change < 0 else '+'}{size}"

@@ -1,26 +1,18 @@
 """Advice on the segments to put first: what is at stake there, and what of the others."""
 
+from collections import Counter
+from functools import cached_property
+
 from explainer.findings.costs import Bills
 from explainer.findings.performance import Detection
-from explainer.findings.priority import (
-    ENOUGH_OF_THE_OUTCOME,
-    Priority,
-    faded_in_test,
-    passed_over,
-    raised,
-)
-from explainer.numerals import significant
+from explainer.findings.priority import ENOUGH_OF_THE_OUTCOME, Priority, passed_over, raised
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
 from explainer.words.outcome_names import Wish, wish
 from explainer.words.part import Part
-from explainer.words.spotlight import SpotlightPart
-from explainer.words.traits import is_personal
 from explainer.words.trust import TrustPart
 
 ALIKE = 0.03  # two rates that are one figure to plan on
-FAR_BEHIND = 0.7  # of the overall rate
-PER = 1_000  # cases
 
 
 class FirstSegmentsPart(Part):
@@ -28,60 +20,88 @@ class FirstSegmentsPart(Part):
     def wish(self) -> Wish:
         return wish(self.wording.config.happened or self.wording.label(self.findings.focus or 0))
 
-    def start(self, first: Priority) -> Paragraph:
-        if self.verdict == "untested":  # no figure of the past is a forecast yet
-            return Paragraph("", opening=self.say("action.look"))
-        return Paragraph(self._stake(first), opening=self.say(f"action.{self.wish}"))
+    @cached_property
+    def signs(self) -> list[int]:
+        """The columns that mark them out, by how much of the outcome."""
+        weights, findings = Counter[int](), self.findings
+        for segment in self.priority.segments if self.priority else ():
+            record = findings.counted(segment.group)
+            for condition in segment.group.conditions:
+                weights[condition.column] += record.counts[findings.focus or 0] if record else 0
+        return [column for column, _ in weights.most_common()]
 
-    def _stake(self, first: Priority) -> str:
+    def start(self, first: Priority) -> Paragraph:
+        is_untested = self.verdict == "untested"  # no figure of the past is a forecast yet
+        opening = self.say("action.neither" if is_untested else f"action.{self.wish}")
+        return Paragraph(f"{self.part(first)} {self._others(first)}".strip(), opening=opening)
+
+    def _to_go_by(self, first: Priority) -> Detection:
+        return first.tested if first.tested and first.is_weaker_in_test else first.shown
+
+    def part(self, first: Priority) -> str:
+        """Their share of the cases, against their share of the outcome."""
+        found = self._to_go_by(first)
+        return self.say(
+            "action.part" if found is first.shown else "action.part_in_test",
+            size=percent(found.flagged / found.cases),
+            share=percent(found.caught / found.actual),
+            those=self.those,
+        )
+
+    def then(self, first: Priority) -> Paragraph:
+        """The step after choosing them."""
+        found = self._to_go_by(first)
+        if self.wish == "fewer":
+            cut = percent(found.caught / found.actual / 4)
+            return Paragraph(self.say("action.prize", cut=cut), opening=self.say("action.trial"))
+        if self.wish == "neither" and (expected := self._expected(first)):
+            return Paragraph(expected, opening=self.say("action.two_rates"))
+        last = self.findings.segments[-1]
+        if self.wish == "helped" and (rate := self._low_rate):
+            opening = self.say("action.low_helped", letter=last.letter)
+            text = self.say("action.low_text", name=self.measure, rate=rate)
+            return Paragraph(text, opening=opening)
+        key = "action.keep_checking" if self.wish == "found" else "action.trial"
+        return Paragraph(self.say(f"{key}_text"), opening=self.say(key))
+
+    def _expected(self, first: Priority) -> str:
+        """Their rate and the rest's, each from the lower sample's to the higher's."""
         samples = [
             each for each in (first.shown, first.tested) if each and self.has_two_rates(each)
         ]
         if not samples:
             return ""
-        main_sign = SpotlightPart(self.findings, self.wording).signs[:1]
-        # Nobody can close a gap that comes with age.
-        if self.wish != "fewer" or any(is_personal(self.wording, c) for c in main_sign):
-            return self._expectation(samples[-1:] if first.is_weaker_in_test else samples)
-        found = samples[-1] if first.is_weaker_in_test else samples[0]
-        gap = found.actual / found.cases - found.rate_of_rest
-        fewer = self.wording.number(significant(PER * gap, 2))
-        prize = self.say("action.prize", fewer=fewer, per=PER)
-        return self.say("action.by_test" if found is first.tested else "action.by_past", text=prize)
+        samples = samples[-1:] if first.is_weaker_in_test else samples
+        rate = self._span([each.rate_flagged for each in samples])
+        rest = self._span([each.rate_of_rest for each in samples])
+        return self.say(
+            "action.two_rates_text", segments=self.names_of(first), rate=rate, rest=rest
+        )
 
-    def _expectation(self, samples: list[Detection]) -> str:
-        rates = [each.rate_flagged for each in samples]
+    def _span(self, rates: list[float]) -> str:
         if max(rates) - min(rates) < ALIKE:
-            return self.say("action.about", name=self.measure, low=percent(rates[0]))
-        low, high = percent(min(rates)), percent(max(rates))
-        return self.say("action.between", name=self.measure, low=low, high=high)
+            return percent(rates[0])
+        return self.say("groups.range_number", low=percent(min(rates)), high=percent(max(rates)))
 
-    def others(self, first: Priority) -> str:
-        findings = self.findings
-        if letters := [segment.letter for segment in passed_over(first, findings)]:
-            return self.say("action.passed_over", segments=self.segment_names(letters))
-        if letters := [segment.letter for segment in raised(first, findings)]:
-            return self.say("action.next", segments=self.segment_names(letters), n=len(letters))
-        if faded := faded_in_test(first, findings):
-            return self.say("action.passed_over", segments=self.segment_names([faded.letter]))
-        if first.shown.caught < ENOUGH_OF_THE_OUTCOME * first.shown.actual:
-            share = percent(first.shown.missed / first.shown.actual)
-            return self.say("action.most_are_elsewhere", share=share, those=self.those)
-        return ""
-
-    def low_end(self, first: Priority) -> Paragraph | None:
-        """The last segment, if it is far below all cases in each sample."""
-        if first.shown.caught < ENOUGH_OF_THE_OUTCOME * first.shown.actual:
-            return None  # the advice has just been not to stop at the first segments
+    @property
+    def _low_rate(self) -> str:
+        """Of the last segment, if it is below all cases in each sample."""
         findings, focus = self.findings, self.findings.focus
-        last, everyone = findings.segments[-1], findings.branches[0]
-        for own, whole in ((last.group.past, everyone.past), (last.group.new, everyone.new)):
+        last, everyone = findings.segments[-1].group, findings.branches[0]
+        for own, whole in ((last.past, everyone.past), (last.new, everyone.new)):
             level = findings.shown_level(own, focus)
-            if whole and (level is None or level > FAR_BEHIND * whole.level(focus)):
-                return None
-        rate = self.figure(findings.counted(last.group), focus)
-        opening = self.say(f"action.low_{self.wish}", letter=last.letter)
-        return Paragraph(self.say("action.low_text", name=self.measure, rate=rate), opening=opening)
+            if whole and (level is None or level >= whole.level(focus)):
+                return ""
+        return self.figure(findings.counted(last), focus)
+
+    def _others(self, first: Priority) -> str:
+        if letters := [segment.letter for segment in passed_over(first, self.findings)]:
+            names = self.segment_names(letters)
+            return self.say("action.passed_over", segments=names, n=len(letters))
+        is_too_little = first.shown.caught < ENOUGH_OF_THE_OUTCOME * first.shown.actual
+        if is_too_little and (letters := [s.letter for s in raised(first, self.findings)]):
+            return self.say("action.next", segments=self.segment_names(letters), n=len(letters))
+        return ""
 
     def money(self, first: Priority) -> str:
         trust, costs = TrustPart(self.findings, self.wording), self.wording.config.costs

@@ -34,16 +34,14 @@ class GroupsPart(Part):
         heads = (
             TableColumn(self.say("segments.mark"), 4.5),
             TableColumn(self.say("groups.who"), 60),
-            TableColumn(self.say("groups.group"), 10),
+            TableColumn(self.say("groups.group"), 12),
             *(head for head, _ in self._columns),
         )
         rows = tuple(row for segment in self.findings.segments for row in self._rows(segment))
-        everyone = self.findings.branches[0]
-        reference = None if self.findings.has_many_verdicts else self.level(everyone)
         is_nested = any(row.is_minor for row in rows)
         letters = self.say("groups.letters" if self.has_failed else "groups.caption_mix")
         caption = f"{letters} {self.say('groups.nested')}" if is_nested else letters
-        return TextTable(heads, rows, "groups", title, caption, reference)
+        return TextTable(heads, rows, "groups", title, caption)
 
     @cached_property
     def _columns(self) -> list[tuple[TableColumn, GroupFiller]]:
@@ -52,9 +50,7 @@ class GroupsPart(Part):
         if findings.schema.classes or self._predictions_differ:
             predicts = say(f"groups.predicts_{findings.tree.origin.statistic}")
             head = self.verdict_head if findings.schema.classes else predicts
-            if self._is_by_flags:
-                columns.append((TableColumn(say("groups.flagged"), 12), self._flag))
-            else:
+            if not self._is_by_flags:
                 columns.append((TableColumn(head, 16), self._verdict))
         has_levels = self.level(findings.branches[0]) is not None
         if findings.sizes is not None and not (has_levels and findings.schema.classes):
@@ -73,9 +69,11 @@ class GroupsPart(Part):
         is_either_or = findings.focus is not None and len(findings.schema.classes) == 2
         return is_either_or and self.level(findings.branches[0]) is not None
 
-    def _flag(self, group: Group, _: Tone) -> Cell:
-        answer = "answer.yes" if group.prediction == self.findings.focus else "answer.no"
-        return Cell(self.say(answer), tone=int(group.prediction))
+    def _name(self, group: Group) -> Cell:
+        is_flagged = self._is_by_flags and group.prediction == self.findings.focus
+        remarks = [self.say("map.flagged")] if is_flagged else []
+        remarks += [self.say("groups.small")] if group.is_small else []
+        return Cell(self.badge(group), ", ".join(remarks))
 
     @property
     def _predictions_differ(self) -> bool:
@@ -99,7 +97,7 @@ class GroupsPart(Part):
             is_minor = len(segment.leaves) > 1
             own = [c for c in group.conditions if not (is_minor and c in shared)]
             who = Cell(chips=self.phrasing.chips(own), tone=tone)
-            name = Cell(self.badge(group), self.say("groups.small") if group.is_small else "")
+            name = self._name(group)
             figures = (fill(group, tone) for _, fill in self._columns)
             yield TableRow((Cell() if is_minor else mark, who, name, *figures), is_minor)
 
@@ -140,8 +138,8 @@ class GroupsPart(Part):
         findings = self.findings
         if findings.past and findings.on_new:
             yield self.say("groups.caption_new")
-        if self._has_unflagged_priority:
-            outcome = self.wording.outcome(findings.focus or 0)
+        outcome = self.wording.outcome(findings.focus or 0) if findings.schema.classes else ""
+        if self._is_by_flags and any(group.prediction == findings.focus for group in self._groups):
             yield self.say("groups.unflagged", outcome=outcome)
         if any(group.is_small for group in self._groups):
             yield self.say("note.small", n=SMALL_GROUP)
@@ -151,12 +149,6 @@ class GroupsPart(Part):
             yield self.say("groups.folded", all=len(findings.tree.leaves))
         if tied := [self.badge(group) for group in self._groups if self._is_tied(group)]:
             yield self.say("note.tied", n=len(tied), groups=self.wording.listed(tied))
-
-    @property
-    def _has_unflagged_priority(self) -> bool:
-        first = self.priority.segments if self.priority else ()
-        groups = (self.findings.branches[leaf] for segment in first for leaf in segment.leaves)
-        return any(group.prediction != self.findings.focus for group in groups)
 
     def _is_tied(self, group: Group) -> bool:
         tree = self.findings.tree

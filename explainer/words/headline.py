@@ -1,24 +1,22 @@
-"""The top of page one: the question, the finding, and the figures behind it."""
+"""The top of page one: the question, and the finding in a line that can be repeated."""
 
-import re
 from functools import cached_property
-from itertools import takewhile
 from math import floor
 
 from explainer.findings.priority import Priority
-from explainer.findings.spotlight import Gap, Spotlight
+from explainer.findings.spotlight import Spotlight
+from explainer.words import english
 from explainer.words.numbers import percent
 from explainer.words.part import Part
-from explainer.words.profiles import ProfilesPart
-from explainer.words.spotlight import SpotlightPart
-from explainer.words.who import sign
-from explainer.words.wording import breadth, one_line
+from explainer.words.proportions import proportion
+from explainer.words.who import short_name
+from explainer.words.wording import one_line
 
-MOST_TIMES, ABOUT = 10, 0.07
-LONGEST_HEADLINE, LONGEST_WITH_A_SIGN = 124, 140  # letters: two lines, and a little more
-LONGEST_SUBJECT = 45  # letters: after a longer one, the verb is hard to find
+MOST_TIMES, ABOUT = 10, 0.1
+WIDE_GAP = 0.15  # between two rates
 MAIN_SHARE = 0.5
 NEARLY_ALL_RIGHT = 0.25  # of a guess's mistakes
+CONCENTRATED = 1.5  # their share of the outcome, over their share of the cases
 
 
 class HeadlinePart(Part):
@@ -62,10 +60,9 @@ class HeadlinePart(Part):
         if self.verdict == "unreliable":
             test = findings.on_new if findings.focus is None else None
             is_worse = test is not None and test.lead < -test.answers.margin
-            key = "headline.worse" if is_worse else "headline.unreliable"
-            return self.say(key, subject=self.predicted)
+            return self.say("headline.worse" if is_worse else "headline.unreliable")
         if self.has_failed:
-            return self.say("headline.unproven", subject=self.predicted)
+            return self.say("headline.unproven")
         if leak := self.caution("leak"):
             return self.say("headline.leak", columns=self.wording.columns(leak.items, 2))
         if self.only_sorts_numbers:
@@ -76,148 +73,109 @@ class HeadlinePart(Part):
         return finding or self._leaning()
 
     def _finding(self) -> str:
-        if (found := self.spotlit) and not self._tells_all_apart:
-            return self._about(found)
-        if self.priority:
-            return self._concentration(self.priority)
+        if self.findings.has_many_verdicts:
+            return self._among_classes()
         if self.findings.schema.is_regression:
-            return self._range()
-        best = self.findings.on_new
-        if not (self.findings.has_many_verdicts and best and best.is_conclusive):
+            return self._about_a_number(self.spotlit) if self.spotlit else self._range()
+        if self.spotlit and self.spotlit.conditions:
+            return self._likelier(self.spotlit, short_name(self.phrasing, self.spotlit.conditions))
+        return self._kinds(self.priority) if self.priority else ""
+
+    def _likelier(self, found: Spotlight, whom: str, is_one: bool = False) -> str:
+        """In words that are true of both samples. The figures follow in the lead."""
+        happened, times = self.wording.config.happened, self._multiple(found)
+        values = {"who": whom, "times": times, "degree": self._degree(found), "n": 2 - is_one}
+        if not happened:
+            key = "headline.rate_times" if times else "headline.rate_higher"
+            return self.say(key, name=self.measure, **values)
+        if done := english.participle(one_line(happened)):
+            key = "headline.likely_times" if times else "headline.likelier"
+            return self.say(key, done=done, **values)
+        return self.say("headline.often_times" if times else "headline.oftener", **values)
+
+    def _degree(self, found: Spotlight) -> str:
+        if all(each.ratio >= 2 for each in found.samples):
+            return self.say("headline.far")
+        is_wide = all(each.size >= WIDE_GAP for each in found.samples)
+        return self.say("headline.much") if is_wide else ""
+
+    def _multiple(self, found: Spotlight) -> str:
+        """Empty if it is not even about twice, or would look like a slip beside the figures."""
+        if any(each.rest <= 0 for each in found.samples):
             return ""
+        ratios = [each.ratio for each in found.samples]
+        nearest = round(ratios[0])
+        is_about = all(abs(ratio - nearest) <= ABOUT * nearest for ratio in ratios)
+        times = nearest if is_about else floor(min(ratios))
+        if not 2 <= times <= MOST_TIMES or ratios[0] > 1.5 * times:
+            return ""
+        key = "headline.about" if is_about else "headline.at_least"
+        size = "headline.twice" if times == 2 else "headline.times"
+        return self.say(key, times=self.say(size, number=self.wording.spelled(times)))
+
+    def _kinds(self, first: Priority) -> str:
+        """For segments that have no short name. The table under it says who they are."""
+        count = len(first.segments)
+        number = self.wording.spelled(count)
+        samples = list(filter(None, (first.shown, first.tested)))
+        share = proportion(self.wording, [each.caught / each.actual for each in samples])
+        is_dense = all(
+            each.caught * each.cases >= CONCENTRATED * each.flagged * each.actual
+            for each in samples
+        )
+        if self.spotlit and not (share and is_dense):
+            kinds = self.say("headline.kinds", n=count, number=number)
+            return self._likelier(self.spotlit, kinds, is_one=count == 1)
+        share = share or percent(first.shown.caught / first.shown.actual)
+        return self.say(
+            "headline.account_for", number=number, share=share, those=self.those, n=count
+        )
+
+    def _about_a_number(self, found: Spotlight) -> str:
+        wording = self.wording
+        values = {"target": wording.target, "who": short_name(self.phrasing, found.conditions)}
+        if times := self._multiple(found):
+            return self.say("headline.number_times", times=times, **values)
+        # Of the figures as they are printed, so that a reader's subtraction agrees.
+        gap = wording.rounded(found.shown.level) - wording.rounded(found.shown.rest)
+        return self.say("headline.number_higher", gap=wording.difference(gap), **values)
+
+    def _among_classes(self) -> str:
+        test, found = self.findings.on_new, self.spotlit
+        is_judged = test is not None and test.is_conclusive
+        # To tell them all apart is more of a finding than where one of them is.
+        tells_all = test and is_judged and test.error <= NEARLY_ALL_RIGHT * test.baseline_error
+        if found and found.subject is not None and not tells_all:
+            is_usual = all(each.level > 0.5 for each in found.samples)
+            return self.say(
+                "headline.usual_class" if is_usual else "headline.commoner_class",
+                outcome=self.wording.outcome(found.subject),
+                target=self.wording.target,
+                who=short_name(self.phrasing, found.conditions),
+            )
+        if not (test and is_judged):
+            return ""
+        if test.score < 0.5:
+            return self.say("headline.mostly_wrong", target=self._subject)
         leading = self.findings.importance[self._main].sum()
         return self.say(
             "headline.classes" if leading >= MAIN_SHARE else "headline.classes_many",
             target=self._subject,
-            score=percent(best.score),
-            columns=self.main_columns,
+            score=percent(test.score),
+            columns=self.plain_names(self._main),
             n=len(self._main),
         )
-
-    @property
-    def _tells_all_apart(self) -> bool:
-        """Among many classes, that is more of a finding than where one of them is."""
-        test = self.findings.on_new
-        is_judged = self.findings.has_many_verdicts and test and test.is_conclusive
-        return bool(is_judged and test and test.error <= NEARLY_ALL_RIGHT * test.baseline_error)
 
     def _leaning(self) -> str:
         if not self.findings.ranked_columns:
             return self.say("headline.no_pattern")
-        return self.say("headline.leans", columns=self.main_columns)
-
-    @property
-    def main_columns(self) -> str:
-        """Without a unit in brackets, which means nothing away from a value."""
-        whole = [self.wording.column(column) for column in self._main]
-        short = [re.sub(r"(?<=\S) \([^()]*\)$", "", name) for name in whole]
-        return self.wording.listed(short if len(set(short)) == len(short) else whole)
+        return self.say("headline.leans", columns=self.plain_names(self._main))
 
     @property
     def _main(self) -> list[int]:
         """The first, and the second unless that is far behind."""
         ranked, shares = self.findings.ranked_columns[:2], self.findings.importance
         return [c for c in ranked if shares[c] >= shares[ranked[0]] / 3]
-
-    @cached_property
-    def _spotlight(self) -> SpotlightPart:
-        return SpotlightPart(self.findings, self.wording)
-
-    def _about(self, found: Spotlight) -> str:
-        shown, tested, whom = found.shown, found.tested or found.shown, self._spotlight.whom
-        values = self._values(found, shown)
-        if self.findings.has_many_verdicts and found.subject is not None:
-            outcome = self.wording.outcome(found.subject)
-            is_plain = self._subject != self.wording.target or self.wording.target in outcome
-            key = "headline.top_plain_class" if is_plain else "headline.top_class"
-            return self.say(key, outcome=outcome, **values)
-        if self.priority and self.priority.is_weaker_in_test:
-            return self._borne_out(found)
-        if self.priority and not whom:
-            return self._concentration(self.priority)
-        # "At least six times: 17% against 1.8%" would look like a slip.
-        is_evident = shown.ratio < 1 + floor(min(shown.ratio, tested.ratio))
-        if is_evident and (comparison := self._comparison(found)):
-            whole = self.say("headline.with_figures", comparison=comparison, **values)
-            if breadth(whole) <= LONGEST_HEADLINE:
-                return whole
-        is_long = self._form == "_happened" and len(whom) > LONGEST_SUBJECT
-        return self.say("headline.top_among" if is_long else f"headline.top{self._form}", **values)
-
-    def _borne_out(self, found: Spotlight) -> str:
-        """Where the test did not repeat their figures: what is true of both, or the test's own."""
-        values = self._values(found, found.tested or found.shown)
-        in_test = self.say(f"headline.top{self._form}", **values)
-        finding = self._comparison(found) or self.say("headline.in_test", finding=in_test)
-        if self._spotlight.whom:
-            return finding
-        return self._led_by(finding) or self._with_signs(finding)
-
-    def _values(self, found: Spotlight, gap: Gap) -> dict[str, object]:
-        letters = self.segment_names([segment.letter for segment in found.segments])
-        return {
-            "who": self._spotlight.whom or self.say("who.in_segments", segments=letters),
-            "name": self.measure,
-            "target": self.wording.target,
-            "rate": self.wording.level(gap.level),
-            "rest": self.wording.level(gap.rest),
-        }
-
-    def _comparison(self, found: Spotlight) -> str:
-        if not (multiple := self._multiple(found)):
-            return ""
-        values = self._values(found, found.shown)
-        return self.say(f"headline.where{self._form}", often=multiple, **values)
-
-    def _concentration(self, first: Priority) -> str:
-        values = self.priority_values(first)
-        finding = self.say("headline.concentrated", **values)
-        if led := self._led_by(finding):
-            return led
-        some = self.say("headline.some", who=self._spotlight.shared, **values)
-        is_fit = self._spotlight.shared and breadth(some) <= LONGEST_HEADLINE
-        return some if is_fit else self._with_signs(finding)
-
-    def _led_by(self, finding: str) -> str:
-        whole = self.say("headline.led_by", kinds=finding, who=self._spotlight.chief)
-        return whole if self._spotlight.chief and breadth(whole) <= LONGEST_WITH_A_SIGN else ""
-
-    def _with_signs(self, finding: str) -> str:
-        """Cases that have no short name can still be told by the columns that set them apart."""
-        sides = ProfilesPart(self.findings, self.wording).high_sides
-        leading = takewhile(self._spotlight.is_marked_by, sides.values())
-        named = [sign(self.phrasing, side) for side in leading]
-        for most in (2, 1):
-            signs = named[:most]
-            columns = self.wording.listed(signs)
-            whole = self.say("headline.signs", finding=finding, columns=columns, n=len(signs))
-            if signs and breadth(whole) <= (LONGEST_HEADLINE if most > 1 else LONGEST_WITH_A_SIGN):
-                return whole
-        if not (self._main and set(self._main) <= set(self._spotlight.signs)):
-            return finding
-        whole = self.say("headline.depends", finding=finding, columns=self.main_columns)
-        return whole if breadth(whole) <= LONGEST_WITH_A_SIGN else finding
-
-    @property
-    def _form(self) -> str:
-        if self.findings.schema.is_regression:
-            return "_number"
-        return "_happened" if self.wording.config.happened else ""
-
-    def _multiple(self, found: Spotlight) -> str:
-        """In words that are true of both samples; empty if it is not even about twice."""
-        samples = list(filter(None, (found.shown, found.tested)))
-        if any(each.rest <= 0 for each in samples):
-            return ""
-        ratios = [each.ratio for each in samples]
-        nearest = round(ratios[0])
-        is_about = all(abs(ratio - nearest) <= ABOUT * nearest for ratio in ratios)
-        times = nearest if is_about else floor(min(ratios))
-        if not 2 <= times <= MOST_TIMES:
-            return ""
-        key = "headline.about" if is_about else "headline.at_least"
-        size = "headline.twice" if times == 2 else "headline.times"
-        return self.say(key, times=self.say(size, number=self.wording.spelled(times)))
 
     def _range(self) -> str:
         findings, segments = self.findings, self.findings.segments
@@ -228,19 +186,10 @@ class HeadlinePart(Part):
         tested = [findings.shown_level(group.new, None) for group in (top, bottom)]
         if tested[0] is not None and tested[1] is not None and tested[0] <= tested[1]:
             return ""
+        amount, target = self.wording.amount, self.wording.target
+        values = {"target": target, "low": amount(low), "high": amount(high)}
         if findings.counted(findings.branches[0]) is None:  # they may be medians, or weighted
-            values = {"low": self.wording.amount(low), "high": self.wording.amount(high)}
-            return self.say("headline.predicted", target=self.wording.target, **values)
-        if name := self._spotlight.top_name:
-            usual = self.wording.amount(findings.node_levels[0])
-            values = {"who": name, "rate": self.wording.amount(high), "usual": usual}
-            return self.say("headline.highest", target=self.wording.target, **values)
+            return self.say("headline.predicted", **values)
         if not self._main:
             return ""
-        return self.say(
-            "headline.range",
-            target=self.wording.target,
-            low=self.wording.amount(low),
-            high=self.wording.amount(high),
-            columns=self.main_columns,
-        )
+        return self.say("headline.range", columns=self.plain_names(self._main), **values)

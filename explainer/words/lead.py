@@ -1,12 +1,12 @@
-"""The lines under the headline: what was studied, and what the headline left out."""
+"""The lines under the headline: what was studied, and the figures behind the finding."""
 
 from collections.abc import Iterator
 
-from explainer.findings.priority import Priority
+from explainer.findings.spotlight import Spotlight
 from explainer.words.headline import HeadlinePart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
-from explainer.words.spotlight import SpotlightPart
+from explainer.words.who import who
 
 MOST_CLASSES_NAMED = 4
 MOST_COLUMNS_NAMED = 4
@@ -14,16 +14,10 @@ MOST_COLUMNS_NAMED = 4
 
 class LeadPart(Part):
     @property
-    def _spotlight(self) -> SpotlightPart:
-        return SpotlightPart(self.findings, self.wording)
-
-    def text(self, headline: str) -> str:
-        if self.has_failed:
+    def text(self) -> str:
+        if self.is_bad_news:
             return " ".join(self._what_was_tried())
-        finding = (
-            self._their_part(self.priority, headline) if self.priority else self._highest(headline)
-        )
-        return " ".join(filter(None, [self._base_rate(), finding]))
+        return " ".join(filter(None, [self._base_rate(), self._finding()]))
 
     def _what_was_tried(self) -> Iterator[str]:
         findings, wording = self.findings, self.wording
@@ -35,34 +29,29 @@ class LeadPart(Part):
             count, tested = wording.count(findings.overall.cases), findings.on_new.cases
             yield self.say("opening.tried", count=count, n=tested)
 
-    def _their_part(self, first: Priority, headline: str) -> str:
-        """Whichever the headline has not given: their share of the outcome, or their rate."""
-        values, whom = self.priority_values(first), self._spotlight.whom
-        if all(str(values[share]) in headline for share in ("size", "share")) and not whom:
-            rate, rest = percent(first.shown.rate_flagged), percent(first.shown.rate_of_rest)
-            if self.has_two_rates(first.shown):
-                return self.say("opening.their_rate", rate=rate, rest=rest, **values)
+    def _finding(self) -> str:
+        found, level = self.spotlit, self.wording.level
+        if found is None or (self.findings.has_many_verdicts and not self._is_in_headline(found)):
             return ""
-        if whom:
-            named = self.say("opening.lettered", who=whom, segments=values["segments"])
-            if whom.casefold() not in headline.casefold():
-                values |= {"segments": named, "n": 2}
-        return self.say("opening.part", **values)
+        values = {"where": self._where(found), "rate": level(found.shown.level)}
+        values["rest"] = level(found.shown.rest)
+        if self.findings.has_many_verdicts and found.subject is not None:
+            outcome = self.wording.outcome(found.subject)
+            return self.say("opening.class_rises", outcome=outcome, **values)
+        return self.say("opening.rises", **values)
 
-    def _highest(self, headline: str) -> str:
-        """Of a number: who the highest are or, where the headline has said so, the range."""
-        findings, amount = self.findings, self.wording.amount
-        if not findings.schema.is_regression:
-            return ""
-        top, bottom = findings.segments[0], findings.segments[-1]
-        high, low = (findings.shown_level(findings.counted(s.group), None) for s in (top, bottom))
-        if high is None or low is None or high <= low:
-            return ""
-        if (name := self._spotlight.top_name) and name.casefold() not in headline.casefold():
-            return self.say("opening.highest", who=name, amount=amount(high))
-        if all(amount(level) in headline for level in (high, low)):
-            return ""
-        return self.say("opening.extremes", high=amount(high), low=amount(low))
+    def _is_in_headline(self, found: Spotlight) -> bool:
+        headline = HeadlinePart(self.findings, self.wording).headline
+        return found.subject is not None and self.wording.outcome(found.subject) in headline
+
+    def _where(self, found: Spotlight) -> str:
+        """By their letters where the table picks them out, since it gives their conditions."""
+        is_picked_out = found.segments and all(self.tone(s) != "grey" for s in found.segments)
+        if found.conditions and not is_picked_out:
+            return self.say("opening.for_some", who=who(self.phrasing, found.conditions))
+        names = self.segment_names([segment.letter for segment in found.segments])
+        key = "opening.in_segments" if self.wording.config.headline else "opening.for_these"
+        return self.say(key, segments=names, n=len(found.segments))
 
     def _base_rate(self) -> str:
         findings, wording, focus = self.findings, self.wording, self.findings.focus

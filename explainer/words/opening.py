@@ -1,5 +1,7 @@
 """The answer: a first page that works alone."""
 
+from dataclasses import replace
+
 from explainer.words.action import ActionPart
 from explainer.words.blocks import Block, Callout, Heading, Paragraph, SideBySide, notes
 from explainer.words.cautions import CautionsPart
@@ -25,10 +27,10 @@ class OpeningPart(Part):
         if self.findings.is_placeholder:
             lead = self._what_it_is()
         else:
-            lead = LeadPart(self.findings, self.wording).text(top.headline)
+            lead = LeadPart(self.findings, self.wording).text
         if lead:
             blocks.append(Paragraph(lead, "lead"))
-        if self.has_failed:  # its segments would be read as findings
+        if self.is_bad_news:
             blocks += self._boxes()
         elif self.caution("leak") or self.caution("broken_feed"):
             blocks += [*self._boxes(), *self._segments()]
@@ -55,8 +57,9 @@ class OpeningPart(Part):
         profiles = ProfilesPart(self.findings, self.wording)
         if contrasts := profiles.contrasts():
             heading = Heading(profiles.contrast_heading, 3)
-            sides: list[tuple[Block, ...]] = [(chart,) for chart in contrasts]
-            charts = SideBySide(tuple(sides) if len(sides) > 1 else (sides[0], ()))
+            charts: Block = SideBySide(tuple((chart,) for chart in contrasts))
+            if len(contrasts) == 1:  # the heading has named it
+                charts = replace(contrasts[0], title="", labels_above=False)
             return [heading, charts, *notes(profiles.contrast_caption, self.say("drivers.cause"))]
         drivers = DriversPart(self.findings, self.wording)
         if self.findings.is_placeholder:

@@ -1,7 +1,10 @@
 """What the parts of a report share."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from string import ascii_uppercase
 
 from explainer.findings.cautions import Caution, Verdict, cautions, skill, verdict
@@ -9,7 +12,7 @@ from explainer.findings.groups import Group
 from explainer.findings.performance import Detection, Performance
 from explainer.findings.priority import Priority, priority
 from explainer.findings.segments import Segment
-from explainer.findings.spotlight import Spotlight, spotlight, spotlights
+from explainer.findings.spotlight import Spotlight, near_to, spotlight, spotlights
 from explainer.findings.summary import Findings
 from explainer.model.tallies import Outcomes
 from explainer.words import numbers
@@ -17,7 +20,7 @@ from explainer.words.blocks import Tone
 from explainer.words.conditions import Phrasing
 from explainer.words.outcome_names import as_a_whole
 from explainer.words.sentences import record_sentence
-from explainer.words.who import who
+from explainer.words.who import short_name
 from explainer.words.wording import Wording
 
 NOTHING = "–"
@@ -68,6 +71,11 @@ class Part:
         return bool(is_judged and test and test.lead <= 0)
 
     @property
+    def is_bad_news(self) -> bool:
+        """Page one then says only that, and gives no segments to be read as findings."""
+        return self.has_failed or self.only_sorts_numbers
+
+    @property
     def equation_is_far_closer(self) -> bool:
         findings, contest = self.findings, self.findings.contest
         if contest is None or not findings.schema.is_regression or findings.is_equation:
@@ -85,13 +93,18 @@ class Part:
 
     @cached_property
     def spotlit(self) -> Spotlight | None:
-        """The segments that page one is about."""
+        """The cases that the headline is about. They have conditions only if those read briefly."""
         findings = self.findings
         if self.priority:
-            return spotlight(findings, self.priority.segments, findings.focus)
+            own = spotlight(findings, self.priority.segments, findings.focus)
+            named = self._first_named(chain([own], near_to(findings, self.priority.segments)))
+            return named or (own and replace(own, conditions=()))
         if self.has_failed or findings.focus is not None:
             return None
-        return next((s for s in spotlights(findings) if who(self.phrasing, s.conditions)), None)
+        return self._first_named(spotlights(findings))
+
+    def _first_named(self, options: Iterable[Spotlight | None]) -> Spotlight | None:
+        return next((s for s in options if s and short_name(self.phrasing, s.conditions)), None)
 
     @property
     def first_page_cautions(self) -> list[Caution]:
@@ -99,17 +112,20 @@ class Part:
         if self.verdict == "ranks_only" and self.priority and self.findings.on_new:
             return []
         beside_the_point: tuple[str, ...] = ()
-        if self.has_failed or self.is_unconfirmed:
+        if self.is_bad_news or self.is_unconfirmed:
             beside_the_point = "seldom_finds", "never_predicts", "small_groups"
+            beside_the_point += ("weak",) if self.only_sorts_numbers else ()  # it is the headline
+        elif (overfit := self.caution("overfit")) and overfit.is_serious:
+            beside_the_point = ("small_groups",)  # which is how it memorised
         return [c for c in self.cautions if c.is_serious and c.kind not in beside_the_point]
 
     def tone(self, segment: Segment) -> Tone:
         findings = self.findings
-        if self.has_failed or segment.is_rest:
+        if self.is_bad_news or segment.is_rest:
             return "grey"
         if findings.has_many_verdicts:
             return int(segment.group.prediction)
-        if findings.schema.is_regression and self.spotlit:
+        if findings.schema.is_regression and self.spotlit and self.spotlit.segments:
             return "accent" if segment in self.spotlit.segments else "grey"
         if findings.schema.is_regression:
             level = self.level(segment.group)
@@ -124,17 +140,14 @@ class Part:
             return self.say("segments.run", first=letters[0], last=letters[-1])
         return self.wording.listed(letters)
 
-    def priority_values(self, first: Priority) -> dict[str, object]:
-        """For a sentence on those segments: their names, and their shares of cases and outcome."""
-        found = first.shown
-        return {
-            "segments": self.segment_names([segment.letter for segment in first.segments]),
-            "n": len(first.segments),
-            "size": numbers.percent(found.flagged / found.cases),
-            "share": numbers.percent(found.caught / found.actual),
-            "hits": self.hits,
-            "those": self.those,
-        }
+    def plain_names(self, columns: Sequence[int]) -> str:
+        """Without a unit in brackets, which means nothing away from a value."""
+        whole = [self.wording.column(column) for column in columns]
+        short = [re.sub(r"(?<=\S) \([^()]*\)$", "", name) for name in whole]
+        return self.wording.listed(short if len(set(short)) == len(short) else whole)
+
+    def names_of(self, first: Priority) -> str:
+        return self.segment_names([segment.letter for segment in first.segments])
 
     def badge(self, group: Group) -> str:
         """A group's number, or the numbers that a folded branch holds."""
@@ -206,7 +219,7 @@ class Part:
     def scores(self, first: float, second: float) -> tuple[str, str]:
         """Two scores to be compared: right verdicts per 100, or average errors."""
         if self.findings.schema.is_regression:
-            return self.wording.amount(first), self.wording.amount(second)
+            return self.wording.difference(first), self.wording.difference(second)
         return numbers.per_hundred_pair(first, second)
 
     def reference(self, group: Group) -> float | None:

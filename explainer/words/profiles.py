@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +14,8 @@ from explainer.findings.contrasts import (
     is_flat,
     is_pooled,
     is_reversed,
+    trend_of,
+    without_slivers,
 )
 from explainer.model.conditions import Condition
 from explainer.model.evidence import Profile
@@ -32,12 +33,13 @@ from explainer.words.blocks import (
 from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import Part
+from explainer.words.who import more_of
 
 MOST_CONTRASTS = 3
 FAINT_CONTRAST = 0.12  # of the widest
 TELLING_IMPORTANCE = 0.04
 MINOR_FACTOR = 0.1  # of the greatest importance
-MOST_BARS_DOWN = 12  # past this, two charts leave room on their page for the test
+MOST_CHARTS = 2
 SLIVER = 0.01  # of the cases
 MOST_IN_LEGEND = 12
 
@@ -61,7 +63,7 @@ class ProfilesPart(Part):
         bands = bands_of(profile, self.findings.schema)
         column = profile.bands[0].column
         if self.findings.schema.columns[column].kind is not Kind.CATEGORY:
-            return bands
+            return without_slivers(profile, self.findings.schema) or bands
         order, subject = self.wording.order(column), self._subject(bands)
 
         def place(band: Band) -> tuple[bool, float]:
@@ -150,17 +152,17 @@ class ProfilesPart(Part):
         return [each for each in found if each.gap >= FAINT_CONTRAST * widest][:MOST_CONTRASTS]
 
     @property
-    def high_sides(self) -> dict[int, Condition]:
-        """By column: the side with the higher level, in each of page one's contrasts."""
-        return {each.high.condition.column: each.high.condition for each in self._contrasts}
+    def contrasted(self) -> list[int]:
+        """The columns of page one's contrasts."""
+        return [each.high.condition.column for each in self._contrasts]
 
     @property
     def contrast_heading(self) -> str:
         """A column can matter to the model and show nothing by itself."""
-        shown = [each.high.condition.column for each in self._contrasts]
+        shown = self.contrasted
         are_first = shown == self.findings.ranked_columns[: len(shown)]
         key = "opening.matters" if are_first else "opening.differences"
-        return self.say(key, n=len(shown), number=self.wording.spelled(len(shown)))
+        return self.say(key, columns=self.plain_names(shown))
 
     def contrasts(self) -> list[BarChart]:
         charts = []
@@ -183,41 +185,37 @@ class ProfilesPart(Part):
             return self.say("opening.contrasts_mix")
         return self.say("opening.contrasts", measure=self.measure)
 
+    @property
+    def misleading(self) -> list[int]:
+        """Columns whose plain counts point against the model, and so get no chart."""
+        return list(filter(self._misleads, self._clear))
+
+    def _charted(self) -> list[list[Band]]:
+        """Page one's, so that the pages agree. One of two bars would only repeat its contrast."""
+        by_column = {bands[0].condition.column: bands for bands in self._profiles if len(bands) > 1}
+        columns = self.contrasted or [c for c in by_column if not self._misleads(c)]
+        found = [by_column[column] for column in columns if column in by_column]
+        return ([bands for bands in found if len(bands) > 2] or found)[:MOST_CHARTS]
+
     def blocks(self) -> list[Block]:
-        charts = [self._chart(bands) for bands in self._profiles if len(bands) > 1]
+        charts = list(map(self._chart, self._charted()))
         if not charts:
             return []
-        rows = [
-            max(len(chart.bars) for chart in charts[i : i + 2]) for i in range(0, len(charts), 2)
-        ]
-        if sum(rows) > MOST_BARS_DOWN or self.findings.has_many_verdicts:
-            charts = charts[:2]
         reach = tuple(bar.value for chart in charts for bar in chart.bars)
         charts = [replace(chart, reach=reach) for chart in charts]
-        sides: list[tuple[Block, ...]] = [*((chart,) for chart in charts), ()]
-        blocks: list[Block] = [Heading(self.say("drivers.profiles", measure=self._measure), 3)]
-        blocks += [
-            SideBySide(tuple(sides[first : first + 2])) for first in range(0, len(charts), 2)
-        ]
+        heading = Heading(self.say("drivers.profiles", measure=self._measure), 3)
+        blocks: list[Block] = [heading, SideBySide(tuple((chart,) for chart in charts))]
         key = "drivers.counted" if self.findings.evidence.data else "drivers.counted_test"
         return [*blocks, *notes(self.say(key), self.say("drivers.cause"))]
 
     def _chart(self, bands: list[Band]) -> BarChart:
-        subject, column = self._subject(bands), bands[0].condition.column
+        subject = self._subject(bands)
         if not self.findings.has_many_verdicts:
             bars = tuple(self._counted_bar(band, bands, subject) for band in bands)
-            if self._misleads(column):
-                title = self.say("drivers.misleading", column=self._name(bands))
-                grey = tuple(replace(bar, tone="grey") for bar in bars)
-                return BarChart(title, grey, self.say("drivers.reversed"))
-            caption = self.say("drivers.minor") if self._counts_for_little(column) else ""
-            return BarChart(self._finding(bands, subject), bars, caption)
+            return BarChart(self._finding(bands, subject), bars)
         assert subject is not None
         top = max(bands, key=lambda band: band.record.level(subject))
-        band = self._label(top.condition)
-        if found := self._clear.get(column):
-            band = self._side_label(found.high.condition)
-        outcome = self.wording.outcome(subject)
+        outcome, band = self.wording.outcome(subject), self._label(top.condition)
         title = self.say("drivers.commonest", column=self._name(bands), outcome=outcome, band=band)
         bars = tuple(self._mix(each, subject) for each in bands)
         return BarChart(
@@ -225,39 +223,20 @@ class ProfilesPart(Part):
         )
 
     def _finding(self, bands: list[Band], subject: int | None) -> str:
+        """It quotes only what the chart's own bars show."""
         column = bands[0].condition.column
         if column not in self._clear and is_flat(bands, subject):
             return self.say("drivers.flat", column=self._name(bands))
-        levels = [band.record.level(subject) for band in bands if band.condition.edges]
+        solid = [band for band in bands if band.record.cases >= SOLID_BAND]
+        bands = solid if len(solid) > 1 else bands
         is_scale = self.findings.schema.columns[column].kind is not Kind.CATEGORY
-        ends = [band.record.cases for band in bands if band.condition.edges]
-        is_solid = min(ends[:1] + ends[-1:], default=0) >= SOLID_BAND or column not in self._clear
-        if is_scale and is_solid and len(levels) > 2 and levels[0] != levels[-1]:
-            rises = levels[-1] > levels[0]
-            if all((after >= before) == rises for before, after in pairwise(levels)):
-                first, last = self.wording.level(levels[0]), self.wording.level(levels[-1])
-                key = "drivers.rises" if rises else "drivers.falls"
-                name = self.wording.column(column)
-                return self.say(key, column=name, first=first, last=last)
-        top = max(bands, key=lambda band: band.record.level(subject))
-        if len(bands) == 2:
-            return self._pair(top, bands[bands[0] is top], subject)
-        # A scale's highest band may be a sliver, or one of several alike.
-        if is_scale and (found := self._clear.get(column)):
-            return self._pair(*found)
-        return self.say(
-            "drivers.peak",
-            column=self.wording.column(column),
-            band=self._label(top.condition),
-            level=self.wording.level(top.record.level(subject)),
-        )
-
-    def _pair(self, high: Band, low: Band, subject: int | None) -> str:
-        first, last = (self._side_label(band.condition) for band in (high, low))
-        figures = {"high": self._bar(high, subject).text, "low": self._bar(low, subject).text}
-        return self.say(
-            "drivers.pair", column=self._name([high]), first=first, last=last, **figures
-        )
+        if is_scale and (trend := trend_of([b for b in bands if b.condition.edges], subject)):
+            name = self.wording.target if subject is None else self.say("drivers.the_rate")
+            return self.say(f"drivers.{trend}", more=more_of(self.wording, column), name=name)
+        low, *_, high = sorted(bands, key=lambda band: band.record.level(subject))
+        first, last = (self._label(band.condition) for band in (high, low))
+        key = "drivers.pair" if len(bands) == 2 else "drivers.peak"
+        return self.say(key, column=capitalised(self.plain_names([column])), first=first, last=last)
 
     def _mix(self, band: Band, subject: int) -> Bar:
         record, rare = band.record, self.findings.rare_classes

@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Literal
 
 from explainer.findings.cautions import Caution, Verdict
-from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.performance import Detection
 from explainer.findings.priority import Priority, passed_over, weakened
 from explainer.findings.segments import Segment
@@ -49,7 +48,7 @@ class ReliancePart(Part):
     def _averages(self) -> dict[str, tuple[float, float]]:
         """Of each segment of a number that has both: in the past, and in the test."""
         findings, found = self.findings, {}
-        if not (findings.schema.is_regression and self._is_judged):
+        if not (findings.schema.is_regression and self._segments_are_judged):
             return {}
         for segment in findings.segments:
             past, new = (
@@ -82,7 +81,7 @@ class ReliancePart(Part):
 
     @property
     def mood(self) -> Mood:
-        if self.has_failed:
+        if self.is_bad_news:
             return "bad"
         return (
             "care"
@@ -94,7 +93,7 @@ class ReliancePart(Part):
     def heading(self) -> str:
         if self._fails_on_single_cases:
             return self.say("verdict.ranks_only")
-        if self.has_failed:
+        if self.is_bad_news:
             return self.say("verdict.unreliable")
         if self.is_unconfirmed:
             return self.say("verdict.unconfirmed")
@@ -111,6 +110,12 @@ class ReliancePart(Part):
     def _is_judged(self) -> bool:
         return self._is_judged_despite()
 
+    @property
+    def _segments_are_judged(self) -> bool:
+        """They are counted afresh in the test, however closely the model fits its examples."""
+        is_judged = self._is_judged_despite("overfit", "small_groups") and not self.is_bad_news
+        return is_judged and self.findings.past is not None
+
     def _is_judged_despite(self, *kinds: str) -> bool:
         """Whether there is a test to go by, and no warning that takes its meaning away."""
         serious = {each.kind for each in self.cautions if each.is_serious}
@@ -121,8 +126,7 @@ class ReliancePart(Part):
         return [each for each in found if each.text]
 
     def _segments(self) -> Iterator[Paragraph]:
-        # Segments are counted afresh in the test, however closely the model fits its examples.
-        if not (self._is_judged_despite("overfit", "small_groups") and self.findings.past):
+        if not self._segments_are_judged:
             return
         if first := self.priority:
             yield self._priority_in_test(first)
@@ -131,7 +135,7 @@ class ReliancePart(Part):
         elif len(self._averages) == len(self.findings.segments):
             rounded = self.wording.rounded
             gap = max(abs(rounded(new) - rounded(past)) for past, new in self._averages.values())
-            text = self.say("reliance.same_order", gap=self.wording.amount(gap))
+            text = self.say("reliance.same_order", gap=self.wording.difference(gap))
             yield Paragraph(text, opening=self.say("reliance.held"))
 
     def _priority_in_test(self, first: Priority) -> Paragraph:
@@ -139,12 +143,11 @@ class ReliancePart(Part):
         if tested and self.has_two_rates(tested):
             rate, rest = percent(tested.rate_flagged), percent(tested.rate_of_rest)
             key = "reliance.weaker_text" if first.is_weaker_in_test else "reliance.rates"
-            values = self.priority_values(first) | {"rate": rate, "rest": rest}
-            sentences = [self.say(key, **values)]
+            sentences = [self.say(key, segments=self.names_of(first), rate=rate, rest=rest)]
         if tested and first.is_thinly_tested:
             sentences.append(self.say("reliance.thin", count=self.wording.count(tested.flagged)))
         elif len(first.segments) > 1:
-            sentences += self._shaky_segments(first)
+            sentences += self._lower_segments(first)
         key = "reliance.weaker" if first.is_weaker_in_test else "reliance.held"
         if falls := list(map(self._fall, passed_over(first, self.findings))):
             key, sentences = "reliance.only_partly", [*falls, *sentences]
@@ -155,12 +158,9 @@ class ReliancePart(Part):
         past, new = self.figure(group.past, focus), self.figure(group.new, focus)
         return self.say("reliance.fell", letter=segment.letter, past=past, new=new)
 
-    def _shaky_segments(self, first: Priority) -> Iterator[str]:
+    def _lower_segments(self, first: Priority) -> Iterator[str]:
         if lower := [segment.letter for segment in weakened(first, self.findings)]:
             yield self.say("reliance.lower", segments=self.segment_names(lower), n=len(lower))
-        sizes = {s.letter: s.group.new.cases if s.group.new else 0 for s in first.segments}
-        if few := [letter for letter, size in sizes.items() if size < SMALL_GROUP]:
-            yield self.say("reliance.rough", segments=self.segment_names(few), n=len(few))
 
     @property
     def _is_said_elsewhere(self) -> bool:
@@ -172,7 +172,8 @@ class ReliancePart(Part):
         if best is None or best.cases < self.findings.fewest_shown or self._is_said_elsewhere:
             return
         trust, opening = self._trust, ""
-        if trust.detection is None or (self.has_failed and trust.detection.caught):
+        # For a model that failed, a fair number identified would seem to argue for it.
+        if trust.detection is None or (self.has_failed and _standing(trust.detection) != "misses"):
             if self._is_judged and self.findings.schema.is_regression and not self.is_unconfirmed:
                 opening = self.say(f"reliance.{self._closeness}")
             yield Paragraph(trust.score_sentence(), opening=opening)
@@ -221,9 +222,7 @@ class ReliancePart(Part):
             return self.say("reliance.flags_none", where=where, hits=self.hits)
         values = {"caught": found.caught, "all": found.actual, "n": found.false_alarms}
         key = "reliance.flags" if found.false_alarms else "reliance.flags_rightly"
-        return self.say(
-            key, where=where, hits=self.hits, share=percent(found.caught / found.actual), **values
-        )
+        return self.say(key, where=where, hits=self.hits, **values)
 
 
 def _standing(found: Detection) -> str:

@@ -61,7 +61,9 @@ class RulesPart(Part):
     @property
     def _heading(self) -> str:
         if len(self.rules) == 1 and self.findings.rules_fit_a_page:
-            return self.say("rules.heading_constant")
+            return self.say(
+                "rules.heading_constant", outcome=self.wording.outcome(self.rules[0].prediction)
+            )
         key = "rules.heading" if self.findings.rules_fit_a_page else "rules.heading_short"
         return self.say(key, n=len(self.rules) - 1 or 1)
 
@@ -80,7 +82,7 @@ class RulesPart(Part):
         findings = self.findings
         if not findings.outline.is_folded:
             return ""
-        show = self.wording.amount if findings.schema.is_regression else per_hundred
+        show = self.wording.difference if findings.schema.is_regression else per_hundred
         return self.say(
             f"rules.folded_{self.wording.task}",
             all=len(findings.tree.leaves),

@@ -97,7 +97,7 @@ class SecondOpinionPart(Part):
         if (contest := findings.contest) and (best := findings.performance) and not self._is_unfair:
             if contest.is_matched:
                 sentences.append(self.say("second.matched"))
-            show = self.wording.amount if findings.schema.is_regression else per_hundred
+            show = self.wording.difference if findings.schema.is_regression else per_hundred
             key = f"second.agree_{self.wording.task}"
             sentences.append(self.say(key, agreement=show(contest.agreement), **self._names))
             if contest.cases < best.cases:

@@ -27,7 +27,7 @@ AS_FINDINGS = ("rules", "map", "drivers")  # a reader could take these for facts
 def report_sections(
     findings: Findings, wording: Wording, today: date, with_contrasts: bool
 ) -> tuple[Section, ...]:
-    has_failed = Part(findings, wording).has_failed
+    has_failed = Part(findings, wording).is_bad_news
     annex = () if wording.config.sections else _annex(findings, has_failed)
     names = wording.config.sections or (*(n for n in MAIN if n not in annex), *annex, "appendix")
     has_map = len(findings.outline.tree) > 1

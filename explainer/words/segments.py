@@ -1,14 +1,12 @@
 """Page one's table: every case, in a few segments."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from explainer.errors import as_typed
 from explainer.findings.groups import SMALL_GROUP
+from explainer.findings.priority import passed_over
 from explainer.findings.segments import Segment
 from explainer.words.blocks import Cell, TableColumn, TableRow, TextTable
 from explainer.words.conditions import BLANK_MARK, UNSEEN_MARK
@@ -16,6 +14,8 @@ from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import NOTHING, Part
 from explainer.words.wording import one_line
+
+COMMON = 0.25  # of a segment
 
 Filler = Callable[[Segment], Cell]
 
@@ -26,7 +26,7 @@ class SegmentsPart(Part):
         phrasing = replace(self.phrasing, marks_blanks=marks_blanks)
         chips, tone = phrasing.chips(segment.group.conditions), self.tone(segment)
         if segment.is_rest or (segment.apart_from and not chips):
-            is_last = segment is self.findings.segments[-1]
+            is_last = segment.letter == self.findings.segments[-1].letter
             key = "segments.all_others" if is_last else "segments.in_no_other"
             return Cell(chips=(self.say(key),), tone=tone)
         remark = ""
@@ -38,58 +38,35 @@ class SegmentsPart(Part):
         findings = self.findings
         columns: list[tuple[TableColumn, Filler]] = [
             (TableColumn(self.say("segments.mark"), 4.5), self._mark),
-            (TableColumn(self.say("segments.who"), 54), partial(self.who, marks_blanks=True)),
+            (TableColumn(self.say("segments.who"), 54), self._in_brief),
         ]
         if self._needs_verdicts:
-            head = self.say("segments.guess") if self._has_levels else self.verdict_head
+            head = self.verdict_head
+            if self._has_levels:
+                head = self.say("segments.commonest" if self._are_commonest else "segments.guess")
             columns.append((TableColumn(head, 19), self._verdict))
         if findings.sizes is not None or findings.on_new:
             columns.append((TableColumn(self.say("groups.size"), 11, True), self._size))
         if self._has_levels:
             columns += self._level_columns()
-        fillers = [cell for _, cell in columns]
-        rows = [TableRow(tuple(cell(each) for cell in fillers)) for each in findings.segments]
-        rows += [self._total(label, parts, fillers[2:]) for label, parts in self._totals()]
-        heads = tuple(head for head, _ in columns)
-        name = self.say("segments.dashed") if rows[-1].is_total else ""
-        return TextTable(heads, tuple(rows), "segments", "", "", self._reference, name)
+        cells = [[fill(segment) for _, fill in columns] for segment in findings.segments]
+        heads, rows = tuple(head for head, _ in columns), tuple(TableRow(tuple(c)) for c in cells)
+        dashed = self.say("segments.dashed") if self._reference is not None else ""
+        return TextTable(heads, rows, "segments", "", "", self._reference, dashed)
 
-    def _totals(self) -> Iterator[tuple[str, tuple[Segment, ...]]]:
-        """So that the headline's figures, and the dashed line's, can be found in the table."""
-        findings = self.findings
-        if self._reference is None or findings.counted(findings.branches[0]) is None:
-            return
-        first = self.spotlit.segments if self.spotlit else ()
-        rest = tuple(each for each in findings.segments if each not in first) if first else ()
-        for parts in (first, rest):
-            if len(parts) > 1:
-                letters = self.lettered([segment.letter for segment in parts])
-                yield self.say("segments.together", letters=letters), parts
-        yield self.say("group.all"), findings.segments
-
-    def _total(self, label: str, parts: tuple[Segment, ...], fillers: list[Filler]) -> TableRow:
-        findings = self.findings
-        leaves = tuple(sorted(leaf for part in parts for leaf in part.leaves))
-        group = findings.together(leaves)
-        # A figure that too few rows rest on could be worked out from a total that holds it.
-        if any(p.group.new and self.level_of(p, in_test=True) is None for p in parts):
-            group = replace(group, new=None)
-        whole = Segment("", leaves, group)
-        tone = self.tone(parts[0]) if len(parts) < len(findings.segments) else "dark"
-        cells = (cell(whole) for cell in fillers)
-        figures = (Cell(c.text, bar=c.bar, tone=None if c.bar is None else tone) for c in cells)
-        return TableRow((Cell(), Cell(label), *figures), is_total=True)
+    def _in_brief(self, segment: Segment) -> Cell:
+        """One that is all that the others leave needs no conditions, and no exceptions to them."""
+        is_only = not any(s.apart_from for s in self.findings.segments if s is not segment)
+        if segment.apart_from and is_only:
+            segment = replace(segment, group=replace(segment.group, conditions=()))
+        return self.who(segment, marks_blanks=True)
 
     def _level_columns(self) -> list[tuple[TableColumn, Filler]]:
-        head = capitalised(self.measure)
-        columns: list[tuple[TableColumn, Filler]] = [(TableColumn(head, 28), self._level)]
-        if self.findings.schema.is_regression:
-            is_real = self.findings.counted(self.findings.branches[0]) is not None
-            gap = self.say("segments.gap" if is_real else "segments.gap_predicted")
-            columns.append((TableColumn(gap, 14, True), self._gap))
-        if self.findings.past and (test := self.findings.on_new):
-            tested = self.say("segments.tested", n=test.of_tree.cases)
-            columns.append((TableColumn(tested, 17, True), self._tested))
+        happened = self.wording.config.happened if self.wording.config.lang == "en" else None
+        head = capitalised(one_line(happened or self.measure))
+        columns: list[tuple[TableColumn, Filler]] = [(TableColumn(head, 34), self._level)]
+        if self.findings.past and self.findings.on_new:
+            columns.append((TableColumn(self.say("groups.new"), 17, True), self._tested))
         if first := self.priority:
             form = "_happened" if self.wording.config.happened else ""
             share = self.say(f"segments.share{form}", n=first.shown.actual, hits=self.hits)
@@ -114,11 +91,22 @@ class SegmentsPart(Part):
     def _mark(self, segment: Segment) -> Cell:
         return Cell(mark=segment.letter, tone=self.tone(segment))
 
+    def _varies(self, segment: Segment) -> bool:
+        """Its verdicts differ, and no outcome is common enough to stand for it."""
+        return segment.is_rest and (self.level(segment.group) or 0.0) < COMMON
+
     def _verdict(self, segment: Segment) -> Cell:
         verdicts = set(self.findings.outline.tree.predictions[list(segment.leaves)].tolist())
-        if len(verdicts) > 1:
+        if self._varies(segment) or (len(verdicts) > 1 and not segment.is_rest):
             return Cell(self.say("segments.varies"), self.say("segments.by_rules"))
-        return Cell(self.wording.label(segment.group.prediction), tone=int(verdicts.pop()))
+        verdict = segment.group.prediction
+        return Cell(self.wording.label(verdict), tone=int(verdict))
+
+    @property
+    def _are_commonest(self) -> bool:
+        """A weighted model's verdict need not be what most of a segment did."""
+        pairs = ((self.findings.counted(s.group), s.group) for s in self.findings.segments)
+        return all(r and r.counts[int(g.prediction)] == max(r.counts) for r, g in pairs)
 
     def _size(self, segment: Segment) -> Cell:
         group = segment.group
@@ -128,40 +116,30 @@ class SegmentsPart(Part):
         return Cell(NOTHING if cases is None else self.wording.number(cases))
 
     def level_of(self, segment: Segment, in_test: bool = False) -> float | None:
-        """Among many classes, the share of its cases whose verdict was right."""
-        findings, group = self.findings, segment.group
-        if not segment.is_rest:
-            return findings.shown_level(group.new, group.subject) if in_test else self.level(group)
-        parts = (findings.branches[leaf] for leaf in segment.leaves)
-        records = [(p.new if in_test else findings.counted(p), int(p.prediction)) for p in parts]
-        cases = sum(record.cases for record, _ in records if record)
-        right = sum(record.counts[verdict] for record, verdict in records if record)
-        return right / cases if cases >= findings.fewest_shown else None
+        """Among many classes, the share of its cases that had the outcome beside it."""
+        group = segment.group
+        if self._varies(segment):
+            return None
+        return self.findings.shown_level(group.new, group.subject) if in_test else self.level(group)
 
     def _text(self, level: float | None) -> str:
         return NOTHING if level is None else self.wording.level(level)
 
     def _level(self, segment: Segment) -> Cell:
         level = self.level_of(segment)
-        return Cell(
-            self._text(level), bar=level, tone=None if level is None else self.tone(segment)
-        )
-
-    def _gap(self, segment: Segment) -> Cell:
-        level, usual = self.level_of(segment), self._reference
-        if level is None or usual is None:
+        if level is None:
             return Cell(NOTHING)
-        # Of the figures as they are printed, so that a reader's subtraction agrees.
-        gap = self.wording.rounded(level) - self.wording.rounded(usual)
-        if not gap:
-            return Cell()
-        is_symbol = not re.search(r"\w\w\w$", self.wording.amount(2))  # a word would wrap
-        return Cell(f"{'−' if gap < 0 else '+'}{self.wording.amount(abs(gap), is_symbol)}")
+        tone = int(segment.group.prediction) if segment.is_rest else self.tone(segment)
+        return Cell(self._text(level), bar=level, tone=tone)
 
     def _tested(self, segment: Segment) -> Cell:
         new, text = segment.group.new, self._text(self.level_of(segment, in_test=True))
+        if self._varies(segment):
+            return Cell(NOTHING)
         if text == NOTHING:
             return Cell(text, self.say("groups.too_few"))
+        if self.priority and segment in passed_over(self.priority, self.findings):
+            return Cell(text, self.say("segments.fell"))
         is_few = new is not None and new.cases < SMALL_GROUP
         return Cell(text, self.say("segments.few", n=new.cases) if new and is_few else "")
 
@@ -174,8 +152,6 @@ class SegmentsPart(Part):
 
     def notes(self) -> list[str]:
         findings, notes = self.findings, []
-        if findings.evidence.data and (name := findings.evidence.data.source):
-            notes.append(self.say("segments.source", name=one_line(as_typed(name))))
         if test := findings.on_new:
             key = "segments.test_unverified" if self.caution("test_unverified") else "segments.test"
             key = key if findings.past else "segments.test_only"
@@ -186,7 +162,7 @@ class SegmentsPart(Part):
             notes.append(self.say("segments.short_version"))
         if findings.outline.hides_small_groups:
             notes.append(self.say("note.merged"))
-        chips = "".join(chip for s in findings.segments for chip in self.who(s, True).chips)
+        chips = "".join(chip for s in findings.segments for chip in self._in_brief(s).chips)
         if UNSEEN_MARK in chips:
             notes.append(self.say("note.unseen"))
         if BLANK_MARK in chips:

@@ -14,7 +14,6 @@ from explainer.words.blocks import (
     Cell,
     Heading,
     LineChart,
-    Paragraph,
     SideBySide,
     TableColumn,
     TableRow,
@@ -51,7 +50,7 @@ class TrustPart(Part):
 
     @property
     def _minor(self) -> list[Caution]:
-        if self.has_failed:  # next to that, nothing else is worth a reader's time
+        if self.is_bad_news:  # next to that, nothing else is worth a reader's time
             return []
         return [each for each in self.cautions if each not in self.first_page_cautions]
 
@@ -108,11 +107,12 @@ class TrustPart(Part):
     def _for_a_focus(self, found: Detection) -> list[Block]:
         if not found.flagged and (chart := self._gains_chart()):  # a table of noughts says nothing
             none = self.say("reliance.flags_none", where=self._where, hits=self.hits)
-            return [SideBySide(((chart,), (Paragraph(none),)))]
+            return [SideBySide(((*self._first_against_rest(), *notes(none)), (chart,)))]
         if self.has_failed and self.verdict != "unreliable":
             return self._scores()[:1]  # a gap that may be luck would seem to argue for it
-        if self.has_failed and self.has_two_rates(found):
-            return [self._flagged_against_rest(found)]
+        if self.has_failed:
+            is_telling = self.has_two_rates(found)
+            return [self._flagged_against_rest(found)] if is_telling else self._scores()[:1]
         kinds = ("caught", "missed", "false_alarms", "cleared")
         rows = tuple(map(self._count_row, kinds, astuple(found)))
         heads = (
@@ -125,11 +125,30 @@ class TrustPart(Part):
         meaning = self.say(
             "trust.flagged_is", outcome=self.wording.outcome(self.findings.focus or 0)
         )
-        is_generous = self._best.lead <= 0 < found.caught and not self.has_failed
         counts: list[Block] = [TextTable(heads, rows, "plain", title, meaning)]
-        counts += notes(self.score_sentence(), self.say("trust.generous") if is_generous else "")
+        # Where the outcome is rare, a guess that identifies none of it is right most often.
+        is_misleading = self._best.lead <= 0 < found.caught
+        counts += notes("" if is_misleading else self.score_sentence())
         chart = self._gains_chart()
         return [SideBySide((tuple(counts), (chart,)))] if chart else counts
+
+    def _first_against_rest(self) -> list[BarChart]:
+        first = self.priority
+        if first is None or first.tested is None or not self.has_two_rates(first.tested):
+            return []
+        found = first.tested
+        bars = (
+            Bar(capitalised(self.names_of(first)), found.rate_flagged, percent(found.rate_flagged)),
+            Bar(
+                self.say("trust.the_rest", n=found.cases - found.flagged),
+                found.rate_of_rest,
+                percent(found.rate_of_rest),
+                "grey",
+            ),
+        )
+        return [
+            BarChart(self.say("trust.rates_in_test", measure=self.measure), bars, labels_above=True)
+        ]
 
     def _flagged_against_rest(self, found: Detection) -> BarChart:
         sides = (
@@ -160,7 +179,7 @@ class TrustPart(Part):
         contest = self.findings.contest
         if contest and self.equation_is_far_closer and contest.cases == best.cases:
             error = contest.other
-            bars.insert(0, Bar(self.say("page.equation"), error, wording.amount(error)))
+            bars.insert(0, Bar(self.say("page.equation"), error, wording.difference(error)))
         caption = self.say(
             f"trust.caption_{wording.task}", n=best.cases, population=self.population(best)
         )

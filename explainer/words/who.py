@@ -3,43 +3,51 @@
 import re
 from collections.abc import Sequence
 from functools import reduce
+from math import inf
 
 from explainer.model.conditions import Condition
 from explainer.model.schema import Grain, Kind
+from explainer.words import english
 from explainer.words.conditions import Phrasing
 from explainer.words.wording import Wording, breadth
 
-LONGEST_NAMING = 90  # letters, in a headline
+LONGEST_EXACT, LONGEST_IN_A_HEADLINE = 50, 68  # letters
 _PREPOSITION = re.compile(r"(from|on|in|at|out of|over|under) ")
 
 
-def who(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
-    """Empty where that would not read at a glance."""
+def who(phrasing: Phrasing, conditions: Sequence[Condition], loosely: bool = False) -> str:
+    """Empty where that would not read at a glance. Loosely, "higher income" stands for a cut."""
     readable = sorted(map(phrasing.readable_part, conditions), key=lambda c: c.column)
     if not readable or not all(map(phrasing.is_simple, readable)):
         return ""
-    text = _named(phrasing, readable)
+    text = _named(phrasing, readable, loosely)
     # "And" and "or" in one run of text can be read two ways.
-    if len(readable) > 1 and re.search(
-        r" or (?!more|less|later|earlier)| 또는 |” (not )?marked", text
-    ):
-        wording = phrasing.wording
-        answers = ((wording.column(c.column), phrasing.with_units(c)) for c in readable)
-        pairs = (wording.say("who.pair", column=name, answer=answer) for name, answer in answers)
-        text = wording.say("who.listed", pairs="; ".join(pairs))
-    has_long_cut = re.search(r"\.\d{4}", text)
-    return "" if has_long_cut or breadth(text) > LONGEST_NAMING else text
+    is_unclear = re.search(r" or (?!more|less|later|earlier)| 또는 |” (not )?marked", text)
+    return "" if is_unclear and len(readable) > 1 else text
 
 
-def sign(phrasing: Phrasing, condition: Condition) -> str:
-    """One condition as a thing to look for: "monthly income up to 2,500", "overtime (yes)"."""
-    wording, answer = phrasing.wording, phrasing.with_units(condition)
-    if _is_an_amount(phrasing, condition):
-        return _amount(phrasing, condition, answer)
-    return wording.say("who.sign", column=wording.column(condition.column), answer=answer)
+def short_name(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
+    """For a headline: with its cuts only where they are few and round. Empty if it has none."""
+    exact = who(phrasing, conditions)
+    figures = re.findall(r"\d[\d,.]*", exact)
+    digits = max((len(re.sub(r"\D", "", each).strip("0")) for each in figures), default=0)
+    if digits <= 2 and len(conditions) <= 2 and breadth(exact) <= LONGEST_EXACT:
+        return exact
+    loose = who(phrasing, conditions, loosely=True) if exact else ""
+    is_brief = breadth(loose) <= LONGEST_IN_A_HEADLINE and not re.search(r"\.\d{4}", loose)
+    return loose if is_brief else ""
 
 
-def _named(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
+def more_of(wording: Wording, index: int) -> str:
+    """As in "more calls", "higher income" or "later start date"."""
+    name, is_date = wording.column(index), wording.schema.columns[index].kind is Kind.DATE
+    word = english.comparative("date" if is_date else name, True, _counts_things(wording, index))
+    return (
+        wording.say("who.qualified", word=word, name=name) if wording.config.lang == "en" else name
+    )
+
+
+def _named(phrasing: Phrasing, conditions: Sequence[Condition], loosely: bool) -> str:
     wording = phrasing.wording
     text, yes, no = map(wording.say, ("who.cases", "answer.yes", "answer.no"))
     phrases: dict[str, list[str]] = {"who.placed": [], "who.with": [], "who.whose": []}
@@ -56,17 +64,43 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
             text = wording.say("who.marked" if is_yes else "who.unmarked", who=text, column=column)
         elif not _is_an_amount(phrasing, condition):
             phrases["who.whose"].append(_clause(phrasing, condition))
-        elif column == "age" and wording.unit(condition.column) in (None, "years"):
+        elif loosely and (side := _open_side(condition)) and re.search(r"\d\d|\.\d", answer):
+            word = english.comparative(
+                column, side == "above", _counts_things(wording, condition.column)
+            )
+            if _is_an_age(wording, condition.column) and wording.config.case:
+                word = "older" if side == "above" else "younger"
+                text = wording.say("who.qualified", word=word, name=text)
+            else:
+                phrases["who.with"].append(wording.say("who.qualified", word=word, name=column))
+        elif _is_an_age(wording, condition.column):
             text = wording.say("who.aged", who=text, answer=answer)
         else:
             phrases["who.with"].append(_amount(phrasing, condition, answer))
     keys = [key for key, parts in phrases.items() if parts]
     for key in keys:
         clause = reduce(lambda a, b: wording.say("clause.and", first=a, last=b), phrases[key])
+        if key == "who.with":
+            clause = wording.listed(phrases[key])
         # Without it, "with" could seem to be about the phrase before.
         text = text if key == keys[0] else wording.say("who.and", who=text)
         text = wording.say(key, who=text, clause=clause)
     return text
+
+
+def _open_side(condition: Condition) -> str:
+    """Empty for a range with two ends."""
+    low, high = condition.edges
+    return "above" if high == inf else "below" if low == -inf else ""
+
+
+def _is_an_age(wording: Wording, index: int) -> bool:
+    return wording.column(index) == "age" and wording.unit(index) in (None, "years")
+
+
+def _counts_things(wording: Wording, index: int) -> bool:
+    is_count = wording.schema.columns[index].grain is Grain.COUNT and not wording.unit(index)
+    return is_count and wording.is_plural(index) and wording.is_named_by_sender(index)
 
 
 def _has_two_values(wording: Wording, index: int) -> bool:
@@ -98,8 +132,7 @@ def _is_an_amount(phrasing: Phrasing, condition: Condition) -> bool:
 
 def _amount(phrasing: Phrasing, condition: Condition, answer: str) -> str:
     wording, index = phrasing.wording, condition.column
-    is_count = wording.schema.columns[index].grain is Grain.COUNT and not wording.unit(index)
-    if is_count and wording.is_plural(index) and wording.is_named_by_sender(index):
+    if _counts_things(wording, condition.column):
         key = "who.none" if answer == "0" else "who.count"
     else:
         key = "who.bounded" if answer[0].isalpha() else "who.amount"

@@ -342,6 +342,12 @@ class Wording:
         text = self._grammar.grouped(f"{self.rounded(number) + 0.0:.{decimals}f}")
         return self._grammar.with_unit(text, one_line(unit)) if unit else text
 
+    def difference(self, number: float) -> str:
+        """Between two values of the outcome. "12% too low" would be read as a ratio."""
+        if self._column_config(self.schema.target).unit != "%":
+            return self.amount(number)
+        return self.say("second.points", size=self.amount(number, with_unit=False))
+
     def rounded(self, number: float) -> float:
         if self.on_page and abs(number) < FLOAT_NOISE * self.spread:
             return 0.0

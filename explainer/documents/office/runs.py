@@ -76,9 +76,7 @@ def mark_fill(cell: Cell, look: Look) -> str | None:
     return look.palette.under_white("grey" if cell.tone is None else cell.tone)
 
 
-def cell_lines(
-    cell: Cell, room: float, size: float, small: float, look: Look, is_total: bool = False
-) -> list[Line]:
+def cell_lines(cell: Cell, room: float, size: float, small: float, look: Look) -> list[Line]:
     if mark_fill(cell, look):
         return [(Run(cell.mark, size, WHITE, bold=True),)]
     lines = _chip_lines(cell, room, size, look)
@@ -86,7 +84,7 @@ def cell_lines(
     if text and cell.tone is not None and cell.bar is None:
         lines.append((Run(SWATCH, size, look.palette.paint(cell.tone)), Run(text, size, bold=True)))
     elif text:
-        lines.append((Run(text, size, bold=is_total or cell.bar is not None),))
+        lines.append((Run(text, size, bold=cell.bar is not None),))
     if cell.detail:
         lines.append((Run(cell.detail, small, MUTED),))
     return lines or [(Run("", size),)]

@@ -115,7 +115,7 @@ def _parts(block: Block, pages: Pages, look: Look) -> Iterator[Piece | Heading |
         case Callout():
             yield Panel(block, look)
         case TextTable():
-            yield SlideTable(block, block.as_drawn.rows, look)
+            yield SlideTable(block.as_drawn, block.rows, look)
         case BarChart() if block.bars:
             if block.legend:
                 yield Key(tuple((look.palette.paint(t), name) for t, name in block.legend), look)

@@ -62,7 +62,7 @@ class SlideTable:
             cells.append([])
             for cell, wide in zip(row.cells, widths, strict=True):
                 left = BESIDE + INDENT if row.is_minor and cell.chips else BESIDE
-                lines = cell_lines(cell, wide - left - BESIDE, size, small, self.look, row.is_total)
+                lines = cell_lines(cell, wide - left - BESIDE, size, small, self.look)
                 cells[-1].append((lines, left))
         return cells
 

@@ -98,7 +98,7 @@ class WordTable:
         cell._tc.tcPr.append(word_xml("w:vAlign", 'w:val="center"'))
         self._write(
             cell,
-            cell_lines(content, room, TABLE_TYPE, SMALL_TYPE, self.look, row.is_total),
+            cell_lines(content, room, TABLE_TYPE, SMALL_TYPE, self.look),
             place,
             keeps,
         )
