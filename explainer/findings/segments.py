@@ -7,6 +7,8 @@ from itertools import combinations
 from math import inf
 from operator import or_
 
+import numpy as np
+
 from explainer.findings.groups import SMALL_GROUP, Group
 from explainer.model.conditions import Condition
 from explainer.model.schema import Floats, Kind
@@ -121,10 +123,11 @@ def _carvings(
                     yield tuple(sorted(carved))
 
 
-def by_verdict(tree: Tree, sizes: Floats) -> list[Leaves]:
+def by_verdict(tree: Tree, sizes: Floats, levels: Floats) -> list[Leaves]:
     """Sets of leaves with one verdict and one description, and last, any that are left over.
 
-    Every verdict gets a set before any gets a second. They go by verdict, the commonest first.
+    Every verdict gets a set before any gets a second. They go by verdict, the commonest first,
+    and then by how often it was right.
     """
     verdicts = tree.predictions[tree.leaves]
     totals = {each: sizes[tree.leaves[verdicts == each]].sum() for each in verdicts.tolist()}
@@ -140,6 +143,7 @@ def by_verdict(tree: Tree, sizes: Floats) -> list[Leaves]:
         ]
     if len(pieces) > MOST_VERDICT_SEGMENTS:
         pieces = _worth_a_line(pieces, verdict_of)
+    pieces.sort(key=lambda p: -np.average(levels[list(p)], weights=sizes[list(p)] + 1e-12))
     pieces.sort(key=lambda part: (-totals[verdict_of(part)], verdict_of(part)))
     rest = sorted(set(tree.leaves.tolist()).difference(*pieces))
     return [*pieces, tuple(rest)] if rest else pieces

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from math import isnan, sqrt
 
 from explainer.findings.groups import SMALL_GROUP, Group
-from explainer.findings.priority import LEADING_SHARE
 from explainer.findings.segments import Segment, common_branch, naming_conditions
 from explainer.findings.summary import Findings
 from explainer.model.conditions import Condition
@@ -13,6 +12,7 @@ from explainer.model.tallies import Z_95, Outcomes
 
 LEADING_SIZE = 0.07  # of the cases: fewer are only an extreme
 KEPT_IN_TEST = 0.6  # of the gap
+GOOD_PART = 0.2  # of the outcome
 FAR_ABOVE = 1.4  # times the rate of the rest
 
 
@@ -86,7 +86,7 @@ def near_to(findings: Findings, first: Sequence[Segment]) -> Iterator[Spotlight]
     for found in filter(None, made):
         share = found.shown.level * found.shown.cases / (usual * found.shown.all_cases)
         is_far = all(each.ratio >= FAR_ABOVE for each in found.samples)
-        if is_far and share >= LEADING_SHARE and (found.tested or found.shown).clearness >= Z_95:
+        if is_far and share >= GOOD_PART and (found.tested or found.shown).clearness >= Z_95:
             yield found
 
 

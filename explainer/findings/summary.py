@@ -203,7 +203,7 @@ class Findings:
         """From the highest level down or, among many classes, from the commonest verdict."""
         shown, sizes, levels = self.outline.tree, self.node_sizes, self.node_levels
         if self.has_many_verdicts:
-            parts = by_verdict(shown, sizes)
+            parts = by_verdict(shown, sizes, levels)
         else:
             fewest = self.fewest_shown
             parts = by_level(shown, sizes, levels, fewest, self._well_tested, self._row_variance)

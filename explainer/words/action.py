@@ -4,7 +4,6 @@ from functools import cached_property
 from math import floor
 
 from explainer.findings.priority import (
-    KEPT_IN_TEST,
     Priority,
 )
 from explainer.words.blocks import Callout, Paragraph
@@ -114,13 +113,13 @@ class ActionPart(Part):
         return heading, [self.say("action.no_segment_text"), self._own_ranking()]
 
     def _for_a_number(self) -> Advice:
-        then = self._next_step() or self._pilot() or self._step("action.like_with_like")
+        then = self._next_step() or self._pilot() or ""
         if ReliancePart(self.findings, self.wording).slip:
             return self.say("action.compare"), [self._step("action.unsteady"), then]
         plan = Paragraph(
-            self._spread() or self.say("action.budget_text"), opening=self.say("action.budget")
+            self._first.spread or self.say("action.budget_text"), opening=self.say("action.budget")
         )
-        return self.say("action.plan"), [plan, then]
+        return self.say("action.plan"), [plan, then or self._step("action.like_with_like")]
 
     def _for_a_priority(self, first: Priority) -> Advice:
         advice, names = self._first, self.names_of(first)
@@ -181,21 +180,3 @@ class ActionPart(Part):
             return ""
         looked_at, found = map(percent, gains.highlight)
         return self.say("action.ranking", looked_at=looked_at, found=found)
-
-    def _spread(self) -> str:
-        """The two ends, where the test agrees that they are far from all cases."""
-        findings, everyone = self.findings, self.findings.branches[0]
-        ends = findings.segments[0], findings.segments[-1]
-        for segment, sign in zip(ends, (1, -1), strict=True):
-            pairs = (segment.group.past, everyone.past), (segment.group.new, everyone.new)
-            levels = [[findings.shown_level(each, None) for each in pair] for pair in pairs]
-            known = [
-                sign * (own - usual)
-                for own, usual in levels
-                if own is not None and usual is not None
-            ]
-            if len(known) < 2 or known[0] <= 0 or known[1] < KEPT_IN_TEST * known[0]:
-                return ""
-        first, last = (segment.letter for segment in ends)
-        high, low = (self.figure(segment.group.past, None) for segment in ends)
-        return self.say("action.spread", first=first, last=last, high=high, low=low)

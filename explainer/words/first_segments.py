@@ -5,14 +5,18 @@ from functools import cached_property
 
 from explainer.findings.costs import Bills
 from explainer.findings.performance import Detection
-from explainer.findings.priority import ENOUGH_OF_THE_OUTCOME, Priority, passed_over, raised
+from explainer.findings.priority import (
+    ENOUGH_OF_THE_OUTCOME,
+    KEPT_IN_TEST,
+    Priority,
+    passed_over,
+    raised,
+)
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
 from explainer.words.outcome_names import Wish, wish
 from explainer.words.part import Part
 from explainer.words.trust import TrustPart
-
-ALIKE = 0.03  # two rates that are one figure to plan on
 
 
 class FirstSegmentsPart(Part):
@@ -31,18 +35,20 @@ class FirstSegmentsPart(Part):
         return [column for column, _ in weights.most_common()]
 
     def start(self, first: Priority) -> Paragraph:
-        is_untested = self.verdict == "untested"  # no figure of the past is a forecast yet
-        opening = self.say("action.neither" if is_untested else f"action.{self.wish}")
-        return Paragraph(f"{self.part(first)} {self._others(first)}".strip(), opening=opening)
+        # No figure of the past is a forecast yet, so an untested model only says where to look.
+        kind = "neither" if self.verdict == "untested" else self.wish
+        opening = self.say(f"action.{kind}", those=self.those)
+        part = self.part(first, "action.reach" if kind == "neither" else "action.part")
+        return Paragraph(f"{part} {self._others(first)}".strip(), opening=opening)
 
     def _to_go_by(self, first: Priority) -> Detection:
         return first.tested if first.tested and first.is_weaker_in_test else first.shown
 
-    def part(self, first: Priority) -> str:
+    def part(self, first: Priority, key: str = "action.part") -> str:
         """Their share of the cases, against their share of the outcome."""
         found = self._to_go_by(first)
         return self.say(
-            "action.part" if found is first.shown else "action.part_in_test",
+            key if found is first.shown else f"{key}_in_test",
             size=percent(found.flagged / found.cases),
             share=percent(found.caught / found.actual),
             those=self.those,
@@ -54,8 +60,8 @@ class FirstSegmentsPart(Part):
         if self.wish == "fewer":
             cut = percent(found.caught / found.actual / 4)
             return Paragraph(self.say("action.prize", cut=cut), opening=self.say("action.trial"))
-        if self.wish == "neither" and (expected := self._expected(first)):
-            return Paragraph(expected, opening=self.say("action.two_rates"))
+        if self.wish == "neither" and (spread := self.spread):
+            return Paragraph(spread, opening=self.say("action.budget"))
         last = self.findings.segments[-1]
         if self.wish == "helped" and (rate := self._low_rate):
             opening = self.say("action.low_helped", letter=last.letter)
@@ -64,24 +70,26 @@ class FirstSegmentsPart(Part):
         key = "action.keep_checking" if self.wish == "found" else "action.trial"
         return Paragraph(self.say(f"{key}_text"), opening=self.say(key))
 
-    def _expected(self, first: Priority) -> str:
-        """Their rate and the rest's, each from the lower sample's to the higher's."""
-        samples = [
-            each for each in (first.shown, first.tested) if each and self.has_two_rates(each)
-        ]
-        if not samples:
-            return ""
-        samples = samples[-1:] if first.is_weaker_in_test else samples
-        rate = self._span([each.rate_flagged for each in samples])
-        rest = self._span([each.rate_of_rest for each in samples])
-        return self.say(
-            "action.two_rates_text", segments=self.names_of(first), rate=rate, rest=rest
-        )
-
-    def _span(self, rates: list[float]) -> str:
-        if max(rates) - min(rates) < ALIKE:
-            return percent(rates[0])
-        return self.say("groups.range_number", low=percent(min(rates)), high=percent(max(rates)))
+    @property
+    def spread(self) -> str:
+        """The two ends, where the test agrees that they are far from all cases."""
+        findings, everyone = self.findings, self.findings.branches[0]
+        ends = findings.segments[0], findings.segments[-1]
+        for segment, sign in zip(ends, (1, -1), strict=True):
+            pairs = (segment.group.past, everyone.past), (segment.group.new, everyone.new)
+            levels = [
+                [findings.shown_level(each, findings.focus) for each in pair] for pair in pairs
+            ]
+            known = [
+                sign * (own - usual)
+                for own, usual in levels
+                if own is not None and usual is not None
+            ]
+            if len(known) < 2 or known[0] <= 0 or known[1] < KEPT_IN_TEST * known[0]:
+                return ""
+        first, last = (segment.letter for segment in ends)
+        high, low = (self.figure(segment.group.past, findings.focus) for segment in ends)
+        return self.say("action.spread", first=first, last=last, high=high, low=low)
 
     @property
     def _low_rate(self) -> str:

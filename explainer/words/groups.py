@@ -139,7 +139,11 @@ class GroupsPart(Part):
         if findings.past and findings.on_new:
             yield self.say("groups.caption_new")
         outcome = self.wording.outcome(findings.focus or 0) if findings.schema.classes else ""
-        if self._is_by_flags and any(group.prediction == findings.focus for group in self._groups):
+        if (
+            self.priority
+            and self._is_by_flags
+            and any(group.prediction == findings.focus for group in self._groups)
+        ):
             yield self.say("groups.unflagged", outcome=outcome)
         if any(group.is_small for group in self._groups):
             yield self.say("note.small", n=SMALL_GROUP)

@@ -1,19 +1,21 @@
 """The top of page one: the question, and the finding in a line that can be repeated."""
 
 from functools import cached_property
-from math import floor
+from math import ceil, floor
 
 from explainer.findings.priority import Priority
 from explainer.findings.spotlight import Spotlight
 from explainer.words import english
+from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.proportions import proportion
 from explainer.words.who import short_name
-from explainer.words.wording import one_line
+from explainer.words.wording import breadth, one_line
 
 MOST_TIMES, ABOUT = 10, 0.1
 WIDE_GAP = 0.15  # between two rates
+LONGEST_HEADLINE = 118  # letters: two lines
 MAIN_SHARE = 0.5
 NEARLY_ALL_RIGHT = 0.25  # of a guess's mistakes
 CONCENTRATED = 1.5  # their share of the outcome, over their share of the cases
@@ -104,41 +106,57 @@ class HeadlinePart(Part):
         if any(each.rest <= 0 for each in found.samples):
             return ""
         ratios = [each.ratio for each in found.samples]
-        nearest = round(ratios[0])
-        is_about = all(abs(ratio - nearest) <= ABOUT * nearest for ratio in ratios)
-        times = nearest if is_about else floor(min(ratios))
-        if not 2 <= times <= MOST_TIMES or ratios[0] > 1.5 * times:
+        nearest, fewest, most = round(ratios[0]), floor(min(ratios)), ceil(max(ratios))
+        if 2 <= nearest <= MOST_TIMES and all(abs(r - nearest) <= ABOUT * nearest for r in ratios):
+            return self.say("headline.about", times=self._times(nearest))
+        if not 2 <= fewest < MOST_TIMES:
             return ""
-        key = "headline.about" if is_about else "headline.at_least"
-        size = "headline.twice" if times == 2 else "headline.times"
-        return self.say(key, times=self.say(size, number=self.wording.spelled(times)))
+        if ratios[0] < fewest + 1:
+            return self.say("headline.at_least", times=self._times(fewest))
+        if most > min(fewest + 2, MOST_TIMES):
+            return ""
+        low, high = map(self.wording.spelled, (fewest, most))
+        return self.say("headline.times_between", low=low, high=high)
+
+    def _times(self, count: int) -> str:
+        key = "headline.twice" if count == 2 else "headline.times"
+        return self.say(key, number=self.wording.spelled(count))
 
     def _kinds(self, first: Priority) -> str:
         """For segments that have no short name. The table under it says who they are."""
+        signs = FirstSegmentsPart(self.findings, self.wording).signs
+        options = [self._of_kinds(first, signs[:most]) for most in (2, 1, 0)]
+        return next((each for each in options if breadth(each) <= LONGEST_HEADLINE), options[-1])
+
+    def _of_kinds(self, first: Priority, signs: list[int]) -> str:
         count = len(first.segments)
-        number = self.wording.spelled(count)
         samples = list(filter(None, (first.shown, first.tested)))
         share = proportion(self.wording, [each.caught / each.actual for each in samples])
         is_dense = all(
             each.caught * each.cases >= CONCENTRATED * each.flagged * each.actual
             for each in samples
         )
+        kinds = self.say("headline.kinds", n=count, number=self.wording.spelled(count))
+        if signs:
+            kinds = self.say("headline.set_apart", kinds=kinds, columns=self.plain_names(signs))
         if self.spotlit and not (share and is_dense):
-            kinds = self.say("headline.kinds", n=count, number=number)
-            return self._likelier(self.spotlit, kinds, is_one=count == 1)
+            return self._likelier(self.spotlit, kinds, is_one=count == 1).removesuffix(",")
         share = share or percent(first.shown.caught / first.shown.actual)
-        return self.say(
-            "headline.account_for", number=number, share=share, those=self.those, n=count
-        )
+        return self.say("headline.account_for", kinds=kinds, share=share, those=self.those, n=count)
 
     def _about_a_number(self, found: Spotlight) -> str:
         wording = self.wording
-        values = {"target": wording.target, "who": short_name(self.phrasing, found.conditions)}
+        values: dict[str, object] = {
+            "target": wording.target,
+            "who": short_name(self.phrasing, found.conditions),
+        }
+        values["n"] = 2 if english.is_plural(wording.target) else 1
+        way = "long" if english.comparative(wording.target, True, False) == "longer" else "high"
         if times := self._multiple(found):
-            return self.say("headline.number_times", times=times, **values)
+            return self.say(f"headline.times_as_{way}", times=times, **values)
         # Of the figures as they are printed, so that a reader's subtraction agrees.
         gap = wording.rounded(found.shown.level) - wording.rounded(found.shown.rest)
-        return self.say("headline.number_higher", gap=wording.difference(gap), **values)
+        return self.say(f"headline.{way}er", gap=wording.difference(gap), **values)
 
     def _among_classes(self) -> str:
         test, found = self.findings.on_new, self.spotlit

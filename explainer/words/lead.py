@@ -35,6 +35,10 @@ class LeadPart(Part):
             return ""
         values = {"where": self._where(found), "rate": level(found.shown.level)}
         values["rest"] = level(found.shown.rest)
+        is_weaker = self.priority and self.priority.is_weaker_in_test
+        if is_weaker and found.tested and found.tested.level < found.shown.level:
+            tested = level(found.tested.level)
+            values["rate"] = self.say("opening.and_tested", rate=values["rate"], tested=tested)
         if self.findings.has_many_verdicts and found.subject is not None:
             outcome = self.wording.outcome(found.subject)
             return self.say("opening.class_rises", outcome=outcome, **values)
@@ -51,7 +55,7 @@ class LeadPart(Part):
             return self.say("opening.for_some", who=who(self.phrasing, found.conditions))
         names = self.segment_names([segment.letter for segment in found.segments])
         key = "opening.in_segments" if self.wording.config.headline else "opening.for_these"
-        return self.say(key, segments=names, n=len(found.segments))
+        return self.say(key, segments=names)
 
     def _base_rate(self) -> str:
         findings, wording, focus = self.findings, self.wording, self.findings.focus

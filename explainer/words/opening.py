@@ -76,7 +76,7 @@ class OpeningPart(Part):
         paragraphs += [Paragraph(text) for text in (LinesPart(*both).in_force, rival) if text]
         warnings = list(map(CautionsPart(*both).paragraph, self.first_page_cautions))
         heading, mood = reliance.heading, reliance.mood
-        if len(warnings) <= 1:
+        if len(warnings) <= (2 if self.is_bad_news else 1):
             trust = Callout(heading, (*warnings, *paragraphs), mood)
             return [SideBySide(((action,), (trust,)))]
         trust = Callout(heading, (*paragraphs,) or (warnings.pop(0),), mood)

@@ -149,7 +149,13 @@ class ProfilesPart(Part):
         found = [each for column, each in self._clear.items() if not self._misleads(column)]
         found = [each for each in found if not self._counts_for_little(each.high.condition.column)]
         widest = max((each.gap for each in found), default=0.0)
-        return [each for each in found if each.gap >= FAINT_CONTRAST * widest][:MOST_CONTRASTS]
+        found = [each for each in found if each.gap >= FAINT_CONTRAST * widest]
+        # A reader looks here for the columns that the table has just shown.
+        met = {c.column for each in self.findings.segments for c in each.group.conditions}
+        chosen = found[:1] + sorted(
+            found[1:], key=lambda each: each.high.condition.column not in met
+        )
+        return [each for each in found if each in chosen[:MOST_CONTRASTS]]
 
     @property
     def contrasted(self) -> list[int]:

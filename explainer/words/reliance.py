@@ -26,7 +26,7 @@ MOODS: dict[Verdict, Mood] = {
 FEW, MOST = 1 / 3, 0.75
 FAR_OFF = 0.25  # of the gap between the highest segment and the lowest
 MOST_MOVES_NAMED = 2
-CLOSE = 0.4  # of a guess's error
+CLOSE, LOOSE = 0.4, 0.85  # of a guess's error
 OFTEN_RIGHT = 0.7
 TELLING_CLASS = 0.05  # of the test
 
@@ -40,8 +40,12 @@ class ReliancePart(Part):
     def _fails_on_single_cases(self) -> bool:
         """A green box would then be read as a licence to judge them."""
         found = self._trust.detection
-        if self.verdict != "reliable" or found is None:
+        if self.verdict != "reliable":
             return False
+        if found is None:
+            return (
+                self.findings.schema.is_regression and self._closeness == "misses" and not self.slip
+            )
         return _standing(found) in ("misses", "false_alarms")
 
     @cached_property
@@ -76,7 +80,9 @@ class ReliancePart(Part):
     @property
     def _is_only_broadly_right(self) -> bool:
         first = self.priority
-        is_shaky = first and (first.is_thinly_tested or passed_over(first, self.findings))
+        is_shaky = first and (
+            first.is_thinly_tested or first.is_weaker_in_test or passed_over(first, self.findings)
+        )
         return bool(self.slip or is_shaky or self._is_often_wrong or self.equation_is_far_closer)
 
     @property
@@ -185,7 +191,7 @@ class ReliancePart(Part):
     @property
     def _closeness(self) -> str:
         test = self.findings.on_new
-        if test is None or self.verdict != "reliable":
+        if test is None or self.verdict != "reliable" or test.error > LOOSE * test.baseline_error:
             return "misses"
         return "close" if test.error < CLOSE * test.baseline_error else "varies"
 

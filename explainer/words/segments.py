@@ -27,8 +27,13 @@ class SegmentsPart(Part):
         chips, tone = phrasing.chips(segment.group.conditions), self.tone(segment)
         if segment.is_rest or (segment.apart_from and not chips):
             is_last = segment.letter == self.findings.segments[-1].letter
-            key = "segments.all_others" if is_last else "segments.in_no_other"
-            return Cell(chips=(self.say(key),), tone=tone)
+            others = [s.letter for s in self.findings.segments if s.letter != segment.letter]
+            remark = self.say("segments.not_in", others=self.wording.listed(others, "or"))
+            return Cell(
+                chips=(self.say("segments.all_others"),),
+                detail="" if is_last else remark,
+                tone=tone,
+            )
         remark = ""
         if segment.apart_from:
             remark = self.say("segments.except", others=self.wording.listed(segment.apart_from))

@@ -64,7 +64,7 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition], loosely: bool) -
             text = wording.say("who.marked" if is_yes else "who.unmarked", who=text, column=column)
         elif not _is_an_amount(phrasing, condition):
             phrases["who.whose"].append(_clause(phrasing, condition))
-        elif loosely and (side := _open_side(condition)) and re.search(r"\d\d|\.\d", answer):
+        elif loosely and (side := _open_side(condition)) and _can_be_loose(column, answer):
             word = english.comparative(
                 column, side == "above", _counts_things(wording, condition.column)
             )
@@ -94,13 +94,20 @@ def _open_side(condition: Condition) -> str:
     return "above" if high == inf else "below" if low == -inf else ""
 
 
+def _can_be_loose(name: str, answer: str) -> bool:
+    """A one-digit cut is as short as any word, and "more mother's schooling" is not English."""
+    return bool(re.search(r"\d\d|\.\d", answer)) and not re.match(r"\w+[’']s (school|educ)", name)
+
+
 def _is_an_age(wording: Wording, index: int) -> bool:
     return wording.column(index) == "age" and wording.unit(index) in (None, "years")
 
 
 def _counts_things(wording: Wording, index: int) -> bool:
     is_count = wording.schema.columns[index].grain is Grain.COUNT and not wording.unit(index)
-    return is_count and wording.is_plural(index) and wording.is_named_by_sender(index)
+    # Of a longer name as typed, such as "number service calls", the grammar is a guess.
+    is_a_noun = wording.is_named_by_sender(index) or wording.column(index).isalpha()
+    return is_count and wording.is_plural(index) and is_a_noun
 
 
 def _has_two_values(wording: Wording, index: int) -> bool:
@@ -123,7 +130,9 @@ def _is_an_amount(phrasing: Phrasing, condition: Condition) -> bool:
     is_a_figure = bool(re.search(r"\d", phrasing.with_units(condition)))
     # "Cases with cylinder of 8 or more" is not English.
     is_bare_count = column.grain is Grain.COUNT and not (
-        wording.is_named_by_sender(condition.column) or wording.unit(condition.column)
+        wording.is_named_by_sender(condition.column)
+        or wording.unit(condition.column)
+        or _counts_things(wording, condition.column)
     )
     is_plain = is_plain and (wording.column(condition.column) == "age" or not is_bare_count)
     is_a_year = re.search(r"or (later|earlier)$", phrasing.with_units(condition))
