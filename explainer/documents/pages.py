@@ -30,6 +30,7 @@ class Room:
 
     with_contrasts: bool = True  # on page one
     first_page_scale: float = 1.0  # of its spacing
+    second_page_scale: float | None = None  # where the other findings fit on a page of their own
     scale: float = 1.0  # of the spacing on the other pages
     keeps_sections_whole: bool = False  # each that fits on a page
     map_height: float | None = None  # in points, where it has less than a page
@@ -55,7 +56,7 @@ class Pages:
             focus=findings.focus,
             rare_classes=findings.rare_classes,
             rare_categories=findings.evidence.rare,
-        )
+        ).with_own_phrase()
         self.palette = Palette(darkened(wording.config.colour or ACCENT), findings.focus)
         self.map = MapPart(findings, self.discreet)
         self.title = HeadlinePart(findings, self.discreet).title

@@ -6,7 +6,7 @@ report that comes out with one of those faults is set again. Heights are in poin
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, dropwhile, takewhile
 
 from explainer.documents.heights import Heights, text_height
 from explainer.documents.pages import Pages, Room
@@ -17,6 +17,7 @@ from explainer.words.blocks import DecisionMap, Heading, Paragraph, Section, Tex
 USUAL_PAGES, MOST_PAGES = 7, 12
 TOP_MARGIN = 45.0
 SCALES = (2.0, 1.5, 1.0, 0.8, 0.6, 0.4, 0.2)
+SECOND_PAGE_SCALES = (3.0, 2.5, 2.0, 1.5, 1.0, 0.6)
 ROOMIEST, CLOSEST = 3.0, SCALES[-1]
 MASTHEAD, LEGEND, ANNEX_BANNER, SLACK = 10.0, 17.0, 33.0, 22.0
 THIN, STRANDED = 0.4, 0.13  # of a page
@@ -28,8 +29,9 @@ BROKEN_SECTIONS = 1.8  # pages that it is worth to have none
 def first_guess(pages: Pages) -> Room:
     with_contrasts = _first_page_scale(pages, True) > -CLOSEST
     first = min(max(_first_page_scale(pages, with_contrasts), CLOSEST), ROOMIEST)
+    second = _second_page_scale(pages, with_contrasts)
     options = [
-        Room(with_contrasts, round(first, 2), scale, keeps_sections_whole)
+        Room(with_contrasts, round(first, 2), second, scale, keeps_sections_whole)
         for scale in SCALES
         for keeps_sections_whole in (True, False)
     ]
@@ -63,11 +65,32 @@ def _first_page_scale(pages: Pages, with_contrasts: bool) -> float:
     return 1 + (room - usual) / (slope or 1.0)
 
 
+def _second_page_scale(pages: Pages, with_contrasts: bool) -> float | None:
+    """The widest spacing at which all the findings after page one fit a page, before the annex."""
+    _, sections = _divided(pages, with_contrasts)
+    findings = list(takewhile(lambda each: not each.in_annex, sections))
+    if not 0 < len(findings) < len(sections):
+        return None
+    for scale in SECOND_PAGE_SCALES:
+        pieces = (piece for each in findings for piece in _pieces(each, Heights(scale), 0.0))
+        if sum(high for high, _ in pieces) < _page_height(pages) - 2 * SLACK:
+            return scale
+    return None
+
+
+def _flowing(pages: Pages, room: Room) -> Sequence[Section]:
+    """The sections that have no page of their own."""
+    _, sections = _divided(pages, room.with_contrasts)
+    if room.second_page_scale is None:
+        return sections
+    return list(dropwhile(lambda each: not each.in_annex, sections))
+
+
 def _faults(room: Room, fills: list[float]) -> float:
     """Of the pages after the first: their number, their gaps, and how cramped they are."""
     gaps = sum(max(0.85 - fill, 0) for fill in fills[:-1]) + 3 * sum(f < THIN for f in fills[:-1])
     ending = 3 * max(THIN - fills[-1], 0) + (0.7 if fills[-1] > 0.95 else 0)
-    too_long = 3 * max(len(fills) + 1 - USUAL_PAGES, 0)
+    too_long = 3 * max(len(fills) + 1 + (room.second_page_scale is not None) - USUAL_PAGES, 0)
     broken = 0.0 if room.keeps_sections_whole else BROKEN_SECTIONS
     return (
         len(fills)
@@ -82,7 +105,7 @@ def _faults(room: Room, fills: list[float]) -> float:
 def _overflows(pages: Pages, room: Room) -> int:
     """How many sections would be longer than a page."""
     heights = Heights(room.scale)
-    _, sections = _divided(pages, room.with_contrasts)
+    sections = _flowing(pages, room)
     wholes = (sum(high for high, _ in _pieces(each, heights, SLACK)) for each in sections)
     return sum(whole > _page_height(pages) for whole in wholes)
 
@@ -90,7 +113,7 @@ def _overflows(pages: Pages, room: Room) -> int:
 def _flow(pages: Pages, room: Room) -> tuple[Room, list[float]]:
     """How full each page after the first would be. A map is drawn lower if that saves a gap."""
     page, used = _page_height(pages), [0.0]
-    _, sections = _divided(pages, room.with_contrasts)
+    sections = _flowing(pages, room)
     first_of_annex = next((each for each in sections if each.in_annex), None)
     runs = (_runs(each, room, page, each is first_of_annex) for each in sections)
     for high, is_map in chain.from_iterable(runs):
@@ -144,6 +167,11 @@ def second_thought(room: Room, set_pages: SetPages, pages: Pages) -> Room | None
             return replace(room, first_page_scale=max(room.first_page_scale - 0.8, CLOSEST))
         if room.with_contrasts:
             return replace(room, with_contrasts=False)
+    overruns_second = len(anchors) > 2 and any(
+        name.startswith("end-of-") for name in list(anchors[2])[:1]
+    )
+    if room.second_page_scale is not None and overruns_second:
+        return _flow(pages, replace(room, second_page_scale=None, map_height=None))[0]
     if len(anchors) > USUAL_PAGES and room.keeps_sections_whole:
         return _flow(pages, replace(room, keeps_sections_whole=False, map_height=None))[0]
     is_stranded = any(_ends_early(ids, _page_height(pages)) for ids in anchors[2:])

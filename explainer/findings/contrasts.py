@@ -1,11 +1,12 @@
 """A column's outcome as two figures: one side of it against the other."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, starmap
 from math import inf, sqrt
 from typing import NamedTuple
 
 from explainer.findings.importance import Driver
+from explainer.findings.summary import Findings
 from explainer.model.conditions import Condition
 from explainer.model.evidence import Profile
 from explainer.model.schema import Kind, Schema
@@ -51,32 +52,32 @@ def bands_of(profile: Profile, schema: Schema) -> list[Band]:
     return [Band(band, cell) for band, cell in zip(profile.bands, cells, strict=True) if cell]
 
 
-def without_slivers(profile: Profile, schema: Schema) -> list[Band]:
-    """A scale's bands, with the smallest joined to a neighbour until all are few and solid.
+def in_few_bands(profile: Profile, schema: Schema, subject: int | None) -> list[Band]:
+    """A scale's bands, with slivers joined to a neighbour, and then the most alike joined.
 
     Empty if a band was too small to keep, since a joined figure would then leave it out.
     """
-    count, cases = sum(bool(band.edges) for band in profile.bands), profile.outcomes.cases
-    if not count or not cases[:count].all():
+    count = sum(bool(band.edges) for band in profile.bands)
+    if not count or not profile.outcomes.cases[:count].all():
         return []
-    spans = [slice(place, place + 1) for place in range(count)]
-    while len(spans) > FEWEST_BANDS:
-        sizes = [int(cases[span].sum()) for span in spans]
-        small = sizes.index(min(sizes))
-        if sizes[small] >= SOLID_BAND and len(spans) <= MOST_BANDS:
-            break
-        beside = min(
-            (p for p in (small - 1, small + 1) if 0 <= p < len(spans)), key=sizes.__getitem__
-        )
-        first, last = sorted((small, beside))
-        spans[first : last + 1] = [slice(spans[first].start, spans[last].stop)]
-    joined = []
-    for span in spans:
-        edges = profile.bands[span.start].edges[0], profile.bands[span.stop - 1].edges[-1]
-        cell = record(profile.outcomes, span, schema.is_regression)
+
+    def joined(start: int, stop: int) -> Band:
+        edges = profile.bands[start].edges[0], profile.bands[stop - 1].edges[-1]
+        cell = record(profile.outcomes, slice(start, stop), schema.is_regression)
         assert cell
-        joined.append(Band(profile.bands[span.start]._replace(edges=edges), cell))
-    return [*joined, *bands_of(profile, schema)[count:]]
+        return Band(profile.bands[start]._replace(edges=edges), cell)
+
+    def worth_of(pair: tuple[Band, Band]) -> tuple[bool, float]:
+        is_solid = min(band.record.cases for band in pair) >= SOLID_BAND
+        return is_solid, abs(Contrast(*pair, subject).gap)
+
+    borders = list(range(count + 1))
+    while True:
+        bands = list(starmap(joined, pairwise(borders)))
+        worths = list(map(worth_of, pairwise(bands)))
+        if len(bands) <= FEWEST_BANDS or (len(bands) <= MOST_BANDS and min(worths)[0]):
+            return [*bands, *bands_of(profile, schema)[count:]]
+        del borders[1 + worths.index(min(worths))]
 
 
 def trend_of(bands: Sequence[Band], subject: int | None) -> str:
@@ -121,6 +122,23 @@ def contrast(
     met = {e for c in asked if c.column == profile.bands[0].column for e in c.edges} - {-inf, inf}
     familiar = [each for each in clear if met.intersection(each.high.condition.edges)]
     return max(familiar or clear, key=lambda each: each.clearness, default=None)
+
+
+def first_question(findings: Findings) -> Contrast | None:
+    """The two answers to it, where it is a cut in a number and they differ clearly."""
+    tree, focus = findings.outline.tree, findings.focus
+    answers = [findings.branches[node] for node in tree.children[0]]
+    sides = [Band(each.conditions[0], cell) for each in answers if (cell := findings.counted(each))]
+    if findings.has_many_verdicts or len(sides) != 2 or not findings.evidence.profiles:
+        return None
+    is_cut = tree.schema.columns[tree.asks[0]].kind is not Kind.CATEGORY
+    if not is_cut or any(
+        len(s.condition.edges) != 2 or s.record.cases < SOLID_BAND / 2 for s in sides
+    ):
+        return None
+    low, high = sorted(sides, key=lambda side: side.record.level(focus))
+    found = Contrast(high, low, focus)
+    return found if found.clearness > BEYOND_LUCK else None
 
 
 def _is_telling(band: Condition, schema: Schema) -> bool:

@@ -13,6 +13,7 @@ from explainer.model.tallies import Z_95, Outcomes
 
 STRIKING, RAISED = 1.5, 1.2  # times the overall rate
 ENOUGH_OF_THE_OUTCOME, LEADING_SHARE = 0.4, 0.25
+SLIGHT = 1.3  # times the rest's rate, of the outcome or of its absence
 FEWEST_TO_RULE_OUT = 10
 BY_LUCK = 0.05
 NEARLY_ALL, MOST = 0.8, 0.7  # of a gap
@@ -37,6 +38,16 @@ class Priority:
         rate = shown.rate_flagged
         luck = sqrt(rate * (1 - rate) / max(tested.flagged, 1))  # one standard error
         return tested_gap < min(NEARLY_ALL * gap, max(gap - luck, MOST * gap))
+
+    @property
+    def is_slight(self) -> bool:
+        """Too near the rest's rate, in some sample, to repay aiming at them."""
+        samples = filter(None, (self.shown, self.tested))
+        return any(
+            each.rate_flagged < SLIGHT * each.rate_of_rest
+            and 1 - each.rate_of_rest < SLIGHT * (1 - each.rate_flagged)
+            for each in samples
+        )
 
     @property
     def is_thinly_tested(self) -> bool:
@@ -100,21 +111,28 @@ def _correlation(found: Detection) -> float:
     return gap * sqrt(found.flagged * (found.cases - found.flagged))
 
 
-def raised(first: Priority, findings: Findings) -> list[Segment]:
-    """The other segments that are well above all cases, in each sample."""
+def next_in_line(first: Priority, findings: Findings) -> Segment | None:
+    """The segment after them, if in each sample it stands well above those that are left."""
+    following = [each for each in findings.segments if each.letter > first.segments[-1].letter]
+    if len(following) < 2:
+        return None
+    own = following[0].group
+    left = findings.together(tuple(leaf for each in following[1:] for leaf in each.leaves))
     everyone, focus = findings.branches[0], findings.focus
-
-    def is_raised(own: Outcomes | None, overall: Outcomes | None) -> bool:
-        level = findings.shown_level(own, focus)
-        return overall is None or (level is not None and level >= RAISED * overall.level(focus))
-
-    return [
-        each
-        for each in findings.segments
-        if each not in first.segments
-        and is_raised(each.group.past, everyone.past)
-        and is_raised(each.group.new, everyone.new)
-    ]
+    for cell, rest, overall in (
+        (own.past, left.past, everyone.past),
+        (own.new, left.new, everyone.new),
+    ):
+        level = findings.shown_level(cell, focus)
+        if overall is None:
+            continue
+        if (
+            level is None
+            or rest is None
+            or level < max(NEARLY_ALL * overall.level(focus), 2 * rest.level(focus))
+        ):
+            return None
+    return following[0]
 
 
 def passed_over(first: Priority, findings: Findings) -> list[Segment]:
@@ -164,6 +182,8 @@ def _standing_out(records: Sequence[Outcomes | None], overall: Outcomes, focus: 
         # A common outcome cannot be many times as high, so there it goes by what is left.
         times, left = (STRIKING, 1 / 2) if is_enough else (RAISED, 1 / 8)
         bar = min(usual * times, usual + left * (1 - usual))
+        so_far = _detection(records[:count], overall, focus).rate_flagged
+        bar = min(bar, usual + NEARLY_ALL * (so_far - usual))  # one that is level with them
         if record is None or record.level(focus) < bar:
             break
         count += 1

@@ -82,6 +82,7 @@ def near_to(findings: Findings, first: Sequence[Segment]) -> Iterator[Spotlight]
     focus = findings.focus
     made = [spotlight(findings, first[:end], focus) for end in range(len(first) - 1, 0, -1)]
     made += _branches_above(findings, first, focus)
+    made += [spotlight(findings, [segment], focus) for segment in first[1:]]
     usual = findings.node_levels[0]
     for found in filter(None, made):
         share = found.shown.level * found.shown.cases / (usual * found.shown.all_cases)
@@ -96,12 +97,17 @@ def _branches_above(
     """Those that hold all of the segments, the smallest first."""
     tree = findings.outline.tree
     leaves = tuple(sorted(leaf for segment in segments for leaf in segment.leaves))
-    for node in reversed(tree.lineage(common_branch(tree, leaves))[1:]):
-        under = set(tree.leaves_under(node))
-        inside = tuple(each for each in findings.segments if under.issuperset(each.leaves))
-        is_whole = sum(len(each.leaves) for each in inside) == len(under)
-        if found := _of_groups(findings, [findings.branches[node]], subject):
-            yield replace(found, segments=inside if is_whole else (), conditions=tree.path(node))
+    nodes = reversed(tree.lineage(common_branch(tree, leaves))[1:])
+    return filter(None, (_of_branch(findings, node, subject) for node in nodes))
+
+
+def _of_branch(findings: Findings, node: int, subject: int | None) -> Spotlight | None:
+    tree = findings.outline.tree
+    under = set(tree.leaves_under(node))
+    inside = tuple(each for each in findings.segments if under.issuperset(each.leaves))
+    is_whole = sum(len(each.leaves) for each in inside) == len(under)
+    found = _of_groups(findings, [findings.branches[node]], subject)
+    return found and replace(found, segments=inside if is_whole else (), conditions=tree.path(node))
 
 
 def _of_groups(
@@ -124,10 +130,15 @@ def _of_groups(
 def spotlights(findings: Findings) -> list[Spotlight]:
     """For a number or for many classes: those that are large and held, the clearest first."""
     made = (spotlight(findings, *candidate) for candidate in _candidates(findings))
-    found = sorted(filter(None, made), key=lambda each: -each.shown.clearness)
+    found = list(filter(None, made))
     if findings.schema.is_regression:
         found += _branches_above(findings, findings.segments[:1], None)
-    return [each for each in found if each.conditions and each.is_large and each.held]
+        found += filter(
+            None, (_of_branch(findings, n, None) for n in findings.outline.tree.children[0])
+        )
+    sound = [each for each in found if each.conditions and each.is_large and each.held]
+    # Whole segments go first, since the table shows them.
+    return sorted(sound, key=lambda each: (not each.segments, -each.shown.clearness))
 
 
 def _candidates(findings: Findings) -> Iterator[tuple[Sequence[Segment], int | None]]:

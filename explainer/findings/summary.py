@@ -30,6 +30,7 @@ from explainer.model.tree import Tree
 
 MOST_CONDITIONS_ON_A_PAGE = 24
 MOST_LEAVES_TRIED_WHOLE = 128
+ROUNDING_NOISE = 1e-12
 WELL_TESTED, LARGE_SHARE = 25, 0.07  # cases in the test; of all cases
 
 
@@ -92,13 +93,14 @@ class Findings:
         counts = np.sum([each.counts for each in records], axis=0)
         return frozenset(np.flatnonzero(counts < self.fewest_shown).tolist())
 
-    @property
+    @cached_property
     def importance(self) -> Floats:
         return self.evidence.importance(self.tree)
 
     @cached_property
     def ranked_columns(self) -> list[int]:
-        return self.evidence.ranked_columns(self.tree)
+        ranked = self.evidence.ranked_columns(self.tree)
+        return [column for column in ranked if self.importance[column] > ROUNDING_NOISE]
 
     @property
     def never_used(self) -> list[int]:

@@ -127,9 +127,11 @@ class ActionPart(Part):
         if any(is_protected(self.wording, column) for column in advice.signs):
             why = self._step("action.ask_first", segments=names)
             return self.say("action.ask_why"), [why, advice.money(first), self._next_step()]
+        if first.is_slight and self.wording.config.costs is None:
+            return self.say("action.background"), [self._step("action.slight"), self._next_step()]
         # No change in a price makes a college public: a pilot needs an outcome to be moved.
         pilot = self._pilot() if advice.wish in ("fewer", "more", "helped") else None
-        then = self._next_step() or pilot or advice.then(first)
+        then = self._next_step() or pilot or advice.then()
         heading = self.say("action.focus", segments=names, n=len(first.segments))
         return heading, [advice.start(first), advice.money(first), then]
 

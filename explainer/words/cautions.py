@@ -26,7 +26,7 @@ class CautionsPart(Part):
             return self.say("fault.in_test", why=fault_heading(self.wording, fault))
         if caution.doubt:
             return doubt_heading(self.wording, caution.doubt)
-        if caution.kind == "no_better_than_guessing" and self.verdict != "unreliable":
+        if caution.kind == "no_better_than_guessing" and not self.is_a_mere_guess:
             return self.say("caution.barely_better")
         if caution.kind == "overfit" and self.findings.subject:
             return self.say("caution.close_fit")

@@ -1,12 +1,16 @@
 """What matters most."""
 
+from functools import cached_property
+from itertools import takewhile
+
 from explainer.findings.importance import Driver
 from explainer.model.schema import Kind
-from explainer.words.blocks import Bar, BarChart, Block, Heading, notes
+from explainer.words.blocks import Bar, BarChart, Block, Heading, Paragraph, notes
 from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
+from explainer.words.who import more_of
 
 MOST_UNUSED_NAMED = 9
 MOST_DRIVERS_CHARTED = 6
@@ -14,24 +18,49 @@ MOST_NAMED, NEARLY_EQUAL = 3, 0.6
 
 
 class DriversPart(Part):
+    @cached_property
+    def _profiles(self) -> ProfilesPart:
+        return ProfilesPart(self.findings, self.wording)
+
     def blocks(self) -> list[Block]:
         if not self.findings.drivers:
             return []
         heading = Heading(self._heading, 2, self.say("page.drivers"))
-        part = ProfilesPart(self.findings, self.wording)
+        part = self._profiles
         profiles = [] if self.is_bad_news else part.blocks()
         # Real rates show the direction better, and can differ from the model's with all else equal.
         chart = self.chart("", with_directions=not profiles)
-        against = [
-            self.say(
-                "drivers.reversed",
-                column=self.wording.column(d.column),
-                direction=self._direction(d),
+        misleading = [d for d in self.findings.drivers if profiles and d.column in part.misleading]
+        remarks = notes(*self.notes, self._why_not_in_headline)
+        return [heading, chart, *remarks, *profiles, *map(self._reversed, misleading)]
+
+    @property
+    def _why_not_in_headline(self) -> str:
+        named = {each.column for each in self.spotlit.conditions} if self.spotlit else set()
+        if not named or (first := self.findings.drivers[0].column) in named:
+            return ""
+        columns = self.wording.columns(sorted(named))
+        return self.say("drivers.other_line", column=self.wording.column(first), columns=columns)
+
+    def _reversed(self, driver: Driver) -> Paragraph:
+        wording, column = self.wording, driver.column
+        if driver.trend in ("higher", "lower") and not wording.is_flag(column):
+            side = self.say(
+                f"drivers.{driver.trend}_side",
+                side=more_of(wording, column, driver.trend == "higher"),
             )
-            for d in self.findings.drivers
-            if profiles and d.column in part.misleading
-        ]
-        return [heading, chart, *notes(*self.notes, *against), *profiles]
+        else:
+            assert driver.answer
+            side = self.say("noun.quoted", text=self.phrasing.chip(driver.answer))
+        text = self.say("drivers.reversed_text", side=side, toward=self._toward(driver))
+        return Paragraph(
+            text, opening=self.say("drivers.reversed", column=self.plain_names([column]))
+        )
+
+    def _toward(self, driver: Driver) -> str:
+        if driver.subject is None:
+            return self.say("drivers.more", target=self.wording.target)
+        return self.wording.outcome(driver.subject)
 
     @property
     def _heading(self) -> str:
@@ -44,6 +73,9 @@ class DriversPart(Part):
         leading = [
             d.column for d in drivers[:MOST_NAMED] if d.share >= NEARLY_EQUAL * drivers[0].share
         ]
+        # It names none that page one passed over.
+        shown = self._profiles.contrasted or leading
+        leading = [*leading[:1], *takewhile(shown.__contains__, leading[1:])]
         return self.say("drivers.heading", columns=self.plain_names(leading))
 
     def chart(
@@ -62,11 +94,10 @@ class DriversPart(Part):
         return BarChart(title, tuple(bars), self.say("drivers.caption"))
 
     def _direction(self, driver: Driver) -> str:
-        wording, subject = self.wording, driver.subject
+        wording = self.wording
         if driver.trend is None or driver.answer is None:
             return ""
-        toward = self.say("drivers.more", target=wording.target)
-        toward = toward if subject is None else wording.outcome(subject)
+        toward = self._toward(driver)
         if driver.trend in ("answer", "both") or wording.is_flag(driver.column):
             key = "drivers.both" if driver.trend == "both" else "drivers.answer"
             return self.say(key, answer=self.phrasing.with_units(driver.answer), toward=toward)

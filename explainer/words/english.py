@@ -94,14 +94,26 @@ def comparative(name: str, is_above: bool, counts_things: bool) -> str:
     )
 
 
-def participle(phrase: str) -> str | None:
-    """ "Went bad" as it follows "to have". None for a verb that we do not know."""
+def infinitive(phrase: str) -> str | None:
+    """A past-tense phrase as it follows "likely". None for a verb that we do not know."""
     verb, space, rest = phrase.partition(" ")
+    if negated := re.fullmatch(r"(did|were) not (?!.*\b(?:and|or)\b)(.+)", phrase):
+        return f"not to {'be ' if verb == 'were' else ''}{negated[2]}"
     if re.search(r"\b(and|or|not|never)\b", rest):
         return None
     if verb in _PARTICIPLES:
-        return _PARTICIPLES[verb] + space + rest
-    return phrase if re.fullmatch(_OWN_PARTICIPLE, verb) else None
+        return f"to have {_PARTICIPLES[verb]}{space}{rest}"
+    return f"to have {phrase}" if re.fullmatch(_OWN_PARTICIPLE, verb) else None
+
+
+def opposite(phrase: str) -> str | None:
+    """What the other cases did. None where the phrase is negative in a way that we can't undo."""
+    if found := re.fullmatch(r"(did|were|was) not (.+)", phrase):
+        return f"{found[1]} {found[2]}"
+    if re.search(r"\b(not?|never)\b|n[’']t", phrase):
+        return None
+    found = re.fullmatch(r"(were|was) (.+)", phrase)
+    return f"{found[1]} not {found[2]}" if found else "did not"
 
 
 def relative_pronoun(noun: str) -> str:
@@ -139,6 +151,7 @@ def with_unit(number: str, unit: str) -> str:
         if re.search(r"\.\d$", number):
             number += "0"
         return f"-{unit}{number[1:]}" if number.startswith("-") else f"{unit}{number}"
-    if number == "1" and is_plural(unit):
-        unit = re.sub(r"(?<=ch)es$|s$", "", unit)
+    counted, *rate = re.split(r"(?= (?:a|an|per) )", unit, maxsplit=1)
+    if number == "1" and is_plural(counted):
+        unit = re.sub(r"(?<=ch)es$|s$", "", counted) + "".join(rate)
     return f"{number}{unit}" if unit[0] in "%°" else f"{number} {unit}"

@@ -4,13 +4,11 @@ from collections import Counter
 from functools import cached_property
 
 from explainer.findings.costs import Bills
-from explainer.findings.performance import Detection
 from explainer.findings.priority import (
-    ENOUGH_OF_THE_OUTCOME,
     KEPT_IN_TEST,
     Priority,
+    next_in_line,
     passed_over,
-    raised,
 )
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
@@ -41,25 +39,18 @@ class FirstSegmentsPart(Part):
         part = self.part(first, "action.reach" if kind == "neither" else "action.part")
         return Paragraph(f"{part} {self._others(first)}".strip(), opening=opening)
 
-    def _to_go_by(self, first: Priority) -> Detection:
-        return first.tested if first.tested and first.is_weaker_in_test else first.shown
-
     def part(self, first: Priority, key: str = "action.part") -> str:
         """Their share of the cases, against their share of the outcome."""
-        found = self._to_go_by(first)
+        found = first.shown
         return self.say(
-            key if found is first.shown else f"{key}_in_test",
+            key,
             size=percent(found.flagged / found.cases),
             share=percent(found.caught / found.actual),
             those=self.those,
         )
 
-    def then(self, first: Priority) -> Paragraph:
+    def then(self) -> Paragraph:
         """The step after choosing them."""
-        found = self._to_go_by(first)
-        if self.wish == "fewer":
-            cut = percent(found.caught / found.actual / 4)
-            return Paragraph(self.say("action.prize", cut=cut), opening=self.say("action.trial"))
         if self.wish == "neither" and (spread := self.spread):
             return Paragraph(spread, opening=self.say("action.budget"))
         last = self.findings.segments[-1]
@@ -106,9 +97,8 @@ class FirstSegmentsPart(Part):
         if letters := [segment.letter for segment in passed_over(first, self.findings)]:
             names = self.segment_names(letters)
             return self.say("action.passed_over", segments=names, n=len(letters))
-        is_too_little = first.shown.caught < ENOUGH_OF_THE_OUTCOME * first.shown.actual
-        if is_too_little and (letters := [s.letter for s in raised(first, self.findings)]):
-            return self.say("action.next", segments=self.segment_names(letters), n=len(letters))
+        if following := next_in_line(first, self.findings):
+            return self.say("action.next", segments=self.segment_names([following.letter]), n=1)
         return ""
 
     def money(self, first: Priority) -> str:

@@ -59,10 +59,10 @@ class HeadlinePart(Part):
             return one_line(own)
         if len(findings.tree) == 1 and findings.subject is None:
             return self.say("headline.no_questions")
-        if self.verdict == "unreliable":
-            test = findings.on_new if findings.focus is None else None
-            is_worse = test is not None and test.lead < -test.answers.margin
-            return self.say("headline.worse" if is_worse else "headline.unreliable")
+        if self.is_a_mere_guess:
+            return self.say(
+                "headline.worse" if self.is_worse_than_a_guess else "headline.unreliable"
+            )
         if self.has_failed:
             return self.say("headline.unproven")
         if leak := self.caution("leak"):
@@ -73,6 +73,20 @@ class HeadlinePart(Part):
         if finding and self.is_unconfirmed:
             return self.say("headline.unconfirmed", finding=finding)
         return finding or self._leaning()
+
+    @property
+    def is_about_the_spotlight(self) -> bool:
+        if self.spotlit is None or not self.headline.startswith(self._finding()):
+            return False
+        return not (self.findings.has_many_verdicts and self._tells_all_apart)
+
+    @property
+    def _tells_all_apart(self) -> bool:
+        """Among many classes, that is more of a finding than where one of them is."""
+        test = self.findings.on_new
+        return bool(
+            test and test.is_conclusive and test.error <= NEARLY_ALL_RIGHT * test.baseline_error
+        )
 
     def _finding(self) -> str:
         if self.findings.has_many_verdicts:
@@ -90,7 +104,7 @@ class HeadlinePart(Part):
         if not happened:
             key = "headline.rate_times" if times else "headline.rate_higher"
             return self.say(key, name=self.measure, **values)
-        if done := english.participle(one_line(happened)):
+        if self.wording.config.lang == "en" and (done := english.infinitive(one_line(happened))):
             key = "headline.likely_times" if times else "headline.likelier"
             return self.say(key, done=done, **values)
         return self.say("headline.often_times" if times else "headline.oftener", **values)
@@ -125,7 +139,7 @@ class HeadlinePart(Part):
     def _kinds(self, first: Priority) -> str:
         """For segments that have no short name. The table under it says who they are."""
         signs = FirstSegmentsPart(self.findings, self.wording).signs
-        options = [self._of_kinds(first, signs[:most]) for most in (2, 1, 0)]
+        options = [self._of_kinds(first, signs[:most]) for most in (2, 0)]
         return next((each for each in options if breadth(each) <= LONGEST_HEADLINE), options[-1])
 
     def _of_kinds(self, first: Priority, signs: list[int]) -> str:
@@ -160,10 +174,7 @@ class HeadlinePart(Part):
 
     def _among_classes(self) -> str:
         test, found = self.findings.on_new, self.spotlit
-        is_judged = test is not None and test.is_conclusive
-        # To tell them all apart is more of a finding than where one of them is.
-        tells_all = test and is_judged and test.error <= NEARLY_ALL_RIGHT * test.baseline_error
-        if found and found.subject is not None and not tells_all:
+        if found and found.subject is not None and not self._tells_all_apart:
             is_usual = all(each.level > 0.5 for each in found.samples)
             return self.say(
                 "headline.usual_class" if is_usual else "headline.commoner_class",
@@ -171,7 +182,7 @@ class HeadlinePart(Part):
                 target=self.wording.target,
                 who=short_name(self.phrasing, found.conditions),
             )
-        if not (test and is_judged):
+        if not (test and test.is_conclusive):
             return ""
         if test.score < 0.5:
             return self.say("headline.mostly_wrong", target=self._subject)

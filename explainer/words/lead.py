@@ -1,6 +1,7 @@
 """The lines under the headline: what was studied, and the figures behind the finding."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from explainer.findings.spotlight import Spotlight
 from explainer.words.headline import HeadlinePart
@@ -17,7 +18,15 @@ class LeadPart(Part):
     def text(self) -> str:
         if self.is_bad_news:
             return " ".join(self._what_was_tried())
-        return " ".join(filter(None, [self._base_rate(), self._finding()]))
+        # The figures behind the finding follow it at once, so that "these" can only mean them.
+        finding, overall = self._finding(), self._base_rate()
+        return " ".join(
+            filter(None, [finding, overall] if self._is_in_headline else [overall, finding])
+        )
+
+    @cached_property
+    def _is_in_headline(self) -> bool:
+        return HeadlinePart(self.findings, self.wording).is_about_the_spotlight
 
     def _what_was_tried(self) -> Iterator[str]:
         findings, wording = self.findings, self.wording
@@ -31,7 +40,7 @@ class LeadPart(Part):
 
     def _finding(self) -> str:
         found, level = self.spotlit, self.wording.level
-        if found is None or (self.findings.has_many_verdicts and not self._is_in_headline(found)):
+        if found is None or (self.findings.has_many_verdicts and not self._is_in_headline):
             return ""
         values = {"where": self._where(found), "rate": level(found.shown.level)}
         values["rest"] = level(found.shown.rest)
@@ -42,19 +51,26 @@ class LeadPart(Part):
         if self.findings.has_many_verdicts and found.subject is not None:
             outcome = self.wording.outcome(found.subject)
             return self.say("opening.class_rises", outcome=outcome, **values)
-        return self.say("opening.rises", **values)
+        sentence = self.say(f"opening.figures_{self.wording.task}", **values)
+        return f"{sentence} {self._peak(found)}".strip()
 
-    def _is_in_headline(self, found: Spotlight) -> bool:
-        headline = HeadlinePart(self.findings, self.wording).headline
-        return found.subject is not None and self.wording.outcome(found.subject) in headline
+    def _peak(self, found: Spotlight) -> str:
+        """From a headline about a broader set of cases to the table's first segment."""
+        top = self.priority.segments[0] if self.priority else self.findings.segments[0]
+        level = self.level(top.group)
+        if self._is_picked_out(found) or level is None or level <= found.shown.level:
+            return ""
+        return self.say("opening.peak", letter=top.letter, rate=self.wording.level(level))
+
+    def _is_picked_out(self, found: Spotlight) -> bool:
+        return bool(found.segments) and all(self.tone(s) != "grey" for s in found.segments)
 
     def _where(self, found: Spotlight) -> str:
         """By their letters where the table picks them out, since it gives their conditions."""
-        is_picked_out = found.segments and all(self.tone(s) != "grey" for s in found.segments)
-        if found.conditions and not is_picked_out:
+        if found.conditions and not self._is_picked_out(found):
             return self.say("opening.for_some", who=who(self.phrasing, found.conditions))
         names = self.segment_names([segment.letter for segment in found.segments])
-        key = "opening.in_segments" if self.wording.config.headline else "opening.for_these"
+        key = "opening.for_these" if self._is_in_headline else "opening.in_segments"
         return self.say(key, segments=names)
 
     def _base_rate(self) -> str:

@@ -77,7 +77,10 @@ class OpeningPart(Part):
         warnings = list(map(CautionsPart(*both).paragraph, self.first_page_cautions))
         heading, mood = reliance.heading, reliance.mood
         if len(warnings) <= (2 if self.is_bad_news else 1):
-            trust = Callout(heading, (*warnings, *paragraphs), mood)
+            # A warning about the model's fine groups is not about the segments.
+            is_detail = [each.kind for each in self.first_page_cautions] == ["small_groups"]
+            ordered = (*paragraphs, *warnings) if is_detail else (*warnings, *paragraphs)
+            trust = Callout(heading, ordered, mood)
             return [SideBySide(((action,), (trust,)))]
         trust = Callout(heading, (*paragraphs,) or (warnings.pop(0),), mood)
         doubts = Callout(self.say("page.cautions"), tuple(warnings), mood)

@@ -13,7 +13,7 @@ _UNWANTED = (
     r"|cancel\w*|late|delay\w*|fail\w*|defect\w*|faulty|bankrupt\w*|died|dead|death|fatal\w*"
     r"|stroke|readmi\w*|relapsed?|injur\w*|accident|dropout"
     r"|dropped out|reoffend\w*|abused?|complain\w*|lapsed?|no-show"
-    r"|refused|rejected|denied|declined|uninsured|unemployed|unpaid|overdue|absent|broke down"
+    r"|uninsured|unemployed|unpaid|overdue|absent|broke down"
     r"|lost|smoked"
     r"|이탈\w*|연체\w*|부도\w*|사망\w*|불량\w*"
 )
@@ -32,6 +32,11 @@ _NEGATED = re.compile(r"\b(not?|never|non|without|free|benign)\b|n[’']t|않|�
 # Each as a whole: "all churn", "all deaths".
 _NOUNS = {noun: noun for noun in ("churn", "attrition", "fraud", "spam", "diabetes")}
 _NOUNS |= {noun: f"{noun}s" for noun in ("default", "death", "stroke", "purchase", "conversion")}
+# What a case itself does, so that "35% died" is English. "35% approved" would say something else.
+_OWN_DOING = (
+    r"died|survived|exited|churned|defaulted|subscribed|converted|clicked|responded|purchased"
+    r"|bought|passed|failed|relapsed|recovered|graduated|renewed|left|quit"
+)
 
 
 def wish(phrase: str) -> Wish:
@@ -53,6 +58,13 @@ def yes_or_no(classes: Sequence[Label], or_numbers: bool) -> int | None:
     if set(labels) not in _YES_AND_NO and not (or_numbers and set(labels) == {"0", "1"}):
         return None
     return next(i for i, label in enumerate(labels) if label in ("yes", "y", "true", "예", "1"))
+
+
+def own_phrase(target: str, classes: Sequence[Label], focus: int) -> str | None:
+    """What `happened` would be, where the outcome's name is such a verb and the focus its yes."""
+    is_yes = yes_or_no(classes, or_numbers=True) == focus
+    name = target.casefold()
+    return name if is_yes and re.fullmatch(_OWN_DOING, name) else None
 
 
 def is_an_event(name: str) -> bool:

@@ -24,6 +24,7 @@ from explainer.words.who import short_name
 from explainer.words.wording import Wording
 
 NOTHING = "–"
+VISIBLE_LEAD = 0.05
 FAR_CLOSER = 0.6  # of the model's error
 
 
@@ -54,6 +55,27 @@ class Part:
     def has_failed(self) -> bool:
         """It is no better than a guess, or its test is too small to show that it is."""
         return self.caution("no_better_than_guessing") is not None
+
+    @property
+    def is_a_mere_guess(self) -> bool:
+        """It failed, and shows no lead that a reader would take for one."""
+        best, focus = self.findings.performance, self.findings.focus
+        if self.verdict != "unreliable" or best is None:
+            return False
+        is_either_or = focus is not None and len(self.findings.schema.classes) == 2
+        if is_either_or and self.flags_at_random(best.detection(focus or 0)):
+            return True
+        return best.lead <= VISIBLE_LEAD * best.baseline_error
+
+    @property
+    def is_worse_than_a_guess(self) -> bool:
+        test = self.findings.on_new if self.findings.focus is None else None
+        return self.is_a_mere_guess and test is not None and test.lead < -test.answers.margin
+
+    def flags_at_random(self, found: Detection) -> bool:
+        return (
+            self.has_two_rates(found) and found.rate_flagged < found.rate_of_rest + VISIBLE_LEAD / 2
+        )
 
     @property
     def is_unconfirmed(self) -> bool:
@@ -125,7 +147,8 @@ class Part:
             return "grey"
         if findings.has_many_verdicts:
             return int(segment.group.prediction)
-        if findings.schema.is_regression and self.spotlit and self.spotlit.segments:
+        is_led = self.spotlit and findings.segments[0] in self.spotlit.segments
+        if findings.schema.is_regression and self.spotlit and is_led:
             return "accent" if segment in self.spotlit.segments else "grey"
         if findings.schema.is_regression:
             level = self.level(segment.group)
@@ -184,6 +207,17 @@ class Part:
             return self.say("noun.share_right")
         is_real = findings.counted(findings.branches[0]) is not None
         return self.say("noun.average" if is_real else "noun.predicted", target=target)
+
+    def with_unit_word(self, head: str) -> str:
+        """Over figures from `bare_level`."""
+        unit = self.wording.outcome_unit_word
+        return self.say("segments.in_unit", measure=head, unit=unit) if unit else head
+
+    def bare_level(self, level: float) -> str:
+        """Without a unit that is a word, which would leave a bar no room."""
+        if self.wording.outcome_unit_word:
+            return self.wording.amount(level, with_unit=False)
+        return self.wording.level(level)
 
     @property
     def verdict_head(self) -> str:

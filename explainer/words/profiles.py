@@ -11,11 +11,12 @@ from explainer.findings.contrasts import (
     Contrast,
     bands_of,
     contrast,
+    first_question,
+    in_few_bands,
     is_flat,
     is_pooled,
     is_reversed,
     trend_of,
-    without_slivers,
 )
 from explainer.model.conditions import Condition
 from explainer.model.evidence import Profile
@@ -55,7 +56,8 @@ class ProfilesPart(Part):
         return [
             each
             for place, each in enumerate(profiles)
-            if place < 2 or importance[each.bands[0].column] >= TELLING_IMPORTANCE
+            if (place < 2 and each.bands[0].column in self.findings.ranked_columns)
+            or importance[each.bands[0].column] >= TELLING_IMPORTANCE
         ]
 
     def _bands(self, profile: Profile) -> list[Band]:
@@ -63,7 +65,7 @@ class ProfilesPart(Part):
         bands = bands_of(profile, self.findings.schema)
         column = profile.bands[0].column
         if self.findings.schema.columns[column].kind is not Kind.CATEGORY:
-            return without_slivers(profile, self.findings.schema) or bands
+            return in_few_bands(profile, self.findings.schema, self._subject(bands)) or bands
         order, subject = self.wording.order(column), self._subject(bands)
 
         def place(band: Band) -> tuple[bool, float]:
@@ -102,7 +104,7 @@ class ProfilesPart(Part):
         tone: Tone = (
             subject if self.findings.has_many_verdicts and subject is not None else "accent"
         )
-        return Bar(label, level, self.wording.level(level), tone)
+        return Bar(label, level, self.bare_level(level), tone)
 
     def _counted_bar(self, band: Band, bands: list[Band], subject: int | None) -> Bar:
         bar, cases = self._bar(band, subject), band.record.cases
@@ -129,7 +131,10 @@ class ProfilesPart(Part):
             named = {condition.column for condition in found.conditions}
             asked = [*found.conditions, *(c for c in asked if c.column not in named)]
         made = (contrast(p, self.findings.schema, self._subject(b), asked) for p, b in pairs)
-        return {each.high.condition.column: each for each in made if each}
+        by_column = {each.high.condition.column: each for each in made if each}
+        if first := first_question(self.findings):  # a small table's bands may show nothing
+            by_column.setdefault(first.high.condition.column, first)
+        return {c: by_column[c] for c in self.findings.ranked_columns if c in by_column}
 
     def _misleads(self, column: int) -> bool:
         driver = next((each for each in self.findings.drivers if each.column == column), None)
@@ -183,13 +188,17 @@ class ProfilesPart(Part):
 
     @property
     def _measure(self) -> str:
-        return self.say("drivers.mix") if self.findings.has_many_verdicts else self.measure
+        return (
+            self.say("drivers.mix")
+            if self.findings.has_many_verdicts
+            else self.with_unit_word(self.measure)
+        )
 
     @property
     def contrast_caption(self) -> str:
         if self.findings.has_many_verdicts:
             return self.say("opening.contrasts_mix")
-        return self.say("opening.contrasts", measure=self.measure)
+        return self.say("opening.contrasts", measure=self._measure)
 
     @property
     def misleading(self) -> list[int]:

@@ -13,6 +13,7 @@ from explainer.words.blocks import Paragraph
 from explainer.words.cautions import CautionsPart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
+from explainer.words.segments import SegmentsPart
 from explainer.words.trust import TrustPart
 
 Mood = Literal["good", "care", "bad"]
@@ -25,9 +26,12 @@ MOODS: dict[Verdict, Mood] = {
 }
 FEW, MOST = 1 / 3, 0.75
 FAR_OFF = 0.25  # of the gap between the highest segment and the lowest
+NOTICEABLE, COLLAPSE = 0.03, 0.2  # between two rates
+SMALL_TEST, FEW_TESTED = 50, 10
 MOST_MOVES_NAMED = 2
-CLOSE, LOOSE = 0.4, 0.85  # of a guess's error
+CLOSE, LOOSE = 0.4, 0.78  # of a guess's error
 OFTEN_RIGHT = 0.7
+SELDOM = 0.4  # of one class among many
 TELLING_CLASS = 0.05  # of the test
 
 
@@ -46,7 +50,7 @@ class ReliancePart(Part):
             return (
                 self.findings.schema.is_regression and self._closeness == "misses" and not self.slip
             )
-        return _standing(found) in ("misses", "false_alarms")
+        return _standing(found) in ("misses", "false_alarms", "flags_most")
 
     @cached_property
     def _averages(self) -> dict[str, tuple[float, float]]:
@@ -77,13 +81,34 @@ class ReliancePart(Part):
         ]
         return " ".join(moves[:MOST_MOVES_NAMED])
 
+    @cached_property
+    def _collapsed(self) -> list[Segment]:
+        """Among many classes: those whose outcome was far less common in the test."""
+        if not (self.findings.has_many_verdicts and self._segments_are_judged):
+            return []
+        table, found = SegmentsPart(self.findings, self.wording), []
+        for segment in self.findings.segments:
+            past, new = table.level_of(segment), table.level_of(segment, in_test=True)
+            is_tested = segment.group.new and segment.group.new.cases >= FEW_TESTED
+            if is_tested and past is not None and new is not None and past - new > COLLAPSE:
+                found.append(segment)
+        return found
+
+    @property
+    def _is_thinly_tested(self) -> bool:
+        if self.priority:
+            return self.priority.is_thinly_tested
+        return self.findings.on_new is not None and self.findings.on_new.cases < SMALL_TEST
+
     @property
     def _is_only_broadly_right(self) -> bool:
         first = self.priority
-        is_shaky = first and (
-            first.is_thinly_tested or first.is_weaker_in_test or passed_over(first, self.findings)
-        )
-        return bool(self.slip or is_shaky or self._is_often_wrong or self.equation_is_far_closer)
+        if first and (
+            first.is_weaker_in_test or first.is_slight or passed_over(first, self.findings)
+        ):
+            return True
+        is_shaky = self.slip or self._collapsed or self._is_thinly_tested
+        return bool(is_shaky or self._is_often_wrong or self.equation_is_far_closer)
 
     @property
     def mood(self) -> Mood:
@@ -108,7 +133,7 @@ class ReliancePart(Part):
         if self.slip and self._closeness == "close":
             return self.say("verdict.rough_averages")
         if self._is_only_broadly_right:
-            return self.say("verdict.broadly")
+            return self.say("verdict.unconfirmed" if self._is_thinly_tested else "verdict.broadly")
         kind = "mix" if self.findings.has_many_verdicts else self.wording.task
         return self.say(f"verdict.reliable_{kind}")
 
@@ -136,12 +161,15 @@ class ReliancePart(Part):
             return
         if first := self.priority:
             yield self._priority_in_test(first)
+        elif self._collapsed:
+            falls = " ".join(map(self._fall, self._collapsed[:MOST_MOVES_NAMED]))
+            yield Paragraph(falls, opening=self.say("reliance.only_partly"))
         elif self.slip:
             yield Paragraph(self.slip, opening=self.say("reliance.partly_held"))
         elif len(self._averages) == len(self.findings.segments):
             rounded = self.wording.rounded
             gap = max(abs(rounded(new) - rounded(past)) for past, new in self._averages.values())
-            text = self.say("reliance.same_order", gap=self.wording.difference(gap))
+            text = self.say("reliance.same_order", gap=self.wording.difference(round(gap, 12)))
             yield Paragraph(text, opening=self.say("reliance.held"))
 
     def _priority_in_test(self, first: Priority) -> Paragraph:
@@ -160,11 +188,18 @@ class ReliancePart(Part):
         return Paragraph(" ".join(sentences), opening=self.say(key))
 
     def _fall(self, segment: Segment) -> str:
-        group, focus = segment.group, self.findings.focus
-        past, new = self.figure(group.past, focus), self.figure(group.new, focus)
+        group = segment.group
+        past, new = (self.figure(cell, group.subject) for cell in (group.past, group.new))
         return self.say("reliance.fell", letter=segment.letter, past=past, new=new)
 
     def _lower_segments(self, first: Priority) -> Iterator[str]:
+        focus = self.findings.focus
+        for pair in pairwise(first.segments):
+            higher, next_one = (self.findings.shown_level(s.group.new, focus) for s in pair)
+            if higher is not None and next_one is not None and higher + NOTICEABLE < next_one:
+                names = self.segment_names([segment.letter for segment in pair])
+                yield self.say("reliance.swapped", segments=names)
+                return
         if lower := [segment.letter for segment in weakened(first, self.findings)]:
             yield self.say("reliance.lower", segments=self.segment_names(lower), n=len(lower))
 
@@ -186,7 +221,10 @@ class ReliancePart(Part):
             return
         if self._is_judged:
             opening = self.say(f"reliance.{_standing(trust.detection)}")
-        yield Paragraph(self._flags(trust.detection), opening=opening)
+        # To identify nearly all of them is no feat for a model that flags nearly everyone.
+        is_lavish = _standing(trust.detection) == "flags_most"
+        text = trust.score_sentence() if is_lavish else self._flags(trust.detection)
+        yield Paragraph(text, opening=opening)
 
     @property
     def _closeness(self) -> str:
@@ -206,7 +244,7 @@ class ReliancePart(Part):
             position
             for position, each in found.items()
             if each.actual >= max(findings.fewest_shown, TELLING_CLASS * each.cases)
-            and each.caught < FEW * each.actual
+            and each.caught < SELDOM * each.actual
         )
 
     def _missed_outcome(self) -> Iterator[Paragraph]:
@@ -238,5 +276,7 @@ def _standing(found: Detection) -> str:
         return "false_alarms"
     # Flagging nearly everyone is right about a common outcome, and wrong about the others.
     spared = 1 - found.false_alarms / max(found.cases - found.actual, 1)
+    if spared < FEW:
+        return "flags_most"
     is_sure = min(found.rate_flagged, found.caught / found.actual, spared) >= MOST
     return "mostly_right" if is_sure else "a_guide"

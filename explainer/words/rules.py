@@ -61,6 +61,8 @@ class RulesPart(Part):
     @property
     def _heading(self) -> str:
         if len(self.rules) == 1 and self.findings.rules_fit_a_page:
+            if self.findings.focus not in (None, self.rules[0].prediction):
+                return self.say("rules.heading_none")
             return self.say(
                 "rules.heading_constant", outcome=self.wording.outcome(self.rules[0].prediction)
             )

@@ -10,9 +10,11 @@ from explainer.words.equation import EquationPart
 from explainer.words.numbers import per_hundred
 from explainer.words.part import Part
 from explainer.words.rules import RulesPart
+from explainer.words.segments import SegmentsPart
+from explainer.words.trust import TrustPart
 
 MOST_CONDITIONS_BESIDE = 9
-MUCH_BETTER = 0.1  # of the model's own error
+MUCH_BETTER, HARDLY_BETTER = 0.1, 0.04  # of the model's own error
 
 
 class SecondOpinionPart(Part):
@@ -50,6 +52,9 @@ class SecondOpinionPart(Part):
         if self._both_fail:
             return self.say("second.neither", **self._names)
         lead = self._lead(contest)
+        error = contest.tree if self.findings.schema.is_regression else 1 - contest.tree
+        if contest.margin < abs(lead) < HARDLY_BETTER * error:
+            return self.say("second.alike", **self._names)
         winner = "tie" if abs(lead) <= contest.margin else "model" if lead > 0 else "rival"
         return self.say(f"second.{winner}_wins", **self._names)
 
@@ -100,6 +105,8 @@ class SecondOpinionPart(Part):
             show = self.wording.difference if findings.schema.is_regression else per_hundred
             key = f"second.agree_{self.wording.task}"
             sentences.append(self.say(key, agreement=show(contest.agreement), **self._names))
+            if self.is_bad_news:  # else a large score would look like a good one
+                sentences.append(TrustPart(findings, self.wording).score_sentence())
             if contest.cases < best.cases:
                 key = "second.fewer_sampled" if findings.evidence.samplings else "second.fewer"
                 sentences.append(self.say(key, n=contest.cases))
@@ -127,6 +134,12 @@ class SecondOpinionPart(Part):
             hidden -= 1  # "otherwise" is not counted as a rule
         key = "second.tree_name" if self.findings.rules_fit_a_page else "second.tree_name_short"
         more = notes(self.say("second.more_rules", n=hidden) if hidden else "")
+        table = part.table(shown, 30)
+        # One rule for all, or the first few of a number's many, tell less than the segments do.
+        if len(part.rules) == 1 or (hidden and self.findings.schema.is_regression):
+            segments = SegmentsPart(self.findings, self.wording)
+            if self.level(self.findings.branches[0]) is not None:
+                key, table, more = "second.tree_name_short", segments.as_rules(), []
         if score and self.findings.subject and not self.findings.is_equation:
             key, score = "second.model_name", [*score, *notes(self.say("second.stand_in_rules"))]
-        return Heading(self.say(key), 3), *score, part.table(shown, 30), *more
+        return Heading(self.say(key), 3), *score, table, *more

@@ -59,6 +59,14 @@ class SegmentsPart(Part):
         dashed = self.say("segments.dashed") if self._reference is not None else ""
         return TextTable(heads, rows, "segments", "", "", self._reference, dashed)
 
+    def as_rules(self) -> TextTable:
+        """Narrow, to stand beside the equation."""
+        measure = self.with_unit_word(capitalised(self.measure))
+        heads = TableColumn(self.say("rules.if"), 68), TableColumn(measure, 32, True)
+        cells = ((self.who(s), Cell(self._text(self.level_of(s)))) for s in self.findings.segments)
+        rows = map(TableRow, cells)
+        return TextTable(heads, tuple(rows), "rules")
+
     def _in_brief(self, segment: Segment) -> Cell:
         """One that is all that the others leave needs no conditions, and no exceptions to them."""
         is_only = not any(s.apart_from for s in self.findings.segments if s is not segment)
@@ -68,7 +76,7 @@ class SegmentsPart(Part):
 
     def _level_columns(self) -> list[tuple[TableColumn, Filler]]:
         happened = self.wording.config.happened if self.wording.config.lang == "en" else None
-        head = capitalised(one_line(happened or self.measure))
+        head = self.with_unit_word(capitalised(one_line(happened or self.measure)))
         columns: list[tuple[TableColumn, Filler]] = [(TableColumn(head, 34), self._level)]
         if self.findings.past and self.findings.on_new:
             columns.append((TableColumn(self.say("groups.new"), 17, True), self._tested))
@@ -128,7 +136,7 @@ class SegmentsPart(Part):
         return self.findings.shown_level(group.new, group.subject) if in_test else self.level(group)
 
     def _text(self, level: float | None) -> str:
-        return NOTHING if level is None else self.wording.level(level)
+        return NOTHING if level is None else self.bare_level(level)
 
     def _level(self, segment: Segment) -> Cell:
         level = self.level_of(segment)

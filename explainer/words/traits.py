@@ -6,8 +6,9 @@ from explainer.words.wording import Wording
 
 _PROTECTED = re.compile(
     r"\b(sex|gender|male|female|race|ethnic\w*|colou?r of skin|skin colou?r|hispanic|afam|african"
-    r"|black(?! ?(friday|list|out|box|ink))|minority|religio\w*|christian|muslim|jewish|hindu"
-    r"|nationality|(?<!senior )citizen\w*|immigra\w*|disab\w*|pregnant)\b|성별|인종|종교|국적|장애",
+    r"|black(?! ?(friday|list|out|box|ink))|minority|religio\w*|church|christian|muslim|jewish"
+    r"|hindu|nationality|(?<!senior )citizen\w*|immigra\w*|disab\w*|pregnant)\b"
+    r"|성별|인종|종교|국적|장애",
     re.IGNORECASE,
 )
 # These are often lawful to go by, as in medicine and insurance, but not everywhere.

@@ -74,9 +74,11 @@ class TrustPart(Part):
     def _heading(self) -> str:
         if self.findings.performance is None:
             return self.say("trust.unknown")
+        if self.is_worse_than_a_guess:
+            return self.say("trust.worse", where=self._where)
         if self.has_failed:
             return self.say(
-                "trust.no_better" if self.verdict == "unreliable" else "trust.unproven",
+                "trust.no_better" if self.is_a_mere_guess else "trust.unproven",
                 where=self._where,
             )
         if self.detection and self._only_ranks:
@@ -108,10 +110,8 @@ class TrustPart(Part):
         if not found.flagged and (chart := self._gains_chart()):  # a table of noughts says nothing
             none = self.say("reliance.flags_none", where=self._where, hits=self.hits)
             return [SideBySide(((*self._first_against_rest(), *notes(none)), (chart,)))]
-        if self.has_failed and self.verdict != "unreliable":
-            return self._scores()[:1]  # a gap that may be luck would seem to argue for it
-        if self.has_failed:
-            is_telling = self.has_two_rates(found)
+        if self.has_failed:  # a gap that may be luck would seem to argue for it
+            is_telling = self.flags_at_random(found)
             return [self._flagged_against_rest(found)] if is_telling else self._scores()[:1]
         kinds = ("caught", "missed", "false_alarms", "cleared")
         rows = tuple(map(self._count_row, kinds, astuple(found)))

@@ -38,10 +38,12 @@ def short_name(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
     return loose if is_brief else ""
 
 
-def more_of(wording: Wording, index: int) -> str:
+def more_of(wording: Wording, index: int, is_above: bool = True) -> str:
     """As in "more calls", "higher income" or "later start date"."""
     name, is_date = wording.column(index), wording.schema.columns[index].kind is Kind.DATE
-    word = english.comparative("date" if is_date else name, True, _counts_things(wording, index))
+    word = english.comparative(
+        "date" if is_date else name, is_above, _counts_things(wording, index)
+    )
     return (
         wording.say("who.qualified", word=word, name=name) if wording.config.lang == "en" else name
     )
@@ -81,7 +83,9 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition], loosely: bool) -
     for key in keys:
         clause = reduce(lambda a, b: wording.say("clause.and", first=a, last=b), phrases[key])
         if key == "who.with":
-            clause = wording.listed(phrases[key])
+            clause = re.sub(
+                r"^(higher|lower) ([^,]*) and \1 ", r"\1 \2 and ", wording.listed(phrases[key])
+            )
         # Without it, "with" could seem to be about the phrase before.
         text = text if key == keys[0] else wording.say("who.and", who=text)
         text = wording.say(key, who=text, clause=clause)

@@ -69,6 +69,10 @@ def breadth(text: str) -> int:
     return sum(2 if east_asian_width(letter) == "W" else 1 for letter in text)
 
 
+def _if_a_word(unit: str | None) -> str | None:
+    return unit if unit and sum(map(str.isalpha, unit)) > 2 else None
+
+
 def _typed(label: Label | None) -> str:
     """A category as the config spells it."""
     if isinstance(label, bool):
@@ -124,6 +128,14 @@ class Wording:
     def about(self, schema: Schema) -> "Wording":
         """The same wording, for a model that reads other columns."""
         return replace(self, schema=schema)
+
+    def with_own_phrase(self) -> "Wording":
+        """An outcome called "died" needs no config to read "35% died"."""
+        config = self.config
+        if self.focus is None or config.happened or config.classes or config.lang != "en":
+            return self
+        phrase = outcome_names.own_phrase(self._telling_target, self.schema.classes, self.focus)
+        return replace(self, config=replace(config, happened=phrase)) if phrase else self
 
     def _clipped(self, name: str, share: float = 1.0) -> str:
         """The end is kept too, since that is often where long names differ."""
@@ -230,8 +242,12 @@ class Wording:
 
     def unit_word(self, index: int) -> str | None:
         """A unit that is a word or two, and so too long to repeat, unlike $ or %."""
-        unit = self.unit(index)
-        return unit if unit and sum(map(str.isalpha, unit)) > 2 else None
+        return _if_a_word(self.unit(index))
+
+    @property
+    def outcome_unit_word(self) -> str | None:
+        unit = self._column_config(self.schema.target).unit if self.schema.is_regression else None
+        return _if_a_word(unit and one_line(unit))
 
     def is_plural(self, index: int) -> bool:
         is_number = self.schema.columns[index].kind is Kind.NUMBER
@@ -288,8 +304,8 @@ class Wording:
             return self.say("noun.rare_class")
         if name := self.config.classes.get(str(label)):
             return one_line(name)
-        if self._is_named_by_phrase:
-            return self._nouns["happened"] if position == self.focus else self._did_not
+        if opposite := self._opposite:
+            return self._nouns["happened"] if position == self.focus else opposite
         is_event = self.on_page and outcome_names.is_an_event(target)
         if (
             target
@@ -302,20 +318,14 @@ class Wording:
         return self.say("noun.answer" if target else "noun.class", target=target, label=text)
 
     @property
-    def _is_named_by_phrase(self) -> bool:
-        """Bare answers tell less than `happened`, which in Korean cannot stand alone."""
-        config, is_bare = (
-            self.config,
-            outcome_names.yes_or_no(self.schema.classes, True) is not None,
-        )
+    def _opposite(self) -> str | None:
+        """Of `happened`, if the two say more than bare answers. In Korean they do not."""
+        config = self.config
+        is_bare = outcome_names.yes_or_no(self.schema.classes, True) is not None
         has_phrase = self.focus is not None and config.happened and config.lang == "en"
-        is_negative = re.search(r"\b(not?|never)\b|n[’']t", config.happened or "")
-        return bool(has_phrase and is_bare and not (config.classes or is_negative))
-
-    @property
-    def _did_not(self) -> str:
-        phrase = self._nouns["happened"]
-        return self.say("noun.were_not" if re.match(r"w(ere|as) ", phrase) else "noun.did_not")
+        if not (has_phrase and is_bare) or config.classes:
+            return None
+        return english.opposite(self._nouns["happened"])
 
     def outcome(self, position: float) -> str:
         """A class within a sentence."""

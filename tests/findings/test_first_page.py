@@ -16,6 +16,8 @@ import explainer
 from explainer.words.blocks import BarChart, Callout, flattened
 
 NAMES = ["age", "calls", "spend"]
+WORDS = ["twice", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+TIMES = {"two": 2} | {word: times for times, word in enumerate(WORDS, start=2)}
 BOUNDS = {
     r"(?:over|above) ([\d.]+)": np.greater,
     r"(?:up to|at most) ([\d.]+)": np.less_equal,
@@ -57,12 +59,19 @@ def meeting(rows, name, answer):
 
 
 def named_by(text, rows):
-    """The cases that a headline names, as in "cases aged up to 39 where calls are 3 or more"."""
-    text = re.split(r", against|: |; ", text.split("cases ", 1)[1])[0].replace("aged", "age")
-    joint = r"(?: and)?(?: with| where)? (?:age|calls|spend) "
+    """The cases that some text names, as in "cases aged up to 39 with 3 or more calls"."""
+    text = re.sub(r"((?:up to |over )?\d+(?: or more| to \d+)?) calls", r"calls \1", text)
+    text = text.split("cases ", 1)[1].replace("aged", "age").replace("no calls", "calls 0")
+    joint = r"(?:,| and)?(?: with| where)? (?:age|calls|spend) "
     parts = re.findall(rf"(age|calls|spend) (?:is |are |of )?(.*?)(?={joint}|$)", text)
     assert parts, text
     return np.logical_and.reduce([meeting(rows, *part) for part in parts])
+
+
+def in_the_lead(report, rows):
+    """The cases that the line under the headline sets against the rest."""
+    where = re.search(r"For (.*?) the (?:rate|average) was", first_page(report)[1].text)[1]
+    return lettered(where, report, rows) if "(segment" in where else named_by(where, rows)
 
 
 def lettered(text, report, rows):
@@ -105,7 +114,7 @@ def printed_level(rows):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_printed_conditions_hold_just_the_segment(seed, kind):
     report, train, _ = reported(seed, kind)
-    rows = [row for row in first_page(report)[2].rows if not row.is_total]
+    rows = first_page(report)[2].rows
     meets = {}
     for mark, who, *_ in (row.cells for row in rows):
         chips = [chip.split(": ") for chip in who.chips if ": " in chip]
@@ -124,49 +133,78 @@ def test_the_printed_conditions_hold_just_the_segment(seed, kind):
 
 @pytest.mark.parametrize("kind", ["two", "number"])
 @pytest.mark.parametrize("seed", range(5))
-def test_the_totals_equal_a_recount(seed, kind):
+def test_the_lead_equals_a_recount(seed, kind):
+    report, train, _ = reported(seed, kind)
+    lead, inside = first_page(report)[1].text, in_the_lead(report, train)
+    rate, rest = re.search(r" was ([\d.]+).*?, against ([\d.]+)", lead).groups()
+    assert (float(rate), float(rest)) == (
+        printed_level(train[inside]),
+        printed_level(train[~inside]),
+    )
+
+
+@pytest.mark.parametrize("kind", ["two", "number"])
+@pytest.mark.parametrize("seed", range(8))
+def test_the_headline_is_true_of_both_samples(seed, kind):
     report, train, test = reported(seed, kind)
-    table = first_page(report)[2]
-    tested = next(n for n, column in enumerate(table.columns) if "test" in column.head)
-    totals = [row.cells for row in table.rows if row.is_total]
-    assert totals[-1][1].text == "All cases"
-    for cells in totals:
-        letters = "A to F" if cells is totals[-1] else cells[1].text
-        past, new = (rows[lettered(letters, report, rows)] for rows in (train, test))
-        assert figure(cells[2].text) == len(past)
-        assert figure(cells[3].text) == printed_level(past)
-        assert figure(cells[tested].text) == printed_level(new)
+    headline = first_page(report)[0].text
+    for rows in (train, test):
+        inside = in_the_lead(report, rows)
+        outcome = rows.result if kind == "number" else rows.result == "left"
+        level, rest = outcome[inside].mean(), outcome[~inside].mean()
+        assert level > rest
+        counts = [TIMES[word] for word in re.findall(r"\w+", headline) if word in TIMES]
+        if "account" in headline:
+            assert outcome[inside].sum() / outcome.sum() > 0.28
+        elif "about" in headline:
+            assert level / rest == pytest.approx(counts[0], rel=0.1)
+        elif " as high" in headline:
+            assert counts[0] <= level / rest <= (counts[1] if len(counts) > 1 else np.inf)
+        elif rows is train and (gap := re.search(r"was (\d+) higher", headline)):
+            assert int(gap[1]) == round(level) - round(rest)
+        for word, name in re.findall(r"(higher|lower) (age|spend)", headline):
+            is_above = rows[name][inside].mean() > rows[name][~inside].mean()
+            assert is_above == (word == "higher")
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_what_is_said_of_the_first_segments_equals_a_recount(seed):
     report, train, test = reported(seed, "two")
-    headline, lead, *_ = first_page(report)
-    opening, held = f"{headline.text} {lead.text}", trust_box(report).paragraphs[0].text
+    held = trust_box(report).paragraphs[0].text
     rate, letters, rest = re.search(r"([\d.]+)% in segments? (.*?), .*?([\d.]+)%", held).groups()
-    first, tested = (lettered(letters, report, rows) for rows in (train, test))
+    tested = lettered(letters, report, test)
     assert (float(rate), float(rest)) == (printed_level(test[tested]), printed_level(test[~tested]))
-    size, share = re.search(
-        r"(\d+)% of (?:all )?cases(?:, but| account for) (\d+)%", opening
-    ).groups()
-    assert float(size) == pytest.approx(100 * first.mean(), abs=0.51)
-    assert float(share) == pytest.approx(100 * first[train.result == "left"].mean(), abs=0.51)
-    if "account for" not in headline.text and "in segment" not in headline.text:
-        assert (named_by(headline.text, train) == first).all()
     advice = next(b for b in first_page(report) if isinstance(b, Callout)).paragraphs[0].text
-    figures = [float(each) for each in re.findall(r"([\d.]+)%", advice.partition(". ")[0])]
-    if "expect" in advice.lower():
-        rates = [printed_level(train[first]), printed_level(test[tested])]
-        assert figures in (rates[:1], rates, rates[::-1])
+    size, share = map(float, re.findall(r"([\d.]+)%", advice))
+    first = lettered(letters, report, train)
+    assert size == pytest.approx(100 * first.mean(), abs=0.51)
+    assert share == pytest.approx(100 * first[train.result == "left"].mean(), abs=0.51)
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_headline_about_a_number_equals_a_recount(seed):
-    report, train, _ = reported(seed, "number")
-    headline = first_page(report)[0].text
-    level, rest = re.search(r"averaged (\d+) for .*, against (\d+) for the rest", headline).groups()
-    inside = named_by(headline, train)
-    assert (int(level), int(rest)) == (printed_level(train[inside]), printed_level(train[~inside]))
+def test_each_segments_commonest_outcome_equals_a_recount(seed):
+    report, train, _ = reported(seed, "three")
+    for mark, _, outcome, size, share, _ in (row.cells for row in first_page(report)[2].rows):
+        counts = train.result[lettered(mark.mark, report, train)].value_counts()
+        assert (outcome.text, figure(size.text)) == (counts.idxmax(), counts.sum())
+        assert figure(share.text) == pytest.approx(100 * counts.max() / counts.sum(), abs=0.51)
+
+
+@pytest.mark.parametrize("kind", ["two", "number"])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_charts_along_a_column_and_their_titles_equal_a_recount(seed, kind):
+    report, train, _ = reported(seed, kind)
+    blocks = flattened(report._pages.sections()[1].blocks)
+    _, *charts = (block for block in blocks if isinstance(block, BarChart))
+    assert charts
+    for chart in charts:
+        name = re.search("|".join(NAMES), chart.title.lower())[0]
+        bands = [meeting(train, name, bar.label) for bar in chart.bars]
+        assert (np.sum(bands, axis=0) == 1).all() and len(bands) <= 5
+        levels = [figure(bar.text) for bar in chart.bars]
+        assert levels == [printed_level(train[band]) for band in bands]
+        if way := re.search(r", (higher|lower) ", chart.title):
+            assert levels == sorted(levels, reverse=way[1] == "lower")
 
 
 @pytest.mark.parametrize("kind", ["two", "number"])
@@ -188,18 +226,6 @@ def test_a_few_extreme_cases_do_not_make_the_headline():
     assert min(segment["cases"] for segment in report.to_dict()["segments"]) >= 20
     found = report._pages.sections()[0].blocks[0].text
     assert "k5" in found
-
-
-def test_what_matching_the_rest_would_save_equals_a_recount():
-    train, test = (generated(seed, 3000, "two").drop(columns="age") for seed in (0, 1))
-    tree = fitted(DecisionTreeClassifier(max_depth=2), train, "result")
-    report = explainer.explain(tree, data=train, test=test)
-    box = next(block for block in first_page(report) if isinstance(block, Callout))
-    fewer = float(re.search(r"about (\d+) fewer in every 1,000", box.paragraphs[0].text)[1])
-    letters = re.search(r"in segments? (.*?),", trust_box(report).paragraphs[0].text)[1]
-    rest = train[~lettered(letters, report, train)]
-    gap = (train.result == "left").mean() - (rest.result == "left").mean()
-    assert fewer == pytest.approx(1000 * gap, rel=0.05)
 
 
 def test_a_small_group_that_stands_far_out_is_not_lost_among_all_others():
@@ -265,8 +291,10 @@ def test_a_plain_count_that_another_column_reverses_is_called_misleading():
     deaths = (rows.outcome == "Dead").groupby(rows.smoker).mean()
     assert deaths["Yes"] < deaths["No"]  # because the smokers were younger
     report = explainer.explain(fitted(LogisticRegression(), rows, "outcome"), data=rows)
-    assert [b.title for b in first_page(report) if isinstance(b, BarChart)] == ["Age"]
-    assert "Smoker: misleading by itself" in words(report)
+    assert sum(isinstance(block, BarChart) for block in first_page(report)) == 1
+    assert "What matters most: age" in words(report)
+    assert "Smoker: the plain figures mislead." in words(report)
+    assert "links “Smoker: Yes” to “Dead”" in words(report)
 
 
 def test_a_far_closer_equation_is_what_page_one_recommends():
@@ -280,6 +308,6 @@ def test_our_own_trees_segments_have_test_averages_though_its_groups_are_small()
     rows = table("datasets", "airquality", ["Day", "Month"]).dropna()
     report = explainer.explain(rows, target="Ozone", max_leaves=12)
     segments = report.to_dict()["segments"]
-    figures = [row.cells[-1].text for row in first_page(report)[2].rows if not row.is_total]
+    figures = [row.cells[-1].text for row in first_page(report)[2].rows]
     assert any(each["test_average"] is None and each["test_cases"] >= 5 for each in segments)
     assert [figure != "–" for figure in figures] == [each["test_cases"] >= 5 for each in segments]

@@ -23,7 +23,7 @@ def said(past, test=None, **options):
 def test_a_segment_that_falls_but_is_still_the_highest_is_not_told_to_wait():
     past = counted((200, 180), (400, 120), (3400, 100))
     text = said(past, counted((200, 44), (400, 76), (3400, 120)))
-    assert "can wait" not in text and "in segments A and B" in text
+    assert "left out" not in text and "in segments A and B" in text
 
 
 def test_a_top_segment_that_collapses_is_named_in_the_box_on_trust():
@@ -63,7 +63,7 @@ def test_figures_that_are_no_closer_than_a_guess_do_not_get_a_finding_for_a_head
     price = 10 * rooms.rooms + random.normal(0, 5, 300)
     assert (tree.predict(rooms) - price).abs().mean() > (price - price.median()).abs().mean()
     text = words(explainer.explain(tree, test=(rooms, price)))
-    assert "its estimates are no closer than a guess" in text and "Plan on each" not in text
+    assert "it is no closer than a guess" in text and "Base plans on" not in text
 
 
 def test_medians_are_not_called_averages():
@@ -71,4 +71,22 @@ def test_medians_are_not_called_averages():
     rooms = pd.DataFrame({"rooms": random.integers(1, 6, 900)})
     tree = DecisionTreeRegressor(criterion="absolute_error", max_depth=2)
     text = words(explainer.explain(tree.fit(rooms, rooms.rooms * random.lognormal(4, 1, 900))))
-    assert "averaged" not in text and "Against the average" not in text
+    assert "averaged" not in text and "Average" not in text
+
+
+def test_a_small_lead_that_could_be_luck_is_not_called_no_lead():
+    past = counted((400, 240), (400, 160))
+    assert "it is no better than a guess" in said(past, counted((40, 20), (40, 20)))
+    assert "it has not been shown to beat a guess" in said(past, counted((40, 22), (40, 19)))
+
+
+def test_a_model_that_flags_nearly_everyone_is_set_against_a_guess():
+    rows = counted((1800, 1440), (200, 90))
+    text = said(rows, rows.sample(frac=0.9, random_state=0), config={"focus": "True"})
+    assert "It flags most cases" in text and "always guessing" in text
+
+
+def test_the_next_segment_is_named_where_it_holds_what_the_first_miss():
+    past = counted((1000, 900), (400, 130), (1800, 10))
+    assert "Segment B comes next." in said(past, counted((300, 280), (120, 50), (600, 2)))
+    assert "comes next" not in said(past, counted((300, 280), (120, 3), (600, 12)))

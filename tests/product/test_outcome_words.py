@@ -1,5 +1,7 @@
 """How the outcome is named, and the advice that its name and the columns' names lead to."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from commands import words
 from sklearn.tree import DecisionTreeClassifier
 
 import explainer
+from explainer.words.english import infinitive
 from explainer.words.outcome_names import wish
 
 
@@ -35,19 +38,50 @@ def test_a_phrase_is_never_given_to_a_no_unasked(labels):
 
 def test_one_reads_as_yes_only_where_the_name_is_an_event():
     assert "The churn rate" in said(generated("churn"))
-    assert "“exited” rate" in said(generated("Exited"))
+    assert "“approved” rate" in said(generated("Approved"))
     assert "“status = 1” rate" in said(generated("status"))
+
+
+def test_an_outcome_that_is_a_verb_needs_no_phrase():
+    rows = generated("Exited")
+    shown = re.search(r"studied, (\d+)% exited", said(rows))[1]
+    assert float(shown) == pytest.approx(100 * rows.Exited.mean(), abs=2)
+    assert "% exited" not in said(generated("Exited", base=0.6))  # the rarer class is the no
+
+
+@pytest.mark.parametrize(
+    ("phrase", "expected"),
+    [
+        ("went bad", "to have gone bad"),
+        ("were held in custody", "to have been held in custody"),
+        ("cancelled", "to have cancelled"),
+        ("flew", None),
+        ("did not graduate", "not to graduate"),
+        ("called and went away", None),
+    ],
+)
+def test_a_phrase_follows_likely_only_where_its_verb_is_known(phrase, expected):
+    assert infinitive(phrase) == expected
+
+
+def test_a_gap_in_a_percentage_is_in_points():
+    rows = pd.DataFrame({"rooms": np.arange(600) % 6})
+    rows["margin"] = 30 + 2 * rows.rooms + np.random.default_rng(0).normal(0, 2, 600)
+    text = said(rows, columns={"margin": {"unit": "%"}})
+    assert re.search(r"[\d.]+ points higher", text) and not re.search(r"off by [\d.]+%", text)
 
 
 def test_the_phrase_names_outcomes_that_have_no_name():
     text = said(generated("status"), happened="were late")
-    assert "status =" not in text and "were not" in text
+    assert "status =" not in text and "were not late" in text
+    text = said(generated("hsgrad"), happened="did not graduate", focus="0")
+    assert "hsgrad" not in text and "did graduate" in text
 
 
 def test_a_pilot_is_advised_only_of_what_a_business_sets():
-    assert "Pilot a change in contract" in said(generated("churn"))
-    assert "Pilot" not in said(generated("churn"), columns={"contract": {"fixed": True}})
-    assert "Pilot" not in said(generated("churn", column="region"))
+    assert "One lever to test: contract" in said(generated("churn"))
+    assert "lever" not in said(generated("churn"), columns={"contract": {"fixed": True}})
+    assert "lever" not in said(generated("churn", column="region"))
 
 
 def test_labels_lose_their_underscores_on_a_page_only():

@@ -59,10 +59,11 @@ def test_a_folded_regression_leads_with_a_real_average():
     y = X.age * 10.0 + X.calls * 30
     report = explainer.explain(DecisionTreeRegressor(max_depth=8).fit(X, y))
     high, *_, low = (segment["average"] for segment in report.to_dict()["segments"])
-    level, age, rest = re.search(
-        r"averaged (\d+) for cases aged over ([\d.]+), against (\d+)", words(report)
+    letters, level, rest = re.search(
+        r"\(segments? (.*?)\) the average was (\d+), against (\d+)", words(report)
     ).groups()
-    is_older = X.age > float(age)
+    named = [s for s in report.to_dict()["segments"] if s["name"] <= letters[-1]]
+    is_older = X.age.rank(ascending=False, method="max") <= sum(s["cases"] for s in named)
     assert (int(level), int(rest)) == (round(y[is_older].mean()), round(y[~is_older].mean()))
     assert y.min() < low < y.mean() < high < y.max()
 
