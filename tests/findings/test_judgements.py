@@ -95,7 +95,7 @@ def test_a_failed_model_leads_with_that_and_draws_no_segment_as_a_bar():
     headline, *blocks = report._pages.sections()[0].blocks
     assert headline.text.startswith("Do not use this model")
     assert not any(hasattr(block, "bars") for block in blocks)
-    assert "the model flagged" in pdf_pages(report.pdf())[0]
+    assert "Always saying" in pdf_pages(report.pdf())[0]
 
 
 def test_a_one_hot_trees_first_question_is_resampled_among_its_own_kind():

@@ -47,7 +47,7 @@ def test_a_saved_tree_alone_gives_the_whole_report(task, name):
     if task == "regression":  # the file lacks small groups' totals, which only page one needs
         assert ("Test averages leave out" in from_saved, "leave out" in from_table) == (True, False)
         from_table, from_saved = (
-            t.partition("What matters most")[2] for t in (from_table, from_saved)
+            t.partition("The model relies most on")[2] for t in (from_table, from_saved)
         )
     assert len(from_saved) > 1000 and (
         from_saved.partition("Where this came from")[0]

@@ -140,7 +140,7 @@ def test_the_sender_words_and_orders_the_report_in_the_config():
     report = explainer.explain(customers(), target="outcome", config=config)
     text, sections = words(report), report._pages.sections()
     assert [section.name for section in sections] == config["sections"]
-    assert "Our own finding" in text and re.search(r"Of the 450 customers studied, \d+% left", text)
+    assert "Our own finding" in text and re.search(r"Of all 450 customers studied, \d+% left", text)
     assert "Plan: Starter" in text and "basic" not in text
     charts = [block for block in flattened(sections[2].blocks) if isinstance(block, BarChart)]
     [bars] = [chart.bars for chart in charts if "plan:" in chart.title.lower()]
