@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from html import escape
+from typing import TYPE_CHECKING
 
 from explainer.documents.fonts import with_fonts_inside
 from explainer.documents.pages import Pages, Room
 from explainer.documents.templating import render
 from explainer.words.blocks import Section
-from explainer.words.case import CasePart
+
+if TYPE_CHECKING:
+    from explainer.words.case import CasePart
 
 TALLEST_PATH = 800.0
 
@@ -16,7 +19,7 @@ def html_of(sections: Sequence[Section], pages: Pages) -> str:
     return _page("report.html", pages, sections=sections, room=Room())
 
 
-def case_html(pages: Pages, case: CasePart) -> str:
+def case_html(pages: Pages, case: "CasePart") -> str:
     picture = pages.diagram.path_to(case.case.group.first, TALLEST_PATH)
     return _page("case.html", pages, case=case, picture=picture)
 

@@ -5,8 +5,6 @@ from itertools import pairwise
 from threading import Lock
 from typing import Any
 
-import graphviz
-
 from explainer.errors import ExplainerError
 
 POINTS_PER_INCH = 72
@@ -20,18 +18,19 @@ def spread(
     gap: float,
 ) -> dict[int, float]:
     """The centre of each node across the tree, from 0. The nodes are given in preorder."""
-    graph = graphviz.Digraph(
-        graph_attr={"ordering": "out", "nodesep": _inches(gap), "splines": "false"},
+    statements = [
+        f"graph [ordering=out, splines=false, nodesep={_inches(gap)}]",
         # The engine must never measure text: its own Pango clashes with WeasyPrint's.
-        node_attr={"label": "", "fixedsize": "true", "shape": "box"},
-    )
-    for node, breadth in breadths.items():
-        graph.node(str(node), width=_inches(breadth))
-    for node in breadths:
-        for child in children[node]:
-            graph.edge(str(node), str(child), minlen=str(ranks[child] - ranks[node]))
+        'node [label="", fixedsize=true, shape=box]',
+        *(f"{node} [width={_inches(breadth)}]" for node, breadth in breadths.items()),
+        *(
+            f"{node} -> {child} [minlen={ranks[child] - ranks[node]}]"
+            for node in breadths
+            for child in children[node]
+        ),
+    ]
     with _ENGINE:
-        laid_out = _engine().AGraph(string=graph.source)
+        laid_out = _engine().AGraph(string=f"digraph {{{'; '.join(statements)}}}")
         laid_out.layout("dot")
         centres = {n: float(laid_out.get_node(n).attr["pos"].split(",")[0]) for n in breadths}
         laid_out.close()
