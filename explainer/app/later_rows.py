@@ -17,6 +17,7 @@ from explainer.findings.summary import Findings
 from explainer.match.as_given import coded_rows
 from explainer.match.asking import as_given, ask
 from explainer.match.columns import NoOutcome, find_target, match_rows
+from explainer.match.formulas import with_formulas
 from explainer.match.outcomes import OutcomeCoding
 from explainer.match.supplied import Supplied
 from explainer.match.units import check_units
@@ -46,6 +47,7 @@ def checkup_of(
     analysis: Analysis, findings: Findings, source: Any, sheet: str | int | None
 ) -> Checkup:
     table, schema = read_table(source, sheet=sheet), findings.exact.schema
+    table = with_formulas(table, schema.names)
     absent = _absent(table, schema)
     rows, target = _rows(table, schema, absent, analysis.coding)
     baseline, texts = analysis.baseline or stored_baseline(findings), texts_in(table, schema)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explainer.errors import ExplainerError, suggestion
+from explainer.match.formulas import with_formulas
 from explainer.model.schema import Column, Floats, Kind, Rows, Schema
 from explainer.read.tables.cells import UNNAMED, Table, TypedCells, between
 from explainer.read.tables.column_names import find_column, find_columns
@@ -62,6 +63,7 @@ def match_rows(
 
     `skipped` is an outcome column that is not to be read.
     """
+    table = with_formulas(table, schema.names)
     target = target and _stated_target(table, target)
     sources = _sources(table, schema, target or skipped, needed)
 

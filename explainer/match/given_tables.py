@@ -1,9 +1,11 @@
 """The tables that the user gave, as rows for a model, checked against it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from explainer.match.as_given import named_by, supplied_for, with_schema
 from explainer.match.dummies import tree_without_dummies
+from explainer.match.formulas import with_formulas
 from explainer.match.other_rows import check_other_rows, doubts_about
 from explainer.match.outcomes import OutcomeCoding
 from explainer.match.raw_table import is_duration
@@ -27,6 +29,12 @@ class GivenTables:
     @property
     def all(self) -> list[Table]:
         return [table for table in (self.data, self.test) if table is not None]
+
+    def with_formulas(self, names: Sequence[str]) -> "GivenTables":
+        data, test = (
+            None if x is None else with_formulas(x, names) for x in (self.data, self.test)
+        )
+        return replace(self, data=data, test=test)
 
     def as_rows(
         self, reading: Reading, coding: OutcomeCoding | None, found_target: str | None = None

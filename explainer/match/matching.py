@@ -14,12 +14,13 @@ from explainer.match.given_tables import GivenTables, said_to_be_unverified, sai
 from explainer.match.lost_steps import check_no_step_is_lost
 from explainer.match.other_rows import check_other_rows, could_have_learned
 from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
+from explainer.match.questions import MissingColumns
 from explainer.match.record import Account
 from explainer.match.roles import Samples
 from explainer.match.scaled_outcomes import in_table_units
 from explainer.match.stated import Known, Statement
 from explainer.model.evidence import Model
-from explainer.model.match_record import Certainty
+from explainer.model.match_record import Certainty, PreparationStep
 from explainer.read.models.non_tree import NonTreeModel, schema_of
 from explainer.read.models.preparation import Preparation
 from explainer.read.models.readings import OpenedModel, Reading
@@ -41,6 +42,7 @@ def matched(
 ) -> Matched:
     """`hints` are what the main model has proved, where this one is its rival."""
     opened, stated = as_stated(opened, Statement(config))
+    tables = tables.with_formulas(opened.readings[0].schema.names)
     return _Matching(opened, tables, config, stated, hints).run()
 
 
@@ -51,6 +53,7 @@ class _Matching:
     config: Config
     stated: Preparation | None  # the config's, which `opened` already takes in
     hints: Known | None
+    tries_formulas: bool = True
 
     @cached_property
     def _statement(self) -> Statement:
@@ -104,7 +107,29 @@ class _Matching:
         reading = self.opened.without_proof()
         if reading not in dead_ends:
             return self._unproved(reading, None, self._known(reading).outcome)
-        return self._by_names(reading, *dead_ends[reading])
+        try:
+            return self._by_names(reading, *dead_ends[reading])
+        except MissingColumns:
+            if proved := self._with_formulas(dead_ends[reading][0]):
+                return proved
+            raise
+
+    def _with_formulas(self, puzzle: "Puzzle") -> Matched | None:
+        """Among so many formulas, one is used only where a split proves it."""
+        from explainer.match.worked_out_inputs import likely_formulas, proved_formulas
+
+        missing = [index for index, each in enumerate(puzzle.named) if each is None]
+        likely = likely_formulas(puzzle, missing) if self.tries_formulas else {}
+        formulas = list(dict.fromkeys(each for own in likely.values() for each in own))
+        if not formulas:
+            return None
+        search = replace(self, tables=self.tables.with_formulas(formulas), tries_formulas=False)
+        with suppress(ExplainerError):
+            found = search._by_search()
+            if used := proved_formulas(found.samples.evidence, likely):
+                step = PreparationStep("worked_out", values=used)
+                return replace(found, samples=record.led_by(step, found.samples))
+        return None
 
     def _by_names(self, reading: Reading, puzzle: "Puzzle", impasse: "Impasse") -> Matched:
         from explainer.match.by_names import by_names_alone

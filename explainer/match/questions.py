@@ -30,6 +30,10 @@ class OpenCodesQuestion(Unsettled):
         self.ways = ways or {}
 
 
+class MissingColumns(Unsettled):
+    """The model names inputs that the table lacks."""
+
+
 def about_rivals(
     rivals: Sequence[Recoding], column: RawColumn, place: int, table_name: str
 ) -> Unsettled:
@@ -165,15 +169,16 @@ def about_broken_table(name: str, table_name: str) -> Unsettled:
 def about_missing(names: Sequence[str], spare: Sequence[str], table_name: str) -> Unsettled:
     """`spare` are the table's columns that the model does not name."""
     others = f" (nor {_all_named(names[1:])})" if names[1:] else ""
-    close = get_close_matches(names[0], spare, n=1, cutoff=NEAR_SPELLING)
+    unlike = [name for name in spare if not names[0].startswith(f"{name}_")]  # else made from it
+    close = get_close_matches(names[0], unlike, n=1, cutoff=NEAR_SPELLING)
     hint = f' Did you mean "{close[0]}"?' if close else ""
     if not others:
-        return Unsettled(
+        return MissingColumns(
             f'There is no column "{names[0]}" in {table_name}, and the model needs it.{hint} '
             "Unless it was renamed, it was worked out from other columns before the fit. Add it to "
             "the table in the same way, or give it the model's name."
         )
-    return Unsettled(
+    return MissingColumns(
         f'There is no column "{names[0]}" in {table_name}{others}, and the model needs '
         f"them.{hint} Unless they were renamed, they were worked out from other columns "
         "before the fit. Add them to the table in the same way, or give them the model's names."

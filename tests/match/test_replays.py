@@ -35,7 +35,7 @@ def test_the_solver_takes_scipys_steps(seed):
     options = {"maxiter": 15, "maxls": 50, "gtol": 0, "ftol": 0}
     due = optimize.minimize(loss, np.zeros(6), method="L-BFGS-B", jac=True, options=options).x
     with np.errstate(all="ignore"):
-        np.testing.assert_allclose(lbfgs.after_iterations(loss, 6, 15), due, rtol=1e-4)
+        np.testing.assert_allclose(lbfgs.path_of(loss, 6, 15)[-1], due, rtol=1e-4)
 
 
 @pytest.mark.parametrize("seed", [0, 42])
@@ -136,3 +136,12 @@ def test_an_oversampled_equations_own_labels_are_taken_as_they_are():
     model = LogisticRegression().fit(scaler.transform(X), y)
     report = explainer.explain(model, data=raw, target="left", preprocess=scaler)
     assert report.to_dict()["accuracy"]["test"] is None
+
+
+@pytest.mark.parametrize("solver", ["liblinear", "warn"])  # the same, in a file from before 0.22
+def test_a_solver_that_penalises_the_intercept(solver):
+    raw, target = pima()
+    model = LogisticRegression(solver="liblinear")
+    book = fitted_by_hand(raw, raw.drop(columns=target), target, model, 42)
+    model.solver = solver
+    assert_true_test(explained(book), book)

@@ -29,11 +29,12 @@ class _Point(NamedTuple):
         return _Point(self.step, self.value - self.step * by, self.slope - by)
 
 
-def after_iterations(loss: Loss, size: int, iterations: int) -> Floats:
-    """Where it stands, having started from zeros."""
+def path_of(loss: Loss, size: int, iterations: int) -> Floats:
+    """(iterations, size): where it stands after each, having started from zeros."""
     place, history = np.zeros(size), deque[tuple[Floats, Floats, float]](maxlen=MEMORY)
     value, gradient = loss(place)
-    for _ in range(iterations):
+    path = np.zeros((iterations, size))
+    for number in range(iterations):
         direction = _direction(gradient, history)
         if not gradient @ direction < 0:
             break
@@ -42,9 +43,10 @@ def after_iterations(loss: Loss, size: int, iterations: int) -> Floats:
         step, value, reached = _searched(loss, place, direction, start, first)
         moved, change = step * direction, reached - gradient
         place, gradient = place + moved, reached
+        path[number:] = place
         if moved @ change > 0:
             history.append((moved, change, float(moved @ change)))
-    return place
+    return path
 
 
 def _direction(gradient: Floats, history: deque[tuple[Floats, Floats, float]]) -> Floats:

@@ -22,8 +22,8 @@ WORK, WORK_PER_PASS = 400_000_000, 70_000  # in cells
 PASSES_PER_TRIAL = 12  # apart from a solver's iterations
 SIZES_TRIED, SEEDS_TRIED, SETS_TRIED = 4, 6, 3
 FEWEST_OTHERS = 6  # splits, to show what chance gives
-PROOF = 2e-3  # as a share of the least misfit among those
-ENOUGH_FREEDOM = 4
+# A share of the least misfit among those, and the coefficients for which that share is enough.
+PROOF_BY_SLOPES, PROOF_BY_PATH = (2e-3, 4), (1e-2, 8)
 CLEAR_RATIO = 10.0  # by which rival codes or fills must be worse
 MOST_RIVALS = 48
 
@@ -72,7 +72,8 @@ class _Replays:
 
     def _is_proof(self, least: float, chance: float) -> bool:
         """With few coefficients, another split comes near more easily."""
-        share = PROOF ** max(1.0, ENOUGH_FREEDOM / self.fitter.freedom)
+        share, enough = PROOF_BY_PATH if self.fitter.optimum.iterations else PROOF_BY_SLOPES
+        share **= max(1.0, enough / self.fitter.freedom)
         return bool(least < share * min(chance, self.fitter.freedom) and np.isfinite(chance))
 
     def _splits(self, fit: Fit, sets: Sequence[RowSet]) -> Iterator[tuple[RowSet, Split]]:

@@ -1,7 +1,7 @@
 """The stories of which rows a model learned from: rows kept, outcome, resampling and size."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from explainer.match.recovery.splits import Split, by_position, by_seed, usual_s
 from explainer.model.schema import Floats, Ints
 from explainer.read.models.sklearn.checksums import CountedTree
 
+MOST_STRATA = 5
 CHANCE = 5.0  # standard errors
 
 
@@ -25,6 +26,7 @@ class Scenario:
     resampling: Resampling | None = None
     strata: Ints | None = None  # the class of each row that was split, made-up ones last
     ignores_outcome: bool = False  # to tell whether the outcome alone is what fails
+    has_other_strata: bool = False
 
     @property
     def count(self) -> int:
@@ -54,7 +56,10 @@ class Scenario:
         """None stands for the splits that need no seed."""
         for seed in seeds:
             for size in self.sizes:
-                if seed is None:
+                if self.has_other_strata:
+                    drawn = by_seed(self.count, size, self.strata, [] if seed is None else [seed])
+                    yield from (replace(x, kind="random") for x in drawn if x.kind == "stratified")
+                elif seed is None:
                     yield from by_position(self.count, size)
                 else:
                     yield from by_seed(self.count, size, self.strata, [seed])
@@ -90,6 +95,14 @@ def _without_other_outcomes(puzzle: Puzzle, row_set: RowSet) -> Iterator[Scenari
         outcome = coding.as_learned(column, schema)
         if fewer := without_other_outcomes(row_set, outcome, len(schema.classes)):
             yield from (x for x in _with_outcome(puzzle, fewer, coding, outcome) if x.is_usual)
+
+
+def within_inputs(puzzle: Puzzle, story: Scenario) -> Iterator[Scenario]:
+    """Stratified by a column of a few values, in place of the outcome."""
+    for column in puzzle.table.columns.values():
+        if column.has_few_levels and 1 < column.levels.blank <= MOST_STRATA:
+            strata = column.levels.of_rows[story.row_set.rows]
+            yield replace(story, strata=strata, has_other_strata=True)
 
 
 def without_outcome(puzzle: Puzzle, row_sets: Iterable[RowSet]) -> list[Scenario]:

@@ -10,13 +10,14 @@ from functools import cached_property
 
 import numpy as np
 
-from explainer.match.recovery.lbfgs import after_iterations
+from explainer.match.recovery.lbfgs import path_of
 from explainer.match.recovery.options import Options
 from explainer.model.schema import Floats, Ints
 from explainer.model.scoring import sigmoid
 from explainer.read.models.sklearn.optimum import Optimum
 
 CELLS_AT_ONCE = 400_000
+ENDS_EACH_SIDE, MOST_WANDERS, LEAST_WANDER = 14, 6, 1e-4
 DAMPING = 0.01  # of each curvature, for features that nearly repeat each other
 
 
@@ -102,8 +103,14 @@ class Slopes:
             gradient = errors @ design.T + ridges * weights
             return value + (ridges * weights**2).sum() / 2, gradient.ravel()
 
-        reached = after_iterations(loss, int(shape.prod()), optimum.iterations).reshape(shape)
-        return float(np.nan_to_num(self._distances(reached @ design), nan=np.inf))
+        last, more = optimum.iterations - 1, optimum.iterations // 7 + 1
+        path = path_of(loss, int(shape.prod()), optimum.iterations + more)
+        ends = path[
+            np.linspace(max(last - more, 0), last + more, 2 * ENDS_EACH_SIDE + 1).astype(int)
+        ]
+        scores = np.vstack([path[last : last + 1], ends]).reshape(-1, *shape) @ design
+        gaps = (scores - self._scores) * np.sqrt(self._errors(self._scores)[1])
+        return _apart_from_wander(gaps.reshape(len(gaps), -1), min(MOST_WANDERS, shape.prod() // 2))
 
     def _log_loss(self, scores: Floats) -> tuple[float, Floats]:
         """Its sum, and each row's pull on each score. A single score stands against 0."""
@@ -236,12 +243,14 @@ class Slopes:
         scores, features = (part[:most] for part in np.nonzero(self.optimum.weights))
         centred = self.design[features] - self._means[features, None]
         units = np.sqrt((variances[scores] * centred**2).sum(axis=1) + self._penalties[0] + 1e-9)
-        pulls = self._pull(self.optimum.weights)[scores, features]
-        overall = errors / np.sqrt(variances.sum(axis=1, keepdims=True) + 1e-9)
+        on_intercepts = self.optimum.penalises_intercept * self._pull(self.optimum.intercepts)
+        pulls = self._pull(self.optimum.weights) - on_intercepts[:, None] * self._means
+        spreads = np.sqrt(variances.sum(axis=1) + 1e-9)
+        overall = errors / spreads[:, None]
         terms = np.vstack(
             [errors[scores] * centred / units[:, None], overall * self.optimum.has_intercept]
         )
-        return terms, np.append(pulls / units, np.zeros(len(errors)))
+        return terms, np.append(pulls[scores, features] / units, on_intercepts / spreads)
 
     def verdicts(self, index: int, options: Options) -> Floats:
         """(ways, rows): classes or numbers, under each of these ways for one input."""
@@ -268,3 +277,13 @@ class Slopes:
 
     def choosing(self, index: int, options: Options) -> "Slopes":
         return replace(self, chosen={**self.chosen, index: options})
+
+
+def _apart_from_wander(gaps: Floats, directions: int) -> float:
+    """The first gap's square, less its part along which the others move: rounding moves it so."""
+    if not np.isfinite(gaps).all():
+        return np.inf
+    moves = gaps[1:] - gaps[1:].mean(axis=0)
+    squares, mixes = (each[..., -directions:] for each in np.linalg.eigh(moves @ moves.T))
+    along = (mixes.T @ moves @ gaps[0]) ** 2 / (squares + LEAST_WANDER * len(moves))
+    return float(gaps[0] @ gaps[0] - along.sum())

@@ -21,7 +21,7 @@ from explainer.match.recovery.replay import SYNTHETIC, replay_of
 from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, Recovered
 from explainer.match.recovery.roots import split_by_roots
 from explainer.match.recovery.row_sets import RowSet, row_sets
-from explainer.match.recovery.scenarios import Scenario, scenarios, without_outcome
+from explainer.match.recovery.scenarios import Scenario, scenarios, within_inputs, without_outcome
 from explainer.match.recovery.screens import Screen, screens_for
 from explainer.match.recovery.splits import COMMON_SEEDS, OTHER_SEEDS, Split
 from explainer.match.recovery.stock import Reach, Stock
@@ -96,6 +96,7 @@ class _Search:
         untrimmed = list(same_sets)
         return (
             self._without_outliers(untrimmed, named, first_seeds)
+            or self._within_an_input(whole, first_seeds)
             or self._own_but_changed(untrimmed, first_seeds)
             or self._with_no_common_seed(every)
             or self._failure(untrimmed)
@@ -114,6 +115,16 @@ class _Search:
             if found := self.decisive([x for x in scenarios(puzzle, own) if x.is_usual], seeds):
                 return found
         return None
+
+    def _within_an_input(
+        self, stories: list[Scenario], seeds: Sequence[int | None]
+    ) -> Recovered | Impasse | None:
+        story = next((x for x in stories if x.rank == 0 and self._screens(x)), None)
+        if story is None or self.nearest.evidence >= SURELY_THE_TABLE:
+            return None
+        others = list(within_inputs(self.puzzle, story))
+        self.screens |= dict.fromkeys(others, self._screens(story))
+        return self.decisive(others, seeds)
 
     def _with_no_common_seed(self, every: list[Scenario]) -> Recovered | Impasse | None:
         if self.nearest.evidence >= SURELY_THE_TABLE:

@@ -69,7 +69,7 @@ def optimum_of(recipe: Recipe, source: Source) -> Optimum | None:
         strength * (1 - share),
         strength * share,
         is_per_row=model.name.startswith(("Lasso", "ElasticNet", "SGD")),
-        penalises_intercept=model.get("solver") == "liblinear",
+        penalises_intercept=model.get("solver") in ("liblinear", "warn"),  # the default, to 0.21
         class_weights=_class_weights(model.get("class_weight"), recipe),
         is_certain=model.name.startswith(_PLAIN_LOSSES) and not inputs.tracer.resampled,
         stopped_early=_stopped_early(model),

@@ -1,0 +1,73 @@
+"""Inputs that were worked out from other columns."""
+
+import numpy as np
+import pytest
+from habits import table
+from recovered import (
+    a_tree,
+    assert_is_the_model,
+    assert_true_test,
+    by_predict,
+    explained,
+    fitted_by_hand,
+)
+from sklearn import ensemble, linear_model, pipeline, preprocessing
+
+import explainer
+from explainer.app.init import write_config
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def book_with(made, model, seed=42):
+    names = ["Status", "Seniority", "Time", "Age", "Expenses", "Amount", "Price"]
+    raw = table("credit")[0][names]
+    X = raw[["Time", "Age", "Amount"]].assign(
+        made=raw.eval(made) if isinstance(made, str) else made(raw)
+    )
+    return fitted_by_hand(raw, X, "Status", model, seed)
+
+
+def scaled(model):
+    return pipeline.make_pipeline(preprocessing.StandardScaler(), model)
+
+
+@pytest.mark.parametrize(
+    ("formula", "model"),
+    [
+        ("Seniority + Time + 1", a_tree("credit", 7)),
+        ("Amount / Price", a_tree("credit", 5)),
+        ("Price - Amount", ensemble.RandomForestClassifier(5, random_state=0)),
+        ("Expenses / (Seniority + 1)", a_tree("credit", 5)),
+        ("Expenses + Amount + Price", scaled(a_tree("credit", 7))),
+        ("Seniority * Price", scaled(linear_model.LogisticRegression(tol=1e-8))),
+    ],
+)
+def test_a_formula_is_proved_and_later_rows_stay_raw(formula, model, tmp_path):
+    book = book_with(formula, model)
+    report = explained(book)
+    assert formula in str(report.to_dict()["preparation"]["steps"])
+    write_config(report, [tmp_path / "model.toml"])
+    assert_true_test(report, book)
+    assert_true_test(explained(book, config="model.toml"), book)
+    for each in (report, explainer.explain(book.model, config="model.toml")):
+        assert_is_the_model(by_predict(each, book), book)
+        assert each.why(book.raw.iloc[0].drop("Status")).prediction == book.answers[0]
+
+
+@pytest.mark.parametrize(
+    "made",
+    [lambda raw: (raw.Amount / raw.Price).round(2), lambda raw: np.hypot(raw.Price, raw.Age)],
+)
+@pytest.mark.parametrize("model", [a_tree("credit", 6), scaled(a_tree("credit", 6))])
+def test_a_near_formula_is_not_taken_for_the_true_one(made, model):
+    with pytest.raises(explainer.ExplainerError, match='no column "made"'):
+        explained(book_with(made, model))
+
+
+def test_no_formula_is_used_without_a_split():
+    with pytest.raises(explainer.ExplainerError, match='no column "made"'):
+        explained(book_with("Amount / Price", a_tree("credit", 5), 987_654))
