@@ -93,10 +93,15 @@ def oversampled(real: Slopes, seeds: list[int]) -> Iterator[LearnedRows]:
         return
     for stage in _stages(real):
         base = LearnedRows(real, stage=stage)
+        types = _types(base)
+        if stage == "inputs" and np.array_equal(base.points, real.design):
+            types.remove("floats")  # that was tried on the features
+        if not types:
+            continue
         nearest = nearest_rows(base.points, real.outcome)
         for seed in seeds:
             added = by_smote(real.outcome, nearest, seed)
-            yield from (replace(base, added=added, types=each) for each in _types(base))
+            yield from (replace(base, added=added, types=each) for each in types)
             if stage != "inputs":
                 yield replace(base, added=by_copying(real.outcome, seed))
 

@@ -36,3 +36,11 @@ def telling_fill(slopes: Slopes, index: int, options: list[Options]) -> Options 
 
 def has_fill(own: Options) -> bool:
     return not np.isnan(own.table[0, -1])
+
+
+def is_shifted(own: Options, others: Options) -> Bools:
+    """Codes from 1 in place of 0 say nothing else of any category. A fill must be the same."""
+    shifts = np.nan_to_num(others.table - own.table)
+    if own.form != "codes":
+        return np.asarray(shifts[:, 0] == 0)
+    return np.asarray(np.ptp(shifts[:, own.raw.levels.of_rows[own.raw.first_rows]], axis=1) == 0)

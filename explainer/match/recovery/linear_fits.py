@@ -279,7 +279,9 @@ class Fitter:
         begun = filter(None, (self.begun(start, stock, rows) for start in starts))
         nearest = min(map(self._evened, begun), key=_misfit, default=None)
         self.renew_work()
-        return [nearest, self.recoded(nearest)] if nearest else []
+        fits = [nearest, self.recoded(nearest)] if nearest else []
+        self.renew_work()
+        return fits
 
     def with_one_fill(self, fit: Fit) -> Fit:
         """Blanks among codes were mostly all filled alike, which no single change would show."""
@@ -359,7 +361,7 @@ def _rebalanced(fit: Fit) -> Fit:
 
 def looks_evened_out(fit: Fit) -> bool:
     plain = replace(fit.slopes, is_rebalanced=False)
-    return _rebalanced(fit).misfit < plain.misfit
+    return _rebalanced(fit).misfit < plain.misfit / 2
 
 
 def _scaler_names(start: Start, options: Options) -> list[str]:

@@ -5,16 +5,15 @@ Neither leaves the real training rows without a slope, so the usual check cannot
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from heapq import nsmallest
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
 
 from explainer.match.recovery.learned_rows import LearnedRows, oversampled
-from explainer.match.recovery.linear_fills import has_fill
+from explainer.match.recovery.linear_fills import has_fill, is_shifted
 from explainer.match.recovery.linear_fits import Fit, Fitter
-from explainer.match.recovery.options import Options, are_alike
+from explainer.match.recovery.options import Options
 from explainer.match.recovery.row_sets import RowSet
 from explainer.match.recovery.splits import COMMON_SEEDS, Split, by_position, by_seed, usual_sizes
 
@@ -24,8 +23,9 @@ SIZES_TRIED, SEEDS_TRIED, SETS_TRIED = 4, 6, 3
 FEWEST_OTHERS = 6  # splits, to show what chance gives
 # A share of the least misfit among those, and the coefficients for which that share is enough.
 PROOF_BY_SLOPES, PROOF_BY_PATH = (2e-3, 4), (1e-2, 8)
+SAME_SEED = 3  # those that follow a split, and share most of its rows
 CLEAR_RATIO = 10.0  # by which rival codes or fills must be worse
-MOST_RIVALS = 48
+MOST_RIVALS, FAR = 48, 100.0  # the latter as a multiple of the misfit
 
 
 class Replayed(NamedTuple):
@@ -57,24 +57,42 @@ class _Replays:
     work_left: int = WORK
 
     def run(self, fits: Sequence[Fit], sets: Sequence[RowSet]) -> Replayed | None:
-        nearest: list[_Trial] = []  # the best trial of each of the two best splits
-        for number, (row_set, split) in enumerate(self._splits(fits[0], sets)):
+        splits, misfits = list(self._splits(fits[0], sets)), list[float]()
+        for number, (row_set, split) in enumerate(splits):
             trials = (x for fit in fits for x in self._trials(fit, row_set, split))
-            nearest += nsmallest(1, trials, key=self._misfit)
-            nearest = nsmallest(2, nearest, key=lambda each: each.rows.misfit)
-            if number < FEWEST_OTHERS:
+            if (best := self._nearest(trials)) is None:
+                if row_set is sets[-1] and not misfits:
+                    break  # no set of rows can be replayed
                 continue
-            if len(nearest) == 2 and self._is_proof(*(each.rows.misfit for each in nearest)):
-                return self._with_rivals(nearest[0], nearest[1].rows.misfit)
-            if self.work_left < 0 or not nearest:
+            if self._is_proof(best.rows.misfit, min(misfits, default=np.inf)):
+                later = splits[number + 1 : max(number + 1, FEWEST_OTHERS) + SAME_SEED]
+                others = (x for each in later for x in islice(self._trials(best.fit, *each), 1))
+                misfits += [each.rows.misfit for each in others]
+                if len(misfits) >= FEWEST_OTHERS and self._is_proof(best.rows.misfit, min(misfits)):
+                    return self._with_rivals(best, min(misfits))
+            misfits.append(best.rows.misfit)
+            if self.work_left < 0:
                 break
         return None
+
+    def _nearest(self, trials: Iterator[_Trial]) -> _Trial | None:
+        """Or the first that is so near that no other could be."""
+        best = None
+        for trial in trials:
+            passes = PASSES_PER_TRIAL + self.fitter.optimum.iterations
+            cells = len(trial.split.training) * self.fitter.optimum.weights.size
+            self.work_left -= passes * (cells + WORK_PER_PASS)
+            if best is None or trial.rows.misfit < best.rows.misfit:
+                best = trial
+            if self.work_left < 0 or self._is_proof(CLEAR_RATIO * best.rows.misfit, np.inf):
+                break
+        return best
 
     def _is_proof(self, least: float, chance: float) -> bool:
         """With few coefficients, another split comes near more easily."""
         share, enough = PROOF_BY_PATH if self.fitter.optimum.iterations else PROOF_BY_SLOPES
         share **= max(1.0, enough / self.fitter.freedom)
-        return bool(least < share * min(chance, self.fitter.freedom) and np.isfinite(chance))
+        return bool(least < share * min(chance, self.fitter.freedom))
 
     def _splits(self, fit: Fit, sets: Sequence[RowSet]) -> Iterator[tuple[RowSet, Split]]:
         stated, classes = self.fitter.puzzle.known.seed, self.fitter.outcomes[fit.start.coding]
@@ -84,8 +102,8 @@ class _Replays:
             for size in usual_sizes(count)[:SIZES_TRIED]:
                 splits = by_seed(count, size, strata, [seed])
                 yield from ((row_set, each) for each in splits if each.kind != "sampled")
-            if seed == seeds[0]:
-                yield row_set, next(by_position(count, count))
+                if seed == seeds[0] and size == usual_sizes(count)[0]:
+                    yield row_set, next(by_position(count, count))
 
     def _trials(self, fit: Fit, row_set: RowSet, split: Split) -> Iterator[_Trial]:
         seeds = [x for x in dict.fromkeys((split.seed, *COMMON_SEEDS[:2])) if x is not None]
@@ -97,29 +115,26 @@ class _Replays:
             )
             yield from (_Trial(own, row_set, split, rows) for rows in ways)
 
-    def _misfit(self, trial: _Trial) -> float:
-        passes = PASSES_PER_TRIAL + self.fitter.optimum.iterations
-        cells = len(trial.split.training) * self.fitter.optimum.weights.size
-        self.work_left -= passes * (cells + WORK_PER_PASS)
-        return trial.rows.misfit
-
     def _with_rivals(self, trial: _Trial, chance: float) -> Replayed:
         fit, row_set, split, rows = trial
-        live = {}
+        live, reach = {}, min(chance, FAR * rows.misfit)
         for index, own in rows.chosen.items():
-            rivals = (rows.choosing(index, x) for x in self._near_ways(fit, index, chance))
+            rivals = (rows.choosing(index, x) for x in self._near_ways(fit, index, reach))
             passing = (x for x in rivals if x.misfit < CLEAR_RATIO * rows.misfit)
             live[index] = [own, *(each.chosen[index] for each in passing)]
         slopes = replace(fit.slopes, chosen=rows.chosen, is_rebalanced=self.is_oversampled)
         return Replayed(replace(fit, slopes=slopes), row_set, split, live)
 
-    def _near_ways(self, fit: Fit, index: int, chance: float) -> Iterator[Options]:
+    def _near_ways(self, fit: Fit, index: int, reach: float) -> Iterator[Options]:
         """Codes or fills that move the scores further would match as seldom as another split."""
         own = fit.slopes.chosen[index]
         if own.form != "codes" and not has_fill(own):
             return
         options = self.fitter.ways_like(fit, index, fit.reach)
-        moves = fit.slopes.moves_with(index, options)
+        if own.form == "codes":  # one step numbered them all, from the same start
+            lowest = np.fmin.reduce(options.table[:, :-1], axis=1)
+            options = options.take(lowest == np.nanmin(own.table[0, :-1]))
+        moves = fit.slopes.moves_with(index, options) if len(options) else np.zeros(0)
         for way in np.argsort(moves)[:MOST_RIVALS].tolist():
-            if moves[way] < chance and not are_alike([own, options.take([way])]):
+            if moves[way] < reach and not is_shifted(own, options.take([way]))[0]:
                 yield options.take([way])

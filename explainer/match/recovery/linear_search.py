@@ -11,7 +11,7 @@ import numpy as np
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.hand_filters import filtered_by_hand
-from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, telling_fill
+from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, is_shifted, telling_fill
 from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter, looks_evened_out
 from explainer.match.recovery.linear_replays import replayed
 from explainer.match.recovery.options import Options, are_alike, passing_codes
@@ -82,8 +82,13 @@ class _Search:
             fewer = without_other_outcomes(whole, outcome, len(self.puzzle.schema.classes))
             sets = [fewer, *sets] if fewer else sets
         stock = Stock(self.puzzle.table, self.puzzle.known, sets[0].rows)
+        plainest = self._plainest(stock) if self.fitter.optimum.iterations else []
+        if found := self._by_path(plainest, sets):
+            return found
         fits = self.fitter.best_fits(stock)
-        if found := self._with_any_split(fits, stock, sets, named):
+        if found := self._on_real_rows(fits, stock, sets, named):
+            return found
+        if found := self._by_replays(fits, plainest or self._plainest(stock), sets):
             return found
         if not fits:
             return Impasse(suspect=self._suspect(self.fitter.as_it_stands(stock)))
@@ -93,34 +98,41 @@ class _Search:
             return replace(doubt, suspect=self._suspect(self.fitter.as_it_stands(stock)))
         return self._result(fits[0], whole, None)
 
-    def _with_any_split(
+    def _on_real_rows(
         self, fits: list[Fit], stock: Stock, sets: list[RowSet], named: set[str]
     ) -> Recovered | Impasse | None:
-        if fits and fits[0].slopes.is_rebalanced:
-            return self._by_replay(fits, stock, sets, is_oversampled=True)
-        nearest = fits[0] if fits else self.fitter.as_it_stands(stock)
-        return (
-            self._by_replay(fits, stock, sets, is_oversampled=False)
-            or (self._with_split(fits, sets) if fits else None)
-            or (self._with_extremes_changed(nearest, sets, named) if nearest else None)
-            or self._by_replay(fits, stock, sets, is_oversampled=True)
-        )
+        if not fits:
+            plain = self.fitter.as_it_stands(stock)
+            return self._with_extremes_changed(plain, sets, named) if plain else None
+        if fits[0].slopes.is_rebalanced:
+            return None
+        return self._with_split(fits, sets) or self._with_extremes_changed(fits[0], sets, named)
+
+    def _by_replays(
+        self, fits: list[Fit], plainest: list[Fit], sets: list[RowSet]
+    ) -> Recovered | Impasse | None:
+        """`plainest` were tried already, if the solver stopped early, but with no sampler."""
+        if not plainest:
+            return None
+        own = [fit for fit in fits[:1] if all(_differ(fit, other) for other in plainest)]
+        evened = list(filter(looks_evened_out, [*plainest, *own]))
+        return self._by_replay(evened, sets, is_oversampled=True) or self._by_path(own, sets)
+
+    def _by_path(self, starts: list[Fit], sets: list[RowSet]) -> Recovered | Impasse | None:
+        return self._by_replay(starts, sets, False) if self.fitter.optimum.iterations else None
 
     def _by_replay(
-        self, fits: list[Fit], stock: Stock, sets: list[RowSet], is_oversampled: bool
+        self, starts: list[Fit], sets: list[RowSet], is_oversampled: bool
     ) -> Recovered | Impasse | None:
-        is_possible = (
-            self.puzzle.schema.classes if is_oversampled else self.fitter.optimum.iterations
-        )
-        if not is_possible or len(self.puzzle.table) > MOST_ROWS_REPLAYED:
-            return None
-        starts: list[Fit] = []
-        for fit in (*fits[:1], *self.fitter.plainest(stock)):
-            is_plausible = not is_oversampled or looks_evened_out(fit)
-            if is_plausible and all(_differ(fit, other) for other in starts):
-                starts.append(fit)
         found = replayed(self.fitter, starts, sets, is_oversampled)
         return self._settled(*found) if found else None
+
+    def _plainest(self, stock: Stock) -> list[Fit]:
+        """To begin replays from; none where there can be no replay."""
+        if not self.puzzle.schema.classes or len(stock.kept) > MOST_ROWS_REPLAYED:
+            return []
+        fits = self.fitter.plainest(stock)
+        return fits if not fits or _differ(*fits) else fits[:1]
 
     def _suspect(self, fit: Fit | None) -> str | None:
         """The column in which the rows are further from the model's than fresh ones would be."""
@@ -413,9 +425,7 @@ class _Search:
             return [options] if len(options) else []
         if fit.start.ranks_from is not None:  # one step numbered every column, from one start
             options = options.take(np.fmin.reduce(options.table[:, :-1], 1) == fit.start.ranks_from)
-        # Codes from 1 in place of 0 say nothing else of any category.
-        shifts = (options.table - own.table)[:, own.raw.levels.of_rows[own.raw.first_rows]]
-        options = options.take(np.ptp(np.nan_to_num(shifts), axis=1) > 0)
+        options = options.take(~is_shifted(own, options))
         return [options] if len(options) else []
 
 
