@@ -66,7 +66,9 @@ def spaced(label: str) -> str:
 
 
 def is_plural(name: str) -> bool:
-    head = re.split(r" (?:of|per|in|on|at|to|since|with|last|from) | \(", name)[0]
+    head = re.split(
+        r" (?:of|per|in|on|at|to|since|with|last|from) | \(| (?:sold|made|held|\w+ed)$", name
+    )[0]
     if head.rpartition(" ")[2] in _IRREGULAR.values():
         return True
     return bool(re.search(r"\b[a-z]{3,}s$", head)) and not _NOT_PLURAL.search(head)

@@ -58,7 +58,8 @@ class LeadPart(Part):
         """From a headline about a broader set of cases to the table's first segment."""
         top = self.priority.segments[0] if self.priority else self.findings.segments[0]
         level = self.level(top.group)
-        if self._is_picked_out(found) or level is None or level <= found.shown.level:
+        is_told = self._is_picked_out(found) and top in found.segments
+        if is_told or level is None or level <= found.shown.level:
             return ""
         return self.say("opening.peak", letter=top.letter, rate=self.wording.level(level))
 

@@ -20,7 +20,7 @@ from explainer.words.blocks import Tone
 from explainer.words.conditions import Phrasing
 from explainer.words.outcome_names import as_a_whole
 from explainer.words.sentences import record_sentence
-from explainer.words.who import short_name
+from explainer.words.who import PREPOSITION, short_name
 from explainer.words.wording import Wording
 
 NOTHING = "–"
@@ -167,7 +167,10 @@ class Part:
         """Without a unit in brackets, which means nothing away from a value."""
         whole = [self.wording.column(column) for column in columns]
         short = [re.sub(r"(?<=\S) \([^()]*\)$", "", name) for name in whole]
-        return self.wording.listed(short if len(set(short)) == len(short) else whole)
+        names = short if len(set(short)) == len(short) else whole
+        # "Relies most on in a town" is not English.
+        quoted = [self.say("noun.quoted", text=n) if PREPOSITION.match(n) else n for n in names]
+        return self.wording.listed(quoted)
 
     def names_of(self, first: Priority) -> str:
         return self.segment_names([segment.letter for segment in first.segments])

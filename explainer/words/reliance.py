@@ -101,14 +101,17 @@ class ReliancePart(Part):
         return self.findings.on_new is not None and self.findings.on_new.cases < SMALL_TEST
 
     @property
-    def _is_only_broadly_right(self) -> bool:
+    def _segments_moved(self) -> bool:
         first = self.priority
-        if first and (
-            first.is_weaker_in_test or first.is_slight or passed_over(first, self.findings)
-        ):
+        if first and (first.is_weaker_in_test or passed_over(first, self.findings)):
             return True
-        is_shaky = self.slip or self._collapsed or self._is_thinly_tested
-        return bool(is_shaky or self._is_often_wrong or self.equation_is_far_closer)
+        return bool(self.slip or self._collapsed)
+
+    @property
+    def _is_only_broadly_right(self) -> bool:
+        is_slight = self.priority is not None and self.priority.is_slight
+        is_shaky = is_slight or self._segments_moved or self._is_thinly_tested
+        return is_shaky or self._is_often_wrong or self.equation_is_far_closer
 
     @property
     def mood(self) -> Mood:
@@ -122,10 +125,10 @@ class ReliancePart(Part):
 
     @property
     def heading(self) -> str:
-        if self._fails_on_single_cases:
-            return self.say("verdict.ranks_only")
         if self.is_bad_news:
             return self.say("verdict.unreliable")
+        if self._fails_on_single_cases or self.verdict == "ranks_only":
+            return self.say("verdict.broadly" if self._segments_moved else "verdict.ranks_only")
         if self.is_unconfirmed:
             return self.say("verdict.unconfirmed")
         if self.verdict != "reliable":

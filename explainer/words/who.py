@@ -12,7 +12,7 @@ from explainer.words.conditions import Phrasing
 from explainer.words.wording import Wording, breadth
 
 LONGEST_EXACT, LONGEST_IN_A_HEADLINE = 50, 68  # letters
-_PREPOSITION = re.compile(r"(from|on|in|at|out of|over|under) ")
+PREPOSITION = re.compile(r"(from|on|in|at|out of|over|under) ")
 
 
 def who(phrasing: Phrasing, conditions: Sequence[Condition], loosely: bool = False) -> str:
@@ -123,7 +123,7 @@ def _has_two_values(wording: Wording, index: int) -> bool:
 def _can_follow_a_noun(wording: Wording, index: int) -> bool:
     """Only a name that the sender wrote, such as "out of work", can be trusted to."""
     is_english = wording.config.lang == "en" and wording.is_named_by_sender(index)
-    return is_english and bool(_PREPOSITION.match(wording.column(index)))
+    return is_english and bool(PREPOSITION.match(wording.column(index)))
 
 
 def _is_an_amount(phrasing: Phrasing, condition: Condition) -> bool:
