@@ -25,6 +25,8 @@ class Priority:
     segments: tuple[Segment, ...]
     shown: Detection  # on the rows that page one counts
     tested: Detection | None
+    ruled_out: tuple[Segment, ...]  # as high in the past, but not in the test
+    is_by_cost: bool
 
     @property
     def held(self) -> bool:
@@ -71,17 +73,18 @@ def priority(findings: Findings, costs: Costs | None) -> Priority | None:
     rates = [record.level(focus) if record else 0.0 for record in records]
     count = sum(_pays(rate, costs) for rate in rates) if costs else 0
     is_by_cost = 0 < count < len(segments)
-    first = segments[: count if is_by_cost else _standing_out(records, counted, focus)]
+    first = candidates = segments[: count if is_by_cost else _standing_out(records, counted, focus)]
     test = everyone.new if findings.on_new and findings.on_new.is_conclusive else None
     if test and costs and is_by_cost:
         first = tuple(s for s in first if _still_pays(s, costs, focus)) or first
     elif test:
         first = tuple(s for s in first if not _fell_back(s, everyone, focus)) or first
+    ruled_out = tuple(each for each in candidates if each not in first)
     if not is_by_cost:
         first = _with_a_name(first, findings, counted, focus)
     shown = _detection([findings.counted(segment.group) for segment in first], counted, focus)
     tested = _detection([segment.group.new for segment in first], test, focus) if test else None
-    return Priority(first, shown, tested)
+    return Priority(first, shown, tested, ruled_out, is_by_cost)
 
 
 def _with_a_name(
@@ -114,7 +117,7 @@ def _correlation(found: Detection) -> float:
 def next_in_line(first: Priority, findings: Findings) -> Segment | None:
     """The segment after them, if in each sample it stands well above those that are left."""
     following = [each for each in findings.segments if each.letter > first.segments[-1].letter]
-    if len(following) < 2:
+    if len(following) < 2 or first.is_by_cost or first.ruled_out:
         return None
     own = following[0].group
     left = findings.together(tuple(leaf for each in following[1:] for leaf in each.leaves))
@@ -133,12 +136,6 @@ def next_in_line(first: Priority, findings: Findings) -> Segment | None:
         ):
             return None
     return following[0]
-
-
-def passed_over(first: Priority, findings: Findings) -> list[Segment]:
-    """Those that were as high in the past, and that the test ruled out."""
-    last = first.segments[-1].letter
-    return [s for s in findings.segments if s not in first.segments and s.letter < last]
 
 
 def weakened(first: Priority, findings: Findings) -> list[Segment]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from math import isnan, sqrt
 
 from explainer.findings.groups import SMALL_GROUP, Group
+from explainer.findings.priority import MOST
 from explainer.findings.segments import Segment, common_branch, naming_conditions
 from explainer.findings.summary import Findings
 from explainer.model.conditions import Condition
@@ -12,6 +13,7 @@ from explainer.model.tallies import Z_95, Outcomes
 
 LEADING_SIZE = 0.07  # of the cases: fewer are only an extreme
 KEPT_IN_TEST = 0.6  # of the gap
+NEARLY_EVERYONE = 0.75
 GOOD_PART = 0.2  # of the outcome
 FAR_ABOVE = 1.4  # times the rate of the rest
 
@@ -60,6 +62,10 @@ class Spotlight:
         return self.tested.clearness >= Z_95 and self.tested.size >= KEPT_IN_TEST * self.shown.size
 
     @property
+    def is_weaker_in_test(self) -> bool:
+        return self.tested is not None and self.tested.size < MOST * self.shown.size
+
+    @property
     def is_large(self) -> bool:
         everyone = self.shown.all_cases
         fewest = min(SMALL_GROUP, 2 * LEADING_SIZE * everyone)
@@ -89,6 +95,16 @@ def near_to(findings: Findings, first: Sequence[Segment]) -> Iterator[Spotlight]
         is_far = all(each.ratio >= FAR_ABOVE for each in found.samples)
         if is_far and share >= GOOD_PART and (found.tested or found.shown).clearness >= Z_95:
             yield found
+
+
+def leaves_out_many(findings: Findings, found: Spotlight, condition: Condition) -> bool:
+    """Whether one of its conditions, by itself, is not met by nearly everyone."""
+    share = found.shown.cases / found.shown.all_cases
+    for profile in findings.evidence.profiles:
+        if profile.bands[0].column == condition.column:
+            inside = [bool(b.edges) and (b & condition).edges == b.edges for b in profile.bands]
+            share = max(share, profile.outcomes.cases[inside].sum() / found.shown.all_cases)
+    return bool(share <= NEARLY_EVERYONE)
 
 
 def _branches_above(

@@ -20,7 +20,7 @@ MOST_PROFILES = 4
 PROFILE_BANDS = 6
 MOST_CATEGORIES_WHOLE = 12  # so that no month goes missing
 FEWEST_AT_AN_EXTREME = 20
-MOST_CUTS_MARKED = 3
+MOST_CUTS_MARKED, MOST_CUTS_SHOWN = 3, 15
 ROWS_TO_PLACE_BANDS = 20_000
 
 
@@ -50,7 +50,24 @@ def band_edges(tree: Tree, rows: Rows, index: int) -> list[float]:
     column, values = tree.schema.columns[index], rows.values[index]
     if column.kind is Kind.CATEGORY:
         return []
-    return even_edges(column, values[~np.isnan(values)], main_cuts(tree, index), PROFILE_BANDS)
+    known = values[~np.isnan(values)]
+    edges = even_edges(column, known, main_cuts(tree, index), PROFILE_BANDS)
+    if len(known) > ROWS_TO_PLACE_BANDS:  # its bands are then too large to give a row away
+        return edges
+    questions = solid_questions(tree, index)[:MOST_CUTS_SHOWN]
+    cuts = {edge for node in questions for edge in tree.answer(tree.children[node][0]).edges}
+    ordered, shown = np.sort(known), sorted(cuts - {-inf, inf})
+    return sorted({_snapped(edge, shown, ordered) for edge in edges})
+
+
+def _snapped(edge: float, cuts: list[float], ordered: Floats) -> float:
+    """To a cut that is a few rows away, whose outcomes would otherwise follow by subtraction."""
+    if not cuts:
+        return edge
+    own, *places = np.searchsorted(ordered, [edge, *cuts], side="right")
+    between = np.abs(np.array(places) - own)
+    is_near = 0 < between.min() < FEWEST_TO_AVERAGE
+    return cuts[int(between.argmin())] if is_near else edge
 
 
 def _discreet_tally(bands: tuple[Condition, ...], lots: Lots, classes: int) -> Tally:

@@ -48,6 +48,8 @@ class ActionPart(Part):
             findings = self.findings
             is_counted = findings.focus is not None and findings.counted(findings.branches[0])
             return [self.say("action.no_segment_text")] if is_counted else []
+        if first.is_slight and self.wording.config.costs is None:
+            return [self._step("action.slight")]
         names = self.say("action.stand_out", segments=self.names_of(first), n=len(first.segments))
         return [Paragraph(self._first.part(first), opening=names), self._first.money(first)]
 

@@ -10,7 +10,7 @@ from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
-from explainer.words.who import more_of
+from explainer.words.who import is_a_scale, side_of
 
 MOST_UNUSED_NAMED = 9
 MOST_DRIVERS_CHARTED = 6
@@ -37,18 +37,17 @@ class DriversPart(Part):
     @property
     def _why_not_in_headline(self) -> str:
         named = {each.column for each in self.spotlit.conditions} if self.spotlit else set()
-        if not named or (first := self.findings.drivers[0].column) in named:
+        top, first = self.findings.segments[0], self.findings.drivers[0].column
+        is_about_top = self.spotlit is not None and top in self.spotlit.segments
+        if not (named and is_about_top) or any(c.column == first for c in top.group.conditions):
             return ""
         columns = self.wording.columns(sorted(named))
         return self.say("drivers.other_line", column=self.wording.column(first), columns=columns)
 
     def _reversed(self, driver: Driver) -> Paragraph:
         wording, column = self.wording, driver.column
-        if driver.trend in ("higher", "lower") and not wording.is_flag(column):
-            side = self.say(
-                f"drivers.{driver.trend}_side",
-                side=more_of(wording, column, driver.trend == "higher"),
-            )
+        if driver.trend in ("higher", "lower") and is_a_scale(wording, column):
+            side = side_of(wording, column, driver.trend == "higher")
         else:
             assert driver.answer
             side = self.say("noun.quoted", text=self.phrasing.chip(driver.answer))

@@ -29,18 +29,21 @@ _IRREGULAR = {
     "wife": "wives",
 }
 _NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")
-_COMPARATIVES = {
+_COMPARATIVES = {  # by a name's head noun
     r"\b(area|size|volume)$": ("smaller", "larger"),
-    r"\b(length|duration|distance|tenure)\b|\btime$": ("shorter", "longer"),
-    r"\b(hour|date|year)\b": ("earlier", "later"),
-    r"^time\b|\b(experience|education|schooling)$": ("less", "more"),
+    r"\b(length|duration|distance|tenure)$": ("shorter", "longer"),
+    r"\b(delivery|wait(ing)?|curing|travel|response|lead|run) time$": ("shorter", "longer"),
+    r"\b(hour|date|year)$": ("earlier", "later"),
+    r"\b(experience|education|schooling)$": ("less", "more"),
 }
 _PARTICIPLES = {
     "were": "been", "was": "been", "went": "gone", "saw": "seen", "took": "taken",
     "gave": "given", "came": "come", "became": "become", "broke": "broken", "chose": "chosen",
     "fell": "fallen", "ran": "run", "drove": "driven", "withdrew": "withdrawn", "ate": "eaten",
 }  # fmt: skip
-_OWN_PARTICIPLE = r"\w{2,}ed|left|bought|(re)?paid|had|lost|won|quit|made|sold|kept|held|said|spent"
+_OWN_PARTICIPLE = (
+    r"\w+[^\We]ed|agreed|left|bought|(re)?paid|had|lost|won|quit|made|sold|kept|held|said|spent"
+)
 
 
 def readable(name: str) -> str:
@@ -65,10 +68,14 @@ def spaced(label: str) -> str:
     return label.replace("_", " ") if re.fullmatch(words, label) else label
 
 
+def _head(name: str) -> str:
+    """As "income" of "income per year", and "homes" of "homes sold"."""
+    after = r" (?:of|per|in|on|at|to|since|with|last|this|a|from) | \(| (?:sold|built|held|\w+ed)$"
+    return re.split(after, name)[0]
+
+
 def is_plural(name: str) -> bool:
-    head = re.split(
-        r" (?:of|per|in|on|at|to|since|with|last|from) | \(| (?:sold|made|held|\w+ed)$", name
-    )[0]
+    head = _head(name)
     if head.rpartition(" ")[2] in _IRREGULAR.values():
         return True
     return bool(re.search(r"\b[a-z]{3,}s$", head)) and not _NOT_PLURAL.search(head)
@@ -90,7 +97,7 @@ def plural(noun: str) -> str:
 
 def comparative(name: str, is_above: bool, counts_things: bool) -> str:
     """The word that goes before a column's name, for one side of a cut."""
-    pairs = (pair for pattern, pair in _COMPARATIVES.items() if re.search(pattern, name))
+    pairs = (pair for pattern, pair in _COMPARATIVES.items() if re.search(pattern, _head(name)))
     return (
         ("fewer", "more")[is_above] if counts_things else next(pairs, ("lower", "higher"))[is_above]
     )
@@ -110,6 +117,8 @@ def infinitive(phrase: str) -> str | None:
 
 def opposite(phrase: str) -> str | None:
     """What the other cases did. None where the phrase is negative in a way that we can't undo."""
+    if re.search(r"\b(and|or)\b", phrase):
+        return None if re.search(r"\b(not?|never)\b|n[’']t", phrase) else "did not"
     if found := re.fullmatch(r"(did|were|was) not (.+)", phrase):
         return f"{found[1]} {found[2]}"
     if re.search(r"\b(not?|never)\b|n[’']t", phrase):

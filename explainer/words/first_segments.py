@@ -8,7 +8,6 @@ from explainer.findings.priority import (
     KEPT_IN_TEST,
     Priority,
     next_in_line,
-    passed_over,
 )
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
@@ -35,7 +34,8 @@ class FirstSegmentsPart(Part):
     def start(self, first: Priority) -> Paragraph:
         # No figure of the past is a forecast yet, so an untested model only says where to look.
         kind = "neither" if self.verdict == "untested" else self.wish
-        opening = self.say(f"action.{kind}", those=self.those)
+        those = self.those if self.wording.config.happened else self.hits
+        opening = self.say(f"action.{kind}", those=those)
         part = self.part(first, "action.reach" if kind == "neither" else "action.part")
         return Paragraph(f"{part} {self._others(first)}".strip(), opening=opening)
 
@@ -94,9 +94,13 @@ class FirstSegmentsPart(Part):
         return self.figure(findings.counted(last), focus)
 
     def _others(self, first: Priority) -> str:
-        if letters := [segment.letter for segment in passed_over(first, self.findings)]:
+        if letters := [segment.letter for segment in first.ruled_out]:
             names = self.segment_names(letters)
-            return self.say("action.passed_over", segments=names, n=len(letters))
+            return self.say(
+                "action.no_longer_pays" if first.is_by_cost else "action.passed_over",
+                segments=names,
+                n=len(letters),
+            )
         if following := next_in_line(first, self.findings):
             return self.say("action.next", segments=self.segment_names([following.letter]), n=1)
         return ""
@@ -106,5 +110,5 @@ class FirstSegmentsPart(Part):
         if costs is None or trust.bills is None:
             return ""
         bills = Bills.of(first.tested or first.shown, costs)
-        acting = self.say("action.acting", n=len(first.segments))
+        acting = self.say("action.acting", segments=self.names_of(first))
         return trust.saving_sentence(bills, acting) + "."

@@ -10,7 +10,6 @@ from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.proportions import proportion
-from explainer.words.who import short_name
 from explainer.words.wording import breadth, one_line
 
 MOST_TIMES, ABOUT = 10, 0.1
@@ -94,7 +93,7 @@ class HeadlinePart(Part):
         if self.findings.schema.is_regression:
             return self._about_a_number(self.spotlit) if self.spotlit else self._range()
         if self.spotlit and self.spotlit.conditions:
-            return self._likelier(self.spotlit, short_name(self.phrasing, self.spotlit.conditions))
+            return self._likelier(self.spotlit, self.name_of(self.spotlit))
         return self._kinds(self.priority) if self.priority else ""
 
     def _likelier(self, found: Spotlight, whom: str, is_one: bool = False) -> str:
@@ -117,7 +116,7 @@ class HeadlinePart(Part):
 
     def _multiple(self, found: Spotlight) -> str:
         """Empty if it is not even about twice, or would look like a slip beside the figures."""
-        if any(each.rest <= 0 for each in found.samples):
+        if any(each.rest <= 0 for each in found.samples) or not self._has_a_true_zero:
             return ""
         ratios = [each.ratio for each in found.samples]
         nearest, fewest, most = round(ratios[0]), floor(min(ratios)), ceil(max(ratios))
@@ -131,6 +130,15 @@ class HeadlinePart(Part):
             return ""
         low, high = map(self.wording.spelled, (fewest, most))
         return self.say("headline.times_between", low=low, high=high)
+
+    @property
+    def _has_a_true_zero(self) -> bool:
+        """A profit or a temperature is not "twice as high" in any sense."""
+        findings = self.findings
+        if not findings.schema.is_regression:
+            return True
+        lows = [*findings.node_levels, *(low for low, _ in findings.evidence.quartiles.values())]
+        return min(lows) >= 0 and not self.wording.is_in_degrees
 
     def _times(self, count: int) -> str:
         key = "headline.twice" if count == 2 else "headline.times"
@@ -162,7 +170,7 @@ class HeadlinePart(Part):
         wording = self.wording
         values: dict[str, object] = {
             "target": wording.target,
-            "who": short_name(self.phrasing, found.conditions),
+            "who": self.name_of(found),
         }
         values["n"] = 2 if english.is_plural(wording.target) else 1
         way = "long" if english.comparative(wording.target, True, False) == "longer" else "high"
@@ -180,7 +188,7 @@ class HeadlinePart(Part):
                 "headline.usual_class" if is_usual else "headline.commoner_class",
                 outcome=self.wording.outcome(found.subject),
                 target=self.wording.target,
-                who=short_name(self.phrasing, found.conditions),
+                who=self.name_of(found),
             )
         if not (test and test.is_conclusive):
             return ""

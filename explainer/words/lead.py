@@ -44,7 +44,7 @@ class LeadPart(Part):
             return ""
         values = {"where": self._where(found), "rate": level(found.shown.level)}
         values["rest"] = level(found.shown.rest)
-        is_weaker = self.priority and self.priority.is_weaker_in_test
+        is_weaker = self.priority.is_weaker_in_test if self.priority else found.is_weaker_in_test
         if is_weaker and found.tested and found.tested.level < found.shown.level:
             tested = level(found.tested.level)
             values["rate"] = self.say("opening.and_tested", rate=values["rate"], tested=tested)
@@ -56,10 +56,15 @@ class LeadPart(Part):
 
     def _peak(self, found: Spotlight) -> str:
         """From a headline about a broader set of cases to the table's first segment."""
-        top = self.priority.segments[0] if self.priority else self.findings.segments[0]
+        top = self.findings.segments[0]
         level = self.level(top.group)
         is_told = self._is_picked_out(found) and top in found.segments
-        if is_told or level is None or level <= found.shown.level:
+        if (
+            is_told
+            or top in (self.priority.ruled_out if self.priority else ())
+            or level is None
+            or level <= found.shown.level
+        ):
             return ""
         return self.say("opening.peak", letter=top.letter, rate=self.wording.level(level))
 

@@ -9,12 +9,12 @@ from explainer.model.schema import Label
 Wish = Literal["fewer", "more", "found", "helped", "neither"]
 
 _UNWANTED = (
-    r"churn\w*|attrition|exit\w*|left|leave|quit\w*|default\w*|delinquen\w*|arrears|bad"
+    r"churn\w*|attrition|exit\w*|default\w*|delinquen\w*|arrears|bad"
     r"|cancel\w*|late|delay\w*|fail\w*|defect\w*|faulty|bankrupt\w*|died|dead|death|fatal\w*"
     r"|stroke|readmi\w*|relapsed?|injur\w*|accident|dropout"
     r"|dropped out|reoffend\w*|abused?|complain\w*|lapsed?|no-show"
     r"|uninsured|unemployed|unpaid|overdue|absent|broke down"
-    r"|lost|smoked"
+    r"|smoked|(left|leave|quit|lost)(?=$| (us|the (company|bank|firm)|their job)\b)"
     r"|이탈\w*|연체\w*|부도\w*|사망\w*|불량\w*"
 )
 _WANTED = (

@@ -12,7 +12,7 @@ from explainer.findings.groups import Group
 from explainer.findings.performance import Detection, Performance
 from explainer.findings.priority import Priority, priority
 from explainer.findings.segments import Segment
-from explainer.findings.spotlight import Spotlight, near_to, spotlight, spotlights
+from explainer.findings.spotlight import Spotlight, leaves_out_many, near_to, spotlight, spotlights
 from explainer.findings.summary import Findings
 from explainer.model.tallies import Outcomes
 from explainer.words import numbers
@@ -126,7 +126,11 @@ class Part:
         return self._first_named(spotlights(findings))
 
     def _first_named(self, options: Iterable[Spotlight | None]) -> Spotlight | None:
-        return next((s for s in options if s and short_name(self.phrasing, s.conditions)), None)
+        return next((s for s in options if s and self.name_of(s)), None)
+
+    def name_of(self, found: Spotlight) -> str:
+        narrow = [c.column for c in found.conditions if leaves_out_many(self.findings, found, c)]
+        return short_name(self.phrasing, found.conditions, narrow)
 
     @property
     def first_page_cautions(self) -> list[Caution]:

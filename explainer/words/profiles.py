@@ -34,7 +34,7 @@ from explainer.words.blocks import (
 from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import Part
-from explainer.words.who import more_of
+from explainer.words.who import is_a_scale, side_of
 
 MOST_CONTRASTS = 3
 FAINT_CONTRAST = 0.12  # of the widest
@@ -242,12 +242,10 @@ class ProfilesPart(Part):
         column = bands[0].condition.column
         if column not in self._clear and is_flat(bands, subject):
             return self.say("drivers.flat", column=self._name(bands))
-        solid = [band for band in bands if band.record.cases >= SOLID_BAND]
-        bands = solid if len(solid) > 1 else bands
-        is_scale = self.findings.schema.columns[column].kind is not Kind.CATEGORY
-        if is_scale and (trend := trend_of([b for b in bands if b.condition.edges], subject)):
+        ordered = [band for band in bands if band.condition.edges]
+        if is_a_scale(self.wording, column) and (trend := trend_of(ordered, subject)):
             name = self.wording.target if subject is None else self.say("drivers.the_rate")
-            return self.say(f"drivers.{trend}", more=more_of(self.wording, column), name=name)
+            return self.say(f"drivers.{trend}", more=side_of(self.wording, column, True), name=name)
         low, *_, high = sorted(bands, key=lambda band: band.record.level(subject))
         first, last = (self._label(band.condition) for band in (high, low))
         key = "drivers.pair" if len(bands) == 2 else "drivers.peak"

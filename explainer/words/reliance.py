@@ -7,7 +7,7 @@ from typing import Literal
 
 from explainer.findings.cautions import Caution, Verdict
 from explainer.findings.performance import Detection
-from explainer.findings.priority import Priority, passed_over, weakened
+from explainer.findings.priority import Priority, weakened
 from explainer.findings.segments import Segment
 from explainer.words.blocks import Paragraph
 from explainer.words.cautions import CautionsPart
@@ -103,7 +103,7 @@ class ReliancePart(Part):
     @property
     def _segments_moved(self) -> bool:
         first = self.priority
-        if first and (first.is_weaker_in_test or passed_over(first, self.findings)):
+        if first and (first.is_weaker_in_test or first.ruled_out):
             return True
         return bool(self.slip or self._collapsed)
 
@@ -186,7 +186,7 @@ class ReliancePart(Part):
         elif len(first.segments) > 1:
             sentences += self._lower_segments(first)
         key = "reliance.weaker" if first.is_weaker_in_test else "reliance.held"
-        if falls := list(map(self._fall, passed_over(first, self.findings))):
+        if falls := list(map(self._fall, first.ruled_out)):
             key, sentences = "reliance.only_partly", [*falls, *sentences]
         return Paragraph(" ".join(sentences), opening=self.say(key))
 

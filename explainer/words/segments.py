@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from explainer.findings.groups import SMALL_GROUP
-from explainer.findings.priority import passed_over
 from explainer.findings.segments import Segment
 from explainer.words.blocks import Cell, TableColumn, TableRow, TextTable
 from explainer.words.conditions import BLANK_MARK, UNSEEN_MARK
@@ -106,7 +105,9 @@ class SegmentsPart(Part):
 
     def _varies(self, segment: Segment) -> bool:
         """Its verdicts differ, and no outcome is common enough to stand for it."""
-        return segment.is_rest and (self.level(segment.group) or 0.0) < COMMON
+        if not segment.is_rest:
+            return False
+        return (self.level(segment.group) or 0.0) < COMMON or not self._are_commonest
 
     def _verdict(self, segment: Segment) -> Cell:
         verdicts = set(self.findings.outline.tree.predictions[list(segment.leaves)].tolist())
@@ -151,7 +152,7 @@ class SegmentsPart(Part):
             return Cell(NOTHING)
         if text == NOTHING:
             return Cell(text, self.say("groups.too_few"))
-        if self.priority and segment in passed_over(self.priority, self.findings):
+        if self.priority and segment in self.priority.ruled_out:
             return Cell(text, self.say("segments.fell"))
         is_few = new is not None and new.cases < SMALL_GROUP
         return Cell(text, self.say("segments.few", n=new.cases) if new and is_few else "")

@@ -1,7 +1,7 @@
 """Some cases as a person would name them: "workers aged over 34 whose rank is senior"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import reduce
 from math import inf
 
@@ -11,45 +11,57 @@ from explainer.words import english
 from explainer.words.conditions import Phrasing
 from explainer.words.wording import Wording, breadth
 
-LONGEST_EXACT, LONGEST_IN_A_HEADLINE = 50, 68  # letters
+LONGEST_EXACT, LONGEST_IN_A_HEADLINE = 50, 76  # letters
+_CODE = re.compile(r"\b(p?class|rank|grade|tier|type|code|region|group|category)$|등급|순위", re.I)
 PREPOSITION = re.compile(r"(from|on|in|at|out of|over|under) ")
 
 
-def who(phrasing: Phrasing, conditions: Sequence[Condition], loosely: bool = False) -> str:
-    """Empty where that would not read at a glance. Loosely, "higher income" stands for a cut."""
+def who(phrasing: Phrasing, conditions: Sequence[Condition], loose: Collection[int] = ()) -> str:
+    """Empty if that would not read at a glance. In `loose` columns, "higher" stands for a cut."""
     readable = sorted(map(phrasing.readable_part, conditions), key=lambda c: c.column)
     if not readable or not all(map(phrasing.is_simple, readable)):
         return ""
-    text = _named(phrasing, readable, loosely)
+    text = _named(phrasing, readable, loose)
     # "And" and "or" in one run of text can be read two ways.
     is_unclear = re.search(r" or (?!more|less|later|earlier)| 또는 |” (not )?marked", text)
     return "" if is_unclear and len(readable) > 1 else text
 
 
-def short_name(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
-    """For a headline: with its cuts only where they are few and round. Empty if it has none."""
+def short_name(phrasing: Phrasing, conditions: Sequence[Condition], narrow: Collection[int]) -> str:
+    """For a headline: with its cuts only where they are few and round. Empty if it has none.
+
+    `narrow` are the columns whose cut leaves out many cases: "older" can't stand for "over 22".
+    """
     exact = who(phrasing, conditions)
     figures = re.findall(r"\d[\d,.]*", exact)
     digits = max((len(re.sub(r"\D", "", each).strip("0")) for each in figures), default=0)
     if digits <= 2 and len(conditions) <= 2 and breadth(exact) <= LONGEST_EXACT:
         return exact
-    loose = who(phrasing, conditions, loosely=True) if exact else ""
+    scales = [column for column in narrow if is_a_scale(phrasing.wording, column)]
+    loose = who(phrasing, conditions, scales) if exact else ""
     is_brief = breadth(loose) <= LONGEST_IN_A_HEADLINE and not re.search(r"\.\d{4}", loose)
     return loose if is_brief else ""
 
 
-def more_of(wording: Wording, index: int, is_above: bool = True) -> str:
-    """As in "more calls", "higher income" or "later start date"."""
-    name, is_date = wording.column(index), wording.schema.columns[index].kind is Kind.DATE
-    word = english.comparative(
-        "date" if is_date else name, is_above, _counts_things(wording, index)
-    )
-    return (
-        wording.say("who.qualified", word=word, name=name) if wording.config.lang == "en" else name
-    )
+def is_a_scale(wording: Wording, index: int) -> bool:
+    """Unlike a code, or a rank that is higher as its number is lower."""
+    is_coded = wording.is_flag(index) or wording.has_labels(index)
+    is_category = wording.schema.columns[index].kind is Kind.CATEGORY
+    return not (is_coded or is_category or _CODE.search(wording.column(index)))
 
 
-def _named(phrasing: Phrasing, conditions: Sequence[Condition], loosely: bool) -> str:
+def side_of(wording: Wording, index: int, is_above: bool) -> str:
+    """As in "more calls", "lower income" or "later start date"."""
+    name = wording.column(index)
+    if wording.schema.columns[index].kind is Kind.DATE:
+        return wording.say("who.later" if is_above else "who.earlier", name=name)
+    if wording.config.lang != "en":
+        return wording.say("who.higher" if is_above else "who.lower", name=name)
+    word = english.comparative(name, is_above, _counts_things(wording, index))
+    return wording.say("who.qualified", word=word, name=name)
+
+
+def _named(phrasing: Phrasing, conditions: Sequence[Condition], loose: Collection[int]) -> str:
     wording = phrasing.wording
     text, yes, no = map(wording.say, ("who.cases", "answer.yes", "answer.no"))
     phrases: dict[str, list[str]] = {"who.placed": [], "who.with": [], "who.whose": []}
@@ -66,7 +78,11 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition], loosely: bool) -
             text = wording.say("who.marked" if is_yes else "who.unmarked", who=text, column=column)
         elif not _is_an_amount(phrasing, condition):
             phrases["who.whose"].append(_clause(phrasing, condition))
-        elif loosely and (side := _open_side(condition)) and _can_be_loose(column, answer):
+        elif (
+            condition.column in loose
+            and (side := _open_side(condition))
+            and _can_be_loose(column, answer)
+        ):
             word = english.comparative(
                 column, side == "above", _counts_things(wording, condition.column)
             )

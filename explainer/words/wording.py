@@ -209,6 +209,14 @@ class Wording:
     def is_named_by_sender(self, index: int) -> bool:
         return bool(self._column_config(self.schema.columns[index].name).name)
 
+    def has_labels(self, index: int) -> bool:
+        return bool(self._column_config(self.schema.columns[index].name).labels)
+
+    @property
+    def is_in_degrees(self) -> bool:
+        unit = self._column_config(self.schema.target).unit or ""
+        return "°" in unit or bool(re.search(r"\btemp(erature)?\b|기온|온도", self.target.lower()))
+
     def is_flag(self, index: int) -> bool:
         """A column of 0 and 1 that reads as no and yes, unlike one that codes two kinds."""
         column = self.schema.columns[index]

@@ -311,3 +311,15 @@ def test_our_own_trees_segments_have_test_averages_though_its_groups_are_small()
     figures = [row.cells[-1].text for row in first_page(report)[2].rows]
     assert any(each["test_average"] is None and each["test_cases"] >= 5 for each in segments)
     assert [figure != "–" for figure in figures] == [each["test_cases"] >= 5 for each in segments]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_band_ends_a_few_rows_from_a_cut_of_the_tree(seed):
+    rows = generated(seed, 150, "two")[["spend", "result"]]
+    tree = DecisionTreeClassifier(max_leaf_nodes=8, min_samples_leaf=8)
+    tree.fit(rows[["spend"]], rows.result)
+    cuts = tree.tree_.threshold[tree.tree_.feature >= 0]
+    (profile,) = explainer.explain(tree, data=rows)._findings.evidence.profiles
+    for edge in (band.edges[0] for band in profile.bands[1:]):
+        nearest = min(abs((rows.spend > edge).sum() - (rows.spend > cut).sum()) for cut in cuts)
+        assert nearest == 0 or nearest >= 5

@@ -36,7 +36,7 @@ def test_a_top_segment_that_collapses_is_named_in_the_box_on_trust():
 def test_a_segment_below_average_stays_if_acting_on_it_pays():
     past, test = counted((400, 240), (1500, 150), (100, 1)), counted((100, 60), (375, 37), (25, 0))
     text = said(past, test, config={"costs": {"missed": 200, "false_alarm": 10}})
-    assert "Acting on them saves" in text
+    assert "Acting on segments A and B saves" in text
 
 
 def test_a_gap_that_could_be_luck_is_not_acted_on_for_want_of_a_test():
@@ -90,3 +90,35 @@ def test_the_next_segment_is_named_where_it_holds_what_the_first_miss():
     past = counted((1000, 900), (400, 130), (1800, 10))
     assert "Segment B comes next." in said(past, counted((300, 280), (120, 50), (600, 2)))
     assert "comes next" not in said(past, counted((300, 280), (120, 3), (600, 12)))
+
+
+def test_a_second_segment_that_collapses_is_not_dropped_in_silence():
+    text = said(
+        counted((400, 320), (400, 276), (3200, 100)), counted((200, 160), (200, 30), (1600, 80))
+    )
+    assert "Segment B went from 69% to 15%" in text and "Reliable enough" not in text
+
+
+def test_a_segment_that_stops_paying_is_said_to_and_the_saving_names_the_others():
+    past, test = (
+        counted((400, 320), (400, 280), (3200, 100)),
+        counted((200, 84), (200, 140), (1600, 60)),
+    )
+    text = said(past, test, config={"costs": {"missed": 100, "false_alarm": 100}})
+    assert "acting on it did not pay in the test" in text and "Acting on segment B saves" in text
+
+
+def test_a_slight_gap_is_not_aimed_at_whatever_the_sender_decides():
+    past, test = counted((2000, 1060), (6000, 2520)), counted((1000, 530), (3000, 1260))
+    for config in ({}, {"action": "Call them."}):
+        text = said(past, test, config=config)
+        assert "too small to target by" in text and "stands out" not in text
+
+
+def test_a_code_is_not_called_higher():
+    rows = counted((600, 360), (600, 240), (600, 120))
+    assert "Higher g, lower rate" in said(rows)
+    text = said(
+        rows, config={"columns": {"g": {"labels": {"1": "first", "2": "second", "3": "third"}}}}
+    )
+    assert "G: highest for" in text and "Higher g" not in text

@@ -9,7 +9,7 @@ from commands import words
 from sklearn.tree import DecisionTreeClassifier
 
 import explainer
-from explainer.words.english import infinitive
+from explainer.words.english import comparative, infinitive
 from explainer.words.outcome_names import wish
 
 
@@ -56,6 +56,7 @@ def test_an_outcome_that_is_a_verb_needs_no_phrase():
         ("were held in custody", "to have been held in custody"),
         ("cancelled", "to have cancelled"),
         ("flew", None),
+        ("need a repair", None),
         ("did not graduate", "not to graduate"),
         ("called and went away", None),
     ],
@@ -99,6 +100,9 @@ def test_labels_lose_their_underscores_on_a_page_only():
         ("paid late", "neither"),
         ("were spam", "found"),
         ("voted", "neither"),
+        ("left", "fewer"),
+        ("left a tip", "neither"),
+        ("quit smoking", "neither"),
     ],
 )
 def test_advice_takes_a_side_only_where_the_phrase_does(phrase, expected):
@@ -124,3 +128,36 @@ def test_a_year_is_later_and_not_more():
     year = np.random.default_rng(0).integers(1975, 1990, 600)
     rows = pd.DataFrame({"year_built": year, "price": 100.0 * (year > 1982) + year % 7})
     assert "Year built: 1983 or later" in said(rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "word"),
+    [
+        ("income per year", "higher"),
+        ("sales last year", "higher"),
+        ("departure time", "higher"),
+        ("hour of the day", "later"),
+        ("length of stay", "longer"),
+        ("floor area", "larger"),
+    ],
+)
+def test_a_comparative_goes_by_the_head_noun(name, word):
+    assert comparative(name, is_above=True, counts_things=False) == word
+
+
+def test_higher_never_stands_for_nearly_everyone():
+    random = np.random.default_rng(0)
+    spend = random.integers(100, 1000, 3000)
+    for cut, is_loose in ((183, False), (783, True)):
+        rows = pd.DataFrame(
+            {"spend": spend, "bill": 100 * (spend > cut) + random.normal(300, 9, 3000)}
+        )
+        text = said(rows, columns={"spend": {"unit": "$"}})
+        assert ("for cases with higher spend" in text) == is_loose
+
+
+def test_a_number_that_can_be_negative_is_not_many_times_as_high():
+    random = np.random.default_rng(0)
+    rooms = random.integers(1, 7, 2000)
+    rows = pd.DataFrame({"rooms": rooms, "profit": 45 * (rooms > 4) + random.normal(5, 20, 2000)})
+    assert re.search(r"Average profit was [\d.]+ higher", said(rows))
