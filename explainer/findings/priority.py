@@ -138,6 +138,17 @@ def next_in_line(first: Priority, findings: Findings) -> Segment | None:
     return following[0]
 
 
+def more_often_than_not(first: Priority, findings: Findings) -> bool:
+    """The outcome is the usual one in each of them, and not among the rest, in both samples."""
+    everyone, groups = findings.branches[0], [segment.group for segment in first.segments]
+    cells = [each.past for each in groups if everyone.past] + [
+        each.new for each in groups if everyone.new
+    ]
+    levels = (findings.shown_level(cell, findings.focus) or 0.0 for cell in cells)
+    rests = (each.rate_of_rest for each in (first.shown, first.tested) if each)
+    return all(level > 0.5 for level in levels) and max(rests) < 0.5
+
+
 def weakened(first: Priority, findings: Findings) -> list[Segment]:
     """Those of its segments that lost much of their lead in the test, and not by luck."""
     overall, focus, found = findings.branches[0].past, findings.focus, []

@@ -97,6 +97,8 @@ def plural(noun: str) -> str:
 
 def comparative(name: str, is_above: bool, counts_things: bool) -> str:
     """The word that goes before a column's name, for one side of a cut."""
+    if re.match(r"time (in|with|since|spent) ", name):
+        return ("less", "more")[is_above]
     pairs = (pair for pattern, pair in _COMPARATIVES.items() if re.search(pattern, _head(name)))
     return (
         ("fewer", "more")[is_above] if counts_things else next(pairs, ("lower", "higher"))[is_above]

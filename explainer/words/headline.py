@@ -3,7 +3,7 @@
 from functools import cached_property
 from math import ceil, floor
 
-from explainer.findings.priority import Priority
+from explainer.findings.priority import Priority, more_often_than_not
 from explainer.findings.spotlight import Spotlight
 from explainer.words import english
 from explainer.words.first_segments import FirstSegmentsPart
@@ -147,7 +147,11 @@ class HeadlinePart(Part):
     def _kinds(self, first: Priority) -> str:
         """For segments that have no short name. The table under it says who they are."""
         signs = FirstSegmentsPart(self.findings, self.wording).signs
-        options = [self._of_kinds(first, signs[:most]) for most in (2, 0)]
+        # Two columns can speak only for segments that have few others.
+        options = [
+            self._of_kinds(first, signs[:2] if len(signs) < 4 else []),
+            self._of_kinds(first, []),
+        ]
         return next((each for each in options if breadth(each) <= LONGEST_HEADLINE), options[-1])
 
     def _of_kinds(self, first: Priority, signs: list[int]) -> str:
@@ -161,6 +165,8 @@ class HeadlinePart(Part):
         kinds = self.say("headline.kinds", n=count, number=self.wording.spelled(count))
         if signs:
             kinds = self.say("headline.set_apart", kinds=kinds, columns=self.plain_names(signs))
+        if self.wording.config.happened and more_often_than_not(first, self.findings):
+            return self.say("headline.mostly", kinds=kinds)
         if self.spotlit and not (share and is_dense):
             return self._likelier(self.spotlit, kinds, is_one=count == 1).removesuffix(",")
         share = share or percent(first.shown.caught / first.shown.actual)

@@ -1,16 +1,17 @@
 """What the parts of a report share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from string import ascii_uppercase
+from typing import TypeVar, cast
 
 from explainer.findings.cautions import Caution, Verdict, cautions, skill, verdict
 from explainer.findings.groups import Group
 from explainer.findings.performance import Detection, Performance
-from explainer.findings.priority import Priority, priority
+from explainer.findings.priority import Priority, more_often_than_not, priority
 from explainer.findings.segments import Segment
 from explainer.findings.spotlight import Spotlight, leaves_out_many, near_to, spotlight, spotlights
 from explainer.findings.summary import Findings
@@ -28,6 +29,21 @@ VISIBLE_LEAD = 0.05
 FAR_CLOSER = 0.6  # of the model's error
 
 
+Value = TypeVar("Value")
+
+
+def shared(work_out: Callable[["Part"], Value]) -> cached_property[Value]:
+    """A property that is worked out once for all the parts of a report."""
+
+    def remembered(part: "Part") -> Value:
+        known, key = part.wording.worked_out, (part.findings, work_out)
+        if key not in known:
+            known[key] = work_out(part)
+        return cast(Value, known[key])
+
+    return cached_property(remembered)
+
+
 @dataclass(frozen=True)
 class Part:
     findings: Findings
@@ -40,7 +56,7 @@ class Part:
     def phrasing(self) -> Phrasing:
         return Phrasing(self.wording, on_page=True)
 
-    @cached_property
+    @shared
     def cautions(self) -> tuple[Caution, ...]:
         return cautions(self.findings)
 
@@ -106,20 +122,23 @@ class Part:
         is_judged = findings.on_new is not None and not self.has_failed
         return is_judged and is_clear and contest.other < FAR_CLOSER * contest.tree
 
-    @cached_property
+    @shared
     def priority(self) -> Priority | None:
         """The segments to put first, where there is reason to put any."""
         found = priority(self.findings, self.wording.config.costs)
         is_sound = found and found.held and min(found.ratios) > 1 and not self.has_failed
         return found if is_sound else None
 
-    @cached_property
+    @shared
     def spotlit(self) -> Spotlight | None:
         """The cases that the headline is about. They have conditions only if those read briefly."""
         findings = self.findings
         if self.priority:
             own = spotlight(findings, self.priority.segments, findings.focus)
-            named = self._first_named(chain([own], near_to(findings, self.priority.segments)))
+            near: Iterable[Spotlight] = near_to(findings, self.priority.segments)
+            if more_often_than_not(self.priority, findings):  # which is then the plainer headline
+                near = (each for each in near if len(each.conditions) == 1)
+            named = self._first_named(chain([own], near))
             return named or (own and replace(own, conditions=()))
         if self.has_failed or findings.focus is not None:
             return None

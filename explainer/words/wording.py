@@ -99,6 +99,11 @@ class Wording:
         return _GRAMMARS[self.config.lang]
 
     @cached_property
+    def worked_out(self) -> dict[object, object]:
+        """What the parts that use this wording have in common."""
+        return {}
+
+    @cached_property
     def _messages(self) -> dict[str, Any]:
         return {**catalogue(self.config.lang), **self.sentences}
 

@@ -316,8 +316,8 @@ def test_every_format_marks_the_annex_and_the_email_draws_its_dashed_line(report
     for text in (shown(tmp_path / "r.pptx"), shown(tmp_path / "r.docx"), markdown):
         assert text.count("Technical annex") == 1
     html = mail.get_body(["html"]).get_content()
-    assert "dashed: overall" in html and "1px dashed" in html
-    assert "dashed: overall" in shown(tmp_path / "r.docx") and "dashed" not in markdown
+    assert "(dashed:" in html and "1px dashed" in html
+    assert "(dashed:" in shown(tmp_path / "r.docx") and "dashed" not in markdown
 
 
 def test_markdown_without_page_one_has_a_title(tmp_path):

@@ -122,3 +122,11 @@ def test_a_code_is_not_called_higher():
         rows, config={"columns": {"g": {"labels": {"1": "first", "2": "second", "3": "third"}}}}
     )
     assert "G: highest for" in text and "Higher g" not in text
+
+
+def test_more_often_than_not_must_hold_in_the_test_too():
+    past = counted((400, 280), (3000, 300), (400, 240))
+    config = {"happened": "left", "focus": "True", "columns": {"g": "the " + "very " * 14 + "name"}}
+    for hits, is_said in ((120, True), (90, False)):
+        text = said(past, counted((200, 140), (1500, 150), (200, hits)), config=config)
+        assert ("left more often than not" in text) == is_said
