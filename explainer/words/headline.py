@@ -1,7 +1,6 @@
 """The top of page one: the question, and the finding in a line that can be repeated."""
 
 from functools import cached_property
-from math import ceil, floor
 
 from explainer.findings.priority import Priority, more_often_than_not
 from explainer.findings.spotlight import Spotlight
@@ -9,11 +8,9 @@ from explainer.words import english
 from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
-from explainer.words.proportions import proportion
+from explainer.words.proportions import degree, multiple, proportion
 from explainer.words.wording import breadth, one_line
 
-MOST_TIMES, ABOUT = 10, 0.1
-WIDE_GAP = 0.15  # between two rates
 LONGEST_HEADLINE = 118  # letters: two lines
 MAIN_SHARE = 0.5
 NEARLY_ALL_RIGHT = 0.25  # of a guess's mistakes
@@ -98,8 +95,13 @@ class HeadlinePart(Part):
 
     def _likelier(self, found: Spotlight, whom: str, is_one: bool = False) -> str:
         """In words that are true of both samples. The figures follow in the lead."""
-        happened, times = self.wording.config.happened, self._multiple(found)
-        values = {"who": whom, "times": times, "degree": self._degree(found), "n": 2 - is_one}
+        happened, times = self.wording.config.happened, multiple(self.wording, found.samples)
+        values = {
+            "who": whom,
+            "times": times,
+            "degree": degree(self.wording, found.samples),
+            "n": 2 - is_one,
+        }
         if not happened:
             key = "headline.rate_times" if times else "headline.rate_higher"
             return self.say(key, name=self.measure, **values)
@@ -108,41 +110,12 @@ class HeadlinePart(Part):
             return self.say(key, done=done, **values)
         return self.say("headline.often_times" if times else "headline.oftener", **values)
 
-    def _degree(self, found: Spotlight) -> str:
-        if all(each.ratio >= 2 for each in found.samples):
-            return self.say("headline.far")
-        is_wide = all(each.size >= WIDE_GAP for each in found.samples)
-        return self.say("headline.much") if is_wide else ""
-
-    def _multiple(self, found: Spotlight) -> str:
-        """Empty if it is not even about twice, or would look like a slip beside the figures."""
-        if any(each.rest <= 0 for each in found.samples) or not self._has_a_true_zero:
-            return ""
-        ratios = [each.ratio for each in found.samples]
-        nearest, fewest, most = round(ratios[0]), floor(min(ratios)), ceil(max(ratios))
-        if 2 <= nearest <= MOST_TIMES and all(abs(r - nearest) <= ABOUT * nearest for r in ratios):
-            return self.say("headline.about", times=self._times(nearest))
-        if not 2 <= fewest < MOST_TIMES:
-            return ""
-        if ratios[0] < fewest + 1:
-            return self.say("headline.at_least", times=self._times(fewest))
-        if most > min(fewest + 2, MOST_TIMES):
-            return ""
-        low, high = map(self.wording.spelled, (fewest, most))
-        return self.say("headline.times_between", low=low, high=high)
-
     @property
     def _has_a_true_zero(self) -> bool:
         """A profit or a temperature is not "twice as high" in any sense."""
         findings = self.findings
-        if not findings.schema.is_regression:
-            return True
         lows = [*findings.node_levels, *(low for low, _ in findings.evidence.quartiles.values())]
         return min(lows) >= 0 and not self.wording.is_in_degrees
-
-    def _times(self, count: int) -> str:
-        key = "headline.twice" if count == 2 else "headline.times"
-        return self.say(key, number=self.wording.spelled(count))
 
     def _kinds(self, first: Priority) -> str:
         """For segments that have no short name. The table under it says who they are."""
@@ -180,7 +153,7 @@ class HeadlinePart(Part):
         }
         values["n"] = 2 if english.is_plural(wording.target) else 1
         way = "long" if english.comparative(wording.target, True, False) == "longer" else "high"
-        if times := self._multiple(found):
+        if self._has_a_true_zero and (times := multiple(wording, found.samples)):
             return self.say(f"headline.times_as_{way}", times=times, **values)
         # Of the figures as they are printed, so that a reader's subtraction agrees.
         gap = wording.rounded(found.shown.level) - wording.rounded(found.shown.rest)

@@ -103,10 +103,15 @@ class Part:
 
     @property
     def only_sorts_numbers(self) -> bool:
-        """Its order of cases held in the test, but its figures were no closer than a guess."""
+        """Its figures were no closer than a guess, and no segment's average held in the test.
+
+        For a skewed number, sound averages can be further from most cases than the median is.
+        """
         test, is_number = self.findings.on_new, self.findings.schema.is_regression
         is_judged = is_number and test and test.is_conclusive and not self.has_failed
-        return bool(is_judged and test and test.lead <= 0)
+        return bool(
+            is_judged and test and test.lead <= 0 and not (self.spotlit and self.spotlit.tested)
+        )
 
     @property
     def is_bad_news(self) -> bool:

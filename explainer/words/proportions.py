@@ -1,15 +1,19 @@
-"""A share as people say it: "about half", "over two thirds"."""
+"""Figures as people say them, in words that are true of every sample: "about half", "twice"."""
 
 from collections.abc import Sequence
+from math import ceil, floor
 
+from explainer.findings.spotlight import Gap
 from explainer.words.wording import Wording
 
-NEAR = 0.045
+NEAR = 0.045  # to a fraction
+MOST_TIMES, ABOUT = 10, 0.1
+WIDE_GAP = 0.15  # between two rates
 FRACTIONS = {"third": 1 / 3, "half": 1 / 2, "two_thirds": 2 / 3, "three_quarters": 3 / 4}
 
 
 def proportion(wording: Wording, shares: Sequence[float]) -> str:
-    """True of every one of the shares; empty if they are too small for any of our words."""
+    """Empty if they are too small for any of our words."""
     for name, fraction in FRACTIONS.items():
         if all(abs(share - fraction) <= NEAR for share in shares):
             return wording.say("proportion.about", part=wording.say(f"proportion.{name}"))
@@ -17,3 +21,33 @@ def proportion(wording: Wording, shares: Sequence[float]) -> str:
     if not below:
         return ""
     return wording.say("proportion.over", part=wording.say(f"proportion.{below[-1]}"))
+
+
+def multiple(wording: Wording, gaps: Sequence[Gap]) -> str:
+    """Empty if it is not even about twice, or would look like a slip beside the first's figures."""
+    if any(each.rest <= 0 for each in gaps):
+        return ""
+    ratios = [each.ratio for each in gaps]
+    nearest, fewest, most = round(ratios[0]), floor(min(ratios)), ceil(max(ratios))
+    if 2 <= nearest <= MOST_TIMES and all(abs(r - nearest) <= ABOUT * nearest for r in ratios):
+        return wording.say("headline.about", times=_times(wording, nearest))
+    if not 2 <= fewest < MOST_TIMES:
+        return ""
+    if ratios[0] < fewest + 1:
+        return wording.say("headline.at_least", times=_times(wording, fewest))
+    if most > min(fewest + 2, MOST_TIMES):
+        return ""
+    low, high = map(wording.spelled, (fewest, most))
+    return wording.say("headline.times_between", low=low, high=high)
+
+
+def _times(wording: Wording, count: int) -> str:
+    key = "headline.twice" if count == 2 else "headline.times"
+    return wording.say(key, number=wording.spelled(count))
+
+
+def degree(wording: Wording, gaps: Sequence[Gap]) -> str:
+    """What goes before "more likely", if anything."""
+    if all(each.ratio >= 2 for each in gaps):
+        return wording.say("headline.far")
+    return wording.say("headline.much") if all(each.size >= WIDE_GAP for each in gaps) else ""

@@ -130,3 +130,16 @@ def test_more_often_than_not_must_hold_in_the_test_too():
     for hits, is_said in ((120, True), (90, False)):
         text = said(past, counted((200, 140), (1500, 150), (200, hits)), config=config)
         assert ("left more often than not" in text) == is_said
+
+
+def test_sound_averages_of_a_skewed_number_are_kept_though_the_median_is_closer():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"rooms": random.integers(1, 6, 12_000)})
+    rows["claim"] = rows.rooms * random.lognormal(4, 0.95, 12_000)
+    past, test = rows[:8000], rows[8000:]
+    tree = DecisionTreeRegressor(max_depth=2).fit(past[["rooms"]], past.claim)
+    error = (tree.predict(test[["rooms"]]) - test.claim).abs().mean()
+    assert error > (test.claim - past.claim.median()).abs().mean()
+    text = words(explainer.explain(tree, data=past, test=test))
+    assert "Average claim was" in text and "no closer than a guess" in text
+    assert "set it aside" not in text and "Reliable enough" not in text
