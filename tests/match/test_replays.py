@@ -77,7 +77,7 @@ def test_a_solver_that_stopped_early(load, seed):
         assert_true_test(report, book)
 
 
-def oversampled_book(order, sampler, seed=42, has_dummies=False):
+def oversampled_book(order, sampler, seed=42, has_dummies=False, **settings):
     """Also gives the scaler, if it stands apart from the model."""
     raw = table("mortgages")[0][["deny", "pirat", "lvrat", "chist", "phist", "insurance"]]
     X, y, scaler = raw.drop(columns="deny"), raw.deny, preprocessing.StandardScaler()
@@ -87,7 +87,10 @@ def oversampled_book(order, sampler, seed=42, has_dummies=False):
     training, tested = model_selection.train_test_split(
         y.index, test_size=0.25, random_state=seed, stratify=y
     )
-    model, learned = LogisticRegression(tol=1e-6, max_iter=1_000), (X.loc[training], y[training])
+    model, learned = (
+        LogisticRegression(tol=1e-6, max_iter=1_000, **settings),
+        (X.loc[training], y[training]),
+    )
     scaler.set_output(transform="pandas")
     if order == "pipeline":
         model = make_pipeline(scaler, sampler, model).fit(*learned)
@@ -114,8 +117,10 @@ def test_an_equation_on_oversampled_rows(order, has_dummies, sampler):
     assert_is_the_model(by_predict(report, book), book)
 
 
-def test_a_saved_scaler_that_was_fitted_after_the_sampler():
-    book = oversampled_book("scaled last", over_sampling.SMOTE(random_state=0), seed=0)
+@pytest.mark.parametrize("weights", [None, "balanced"])
+def test_a_saved_scaler_that_was_fitted_after_the_sampler(weights):
+    sampler = over_sampling.SMOTE(random_state=0)
+    book = oversampled_book("scaled last", sampler, seed=0, class_weight=weights)
     assert_true_test(explained(book, preprocess=book.scaler), book)
 
 

@@ -360,6 +360,8 @@ def _rebalanced(fit: Fit) -> Fit:
 
 
 def looks_evened_out(fit: Fit) -> bool:
+    if isinstance(fit.slopes.optimum.class_weights, str):
+        return True  # balanced weights would hide a sampler
     plain = replace(fit.slopes, is_rebalanced=False)
     return _rebalanced(fit).misfit < plain.misfit / 2
 
