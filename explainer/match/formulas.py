@@ -1,4 +1,7 @@
-"""Columns that are worked out from others. Each is named by its formula, as in "SibSp + Parch"."""
+"""Columns that are worked out from others. Each is named by its formula, as in "(SibSp + Parch)".
+
+The brackets keep a name such as "Satisfaction - Price" from being taken for one.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,6 +24,10 @@ _OPERATIONS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 
 def usual_formulas(names: Iterable[str]) -> Iterator[str]:
     """The commonest kinds first."""
+    return (f"({each})" for each in _unbracketed_formulas(names))
+
+
+def _unbracketed_formulas(names: Iterable[str]) -> Iterator[str]:
     names = [name.strip() for name in names if not _SIGN.search(name) and name.strip() != "1"]
     for first, second in combinations(names, 2):
         yield from (f"{first} + {second}", f"{first} + {second} + 1")
@@ -46,17 +53,22 @@ def _columns_in(formula: str) -> list[str]:
 
 
 def worked_out(formula: str, numbers_of: Callable[[str], Floats]) -> Floats:
+    return _value(formula[1:-1], numbers_of)
+
+
+def _value(formula: str, numbers_of: Callable[[str], Floats]) -> Floats:
     if (parsed := _parsed(formula)) is None:
         return np.ones(1) if formula == "1" else numbers_of(formula)
     with np.errstate(all="ignore"):
-        return reduce(_OPERATIONS[parsed[0]], (worked_out(x, numbers_of) for x in parsed[1]))
+        return reduce(_OPERATIONS[parsed[0]], (_value(x, numbers_of) for x in parsed[1]))
 
 
 def with_formulas(table: Table, wanted: Sequence[str]) -> Table:
     """With each wanted column that it lacks, and whose name is a formula of its own columns."""
-    formulas = [name for name in wanted if name not in table.cells and _parsed(name)]
+    bracketed = (name for name in wanted if name.startswith("(") and name.endswith(")"))
+    formulas = [name for name in bracketed if name not in table.cells and _parsed(name[1:-1])]
     for formula in formulas if table.named else ():
-        terms = list(dict.fromkeys(_columns_in(formula)))
+        terms = list(dict.fromkeys(_columns_in(formula[1:-1])))
         if terms and all(find_columns(table, terms)) and not find_columns(table, [formula])[0]:
             table = _with_column(table, formula)
     return table

@@ -76,7 +76,7 @@ def _is_possible(formula: str, values: Floats) -> bool:
     """To a sum of millions, single precision would lose an added 1, so that is no other formula."""
     if np.isinf(values).any() or np.isnan(values).all():
         return False
-    return not formula.endswith(" + 1") or bool(np.nanstd(values) * ERROR < 0.01)
+    return not formula.endswith(" + 1)") or bool(np.nanstd(values) * ERROR < 0.01)
 
 
 def _screen(puzzle: Puzzle, index: int) -> tuple[Callable[[Floats], float], int] | None:

@@ -71,3 +71,11 @@ def test_a_near_formula_is_not_taken_for_the_true_one(made, model):
 def test_no_formula_is_used_without_a_split():
     with pytest.raises(explainer.ExplainerError, match='no column "made"'):
         explained(book_with("Amount / Price", a_tree("credit", 5), 987_654))
+
+
+def test_a_missing_column_whose_name_has_a_dash_is_not_worked_out():
+    raw = table("credit")[0][["Status", "Price", "Amount", "Age"]]
+    raw = raw.rename(columns={"Age": "Price - Amount"})
+    model = a_tree("credit", 5).fit(raw.drop(columns="Status"), raw.Status)
+    with pytest.raises(explainer.ExplainerError, match='no column "Price - Amount"'):
+        explainer.explain(model).predict(raw.drop(columns="Price - Amount"), "scored.csv")
