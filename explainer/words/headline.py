@@ -55,16 +55,16 @@ class HeadlinePart(Part):
             return one_line(own)
         if len(findings.tree) == 1 and findings.subject is None:
             return self.say("headline.no_questions")
-        if self.is_a_mere_guess:
-            return self.say(
-                "headline.worse" if self.is_worse_than_a_guess else "headline.unreliable"
-            )
         if self.has_failed:
-            return self.say("headline.unproven")
+            key = "unreliable" if self.is_a_mere_guess else "unproven"
+            key = "worse" if self.is_worse_than_a_guess else key
+            return self.say(f"headline.{key}", subject=self.predicted)
         if leak := self.caution("leak"):
             return self.say("headline.leak", columns=self.wording.columns(leak.items, 2))
         if self.only_sorts_numbers:
             return self.say("headline.only_sorts", target=self._subject)
+        if self.no_segment_held:
+            return self.say("headline.none_held")
         finding = self._finding()
         if finding and self.is_unconfirmed:
             return self.say("headline.unconfirmed", finding=finding)

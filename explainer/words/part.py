@@ -134,6 +134,14 @@ class Part:
         is_sound = found and found.held and min(found.ratios) > 1 and not self.has_failed
         return found if is_sound else None
 
+    @property
+    def no_segment_held(self) -> bool:
+        """There is an outcome to locate, and the test bore out no segment as where it is."""
+        findings, test = self.findings, self.findings.on_new
+        if findings.focus is None or findings.focus in findings.rare_classes or self.priority:
+            return False
+        return test is not None and test.is_conclusive and len(findings.segments) > 1
+
     @shared
     def spotlit(self) -> Spotlight | None:
         """The cases that the headline is about. They have conditions only if those read briefly."""

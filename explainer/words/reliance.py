@@ -110,7 +110,9 @@ class ReliancePart(Part):
     @property
     def _is_only_broadly_right(self) -> bool:
         is_slight = self.priority is not None and self.priority.is_slight
-        is_shaky = is_slight or self._segments_moved or self._is_thinly_tested
+        is_shaky = (
+            is_slight or self.no_segment_held or self._segments_moved or self._is_thinly_tested
+        )
         return is_shaky or self._is_often_wrong or self.equation_is_far_closer
 
     @property
@@ -127,6 +129,8 @@ class ReliancePart(Part):
     def heading(self) -> str:
         if self.is_bad_news:
             return self.say("verdict.unreliable")
+        if self.no_segment_held and self.verdict in ("reliable", "ranks_only"):
+            return self.say("verdict.use_with_care")
         if self._fails_on_single_cases or self.verdict == "ranks_only":
             return self.say("verdict.broadly" if self._segments_moved else "verdict.ranks_only")
         if self.is_unconfirmed:

@@ -143,3 +143,10 @@ def test_sound_averages_of_a_skewed_number_are_kept_though_the_median_is_closer(
     text = words(explainer.explain(tree, data=past, test=test))
     assert "Average claim was" in text and "no closer than a guess" in text
     assert "set it aside" not in text and "Reliable enough" not in text
+
+
+def test_the_box_is_not_green_where_no_segment_held():
+    past = counted((400, 360), (800, 440), (800, 80))
+    text = said(past, counted((100, 33), (400, 220), (400, 40)), config={"focus": "True"})
+    assert "No one kind of case stood out" in text and "No segment to single out" in text
+    assert "Reliable" not in text
