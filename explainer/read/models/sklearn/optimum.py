@@ -30,9 +30,7 @@ class Optimum:
     penalises_intercept: bool = False
     class_weights: Floats | Literal["balanced"] | None = None
     stopped_early: bool = False  # at its limit of iterations, with some slope left
-    iterations: int = (
-        0  # of L-BFGS from zeros, where it stopped so early that those can be replayed
-    )
+    iterations: int = 0  # of L-BFGS from zeros, where it stopped early enough for a replay
     is_certain: bool = True  # False where its loss is another one, or its rows were resampled
     tolerance: float = (
         np.inf
@@ -69,7 +67,7 @@ def optimum_of(recipe: Recipe, source: Source) -> Optimum | None:
         strength * (1 - share),
         strength * share,
         is_per_row=model.name.startswith(("Lasso", "ElasticNet", "SGD")),
-        penalises_intercept=model.get("solver") in ("liblinear", "warn"),  # the default, to 0.21
+        penalises_intercept=_solver(model) in ("liblinear", "warn"),  # the default, to 0.21
         class_weights=_class_weights(model.get("class_weight"), recipe),
         is_certain=model.name.startswith(_PLAIN_LOSSES) and not inputs.tracer.resampled,
         stopped_early=_stopped_early(model),
@@ -78,13 +76,18 @@ def optimum_of(recipe: Recipe, source: Source) -> Optimum | None:
     )
 
 
+def _solver(model: Record) -> object:
+    """From 1.10, a logistic model's is "auto", and the one that it chose is stored apart."""
+    return model.get("solver_") or model.get("solver")
+
+
 def _stopped_early(model: Record) -> bool:
     done, most = model.get("n_iter_"), model.get("max_iter")
     return done is not None and most is not None and bool(np.max(done) >= most)
 
 
 def _iterations(model: Record) -> int:
-    is_lbfgs = model.name == "LogisticRegression" and model.get("solver") == "lbfgs"
+    is_lbfgs = model.name == "LogisticRegression" and _solver(model) == "lbfgs"
     if not is_lbfgs or not _stopped_early(model) or model.get("warm_start"):
         return 0
     return int(model["max_iter"]) if model["max_iter"] <= MOST_ITERATIONS else 0
@@ -92,7 +95,7 @@ def _iterations(model: Record) -> int:
 
 def _tolerance(model: Record) -> float:
     """Other solvers stop when the loss or the coefficients hardly change."""
-    solver = model.get("solver")
+    solver = _solver(model)
     if model.name == "LinearRegression" and not model.get("positive"):
         return 0.0
     if model.name == "Ridge" and solver in ("cholesky", "svd"):
