@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import median  # numpy's would import all of numpy.ma
 
 import numpy as np
 
@@ -85,7 +86,7 @@ def model_alone(opened: OpenedModel, config: Config) -> tuple[Model | NonTreeMod
 
 def _about_units(tree: Tree) -> Iterator[Doubt]:
     cuts, columns = number_cuts(tree), tree.schema.columns
-    if all(np.median(np.abs(own)) < SCALED_REACH for own in cuts.values()):
+    if all(median(np.abs(own)) < SCALED_REACH for own in cuts.values()):
         scaled = [index for index, own in cuts.items() if are_decimals(own, 5e-5).mean() < 0.5]
         if scaled and not tree.origin.random_cuts:
             yield Doubt("not_real_units", tuple(columns[index].name for index in scaled))

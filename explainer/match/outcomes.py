@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import permutations
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from explainer.match.raw_table import RawColumn
 from explainer.model.schema import Floats, Label, Schema
-from explainer.read.tables.cells import Cells, CodedCells
-from explainer.read.tables.values import as_codes, as_numbers
+
+if TYPE_CHECKING:
+    from explainer.match.raw_table import RawColumn
+    from explainer.read.tables.cells import Cells
+
 
 MOST_CLASSES_PERMUTED = 3
 MOST_LABELS_MERGED = 30
@@ -26,8 +28,10 @@ class OutcomeCoding:
     keeps_classes: bool = False  # the labels are only names for them
     scale: tuple[float, float] | None = None  # the centre and spread by which an amount was scaled
 
-    def encoded(self, cells: Cells, schema: Schema) -> Floats:
+    def encoded(self, cells: "Cells", schema: Schema) -> Floats:
         """As in `Rows.outcome`. A number stays in the table's units."""
+        from explainer.read.tables.values import as_codes, as_numbers
+
         if schema.is_regression:
             return as_numbers(cells)
         if not self.labels:
@@ -36,7 +40,7 @@ class OutcomeCoding:
         lookup = np.array([*self.positions, len(schema.classes), np.nan])
         return lookup[np.nan_to_num(places, nan=-1).astype(np.intp)]
 
-    def as_learned(self, column: RawColumn, schema: Schema) -> Floats:
+    def as_learned(self, column: "RawColumn", schema: Schema) -> Floats:
         values = np.concatenate([self.encoded(part, schema) for part in column.parts])
         if self.scale is not None:
             return (values - self.scale[0]) / self.scale[1]
@@ -73,7 +77,7 @@ def coding_by_class_names(names: Mapping[str, str], schema: Schema) -> OutcomeCo
     return OutcomeCoding(labels, tuple(range(len(labels))), keeps_classes=True)
 
 
-def fits(coding: OutcomeCoding, column: RawColumn, schema: Schema) -> bool:
+def fits(coding: OutcomeCoding, column: "RawColumn", schema: Schema) -> bool:
     """Whether every class occurs under this coding, and few rows have a label of none."""
     codes = coding.as_learned(column, schema)
     counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(schema.classes) + 1)
@@ -82,8 +86,10 @@ def fits(coding: OutcomeCoding, column: RawColumn, schema: Schema) -> bool:
     return bool(counts[:-1].all() and counts[-1] <= most_others * counts.sum())
 
 
-def outcome_codings(column: RawColumn, schema: Schema) -> list[OutcomeCoding]:
+def outcome_codings(column: "RawColumn", schema: Schema) -> list[OutcomeCoding]:
     """The plainest first."""
+    from explainer.read.tables.cells import CodedCells
+
     if schema.is_regression:
         return _number_codings(column)
     own = [OutcomeCoding()] if fits(OutcomeCoding(), column, schema) else []
@@ -97,11 +103,11 @@ def outcome_codings(column: RawColumn, schema: Schema) -> list[OutcomeCoding]:
     else:
         orders = _merges(labels) if classes == 2 and len(labels) <= MOST_LABELS_MERGED else []
     codings = [OutcomeCoding(labels, order) for order in dict.fromkeys(orders)]
-    same = as_codes(CodedCells.of(labels), schema.classes, loosely=True).tolist()
+    same = OutcomeCoding().encoded(CodedCells.of(labels), schema).tolist()
     return own + [each for each in codings if not own or list(each.positions) != same]
 
 
-def codings_of_fewer_labels(column: RawColumn, schema: Schema) -> list[OutcomeCoding]:
+def codings_of_fewer_labels(column: "RawColumn", schema: Schema) -> list[OutcomeCoding]:
     """Where the rows of one label were dropped, and the other two were numbered."""
     if len(schema.classes) != 2 or isinstance(schema.classes[0], str) or not column.has_few_levels:
         return []
@@ -110,7 +116,7 @@ def codings_of_fewer_labels(column: RawColumn, schema: Schema) -> list[OutcomeCo
     return [OutcomeCoding(pair, (0, 1)) for pair in pairs if pair != schema.classes]
 
 
-def distinct_labels(column: RawColumn) -> tuple[Label, ...]:
+def distinct_labels(column: "RawColumn") -> tuple[Label, ...]:
     labels = column.levels.labels
     is_blank = column.blank_levels(by_hand=False)
     kept = tuple(x for x, blank in zip(labels, is_blank, strict=False) if not blank or x == "None")
@@ -119,11 +125,11 @@ def distinct_labels(column: RawColumn) -> tuple[Label, ...]:
     return kept
 
 
-def _top(column: RawColumn) -> list[object]:
+def _top(column: "RawColumn") -> list[object]:
     return list(column.parts[0].coded.labels[:3])
 
 
-def _number_codings(column: RawColumn) -> list[OutcomeCoding]:
+def _number_codings(column: "RawColumn") -> list[OutcomeCoding]:
     if column.numbers is None:
         return []
     lowest = np.fmin.reduce(column.numbers)
@@ -135,7 +141,7 @@ def _number_codings(column: RawColumn) -> list[OutcomeCoding]:
     return codings
 
 
-def _orders(column: RawColumn, labels: tuple[Label, ...]) -> list[tuple[int, ...]]:
+def _orders(column: "RawColumn", labels: tuple[Label, ...]) -> list[tuple[int, ...]]:
     if len(labels) <= MOST_CLASSES_PERMUTED:
         return list(permutations(range(len(labels))))
     levels = column.levels
@@ -153,7 +159,7 @@ def _merges(labels: tuple[Label, ...]) -> list[tuple[int, ...]]:
     return ones + [tuple(1 - one for one in order) for order in ones]
 
 
-def coding_by_answers(column: RawColumn, answers: Floats, classes: int) -> OutcomeCoding | None:
+def coding_by_answers(column: "RawColumn", answers: Floats, classes: int) -> OutcomeCoding | None:
     """Pairs labels with classes by the model's own answers, the commonest pair first."""
     labels = distinct_labels(column)
     if len(labels) != classes:

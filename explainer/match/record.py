@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from explainer.match.outcomes import OutcomeCoding
-from explainer.match.roles import Samples
 from explainer.match.stated import Known, as_config, codes_of
-from explainer.match.supplied import Supplied
 from explainer.model.match_record import Certainty, PreparationRecord, PreparationStep
 from explainer.model.schema import Schema
 from explainer.read.models.preparation import Preparation, Recoding
@@ -19,6 +17,8 @@ from explainer.read.models.readings import OpenedModel, Reading
 
 if TYPE_CHECKING:
     from explainer.match.recovery.results import Recovered
+    from explainer.match.roles import Samples
+    from explainer.match.supplied import Supplied
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Account:
         return Known(codes, seed=found.split.seed if found.split else None, outcome=self.outcome)
 
 
-def with_record(samples: Samples, account: Account, shown: Schema, is_stated: bool) -> Samples:
+def with_record(samples: "Samples", account: Account, shown: Schema, is_stated: bool) -> "Samples":
     """`shown` is the report's schema. `is_stated` says that the config lists the inputs."""
     reading, found, preparation = account.reading, account.found, account.preparation
     steps = [
@@ -67,7 +67,7 @@ def with_record(samples: Samples, account: Account, shown: Schema, is_stated: bo
     return replace(samples, evidence=replace(samples.evidence, preparation=made))
 
 
-def led_by(step: PreparationStep, samples: Samples) -> Samples:
+def led_by(step: PreparationStep, samples: "Samples") -> "Samples":
     certainty: Certainty = "proved" if samples.evidence.data_is_training else "unverified"
     nothing = as_config(None, OutcomeCoding(), None)
     own = samples.evidence.preparation or PreparationRecord(
@@ -86,7 +86,7 @@ def without_test_by_counts(record: PreparationRecord) -> PreparationRecord:
     return replace(record, steps=steps, training_rows=None, test_rows=None)
 
 
-def _sizes(samples: Samples) -> tuple[int | None, int | None]:
+def _sizes(samples: "Samples") -> tuple[int | None, int | None]:
     """Of the training rows and the test, where they are known."""
     data, test = samples.data, samples.test
     if data and samples.training_counts:
@@ -97,7 +97,7 @@ def _sizes(samples: Samples) -> tuple[int | None, int | None]:
     return training, _with_outcomes(test) if test else None
 
 
-def _with_outcomes(supplied: Supplied) -> int:
+def _with_outcomes(supplied: "Supplied") -> int:
     assert supplied.rows.outcome is not None
     return int(np.count_nonzero(~np.isnan(supplied.rows.outcome)))
 

@@ -1,19 +1,22 @@
 """An amount that was rescaled, with the inputs or by a scaler of its own, before the fit."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from explainer.match.outcomes import OutcomeCoding
-from explainer.match.raw_table import RawColumn
 from explainer.match.scalings import SCALERS, centres_and_spreads
 from explainer.read.models.files.records import Record
 from explainer.read.models.preparation import Preparation
 from explainer.read.models.readings import Reading
 from explainer.read.models.sklearn.tracing import SCALING
 
+if TYPE_CHECKING:
+    from explainer.match.raw_table import RawColumn
 
-def scaled_codings(column: RawColumn, is_exact: bool) -> list[OutcomeCoding]:
+
+def scaled_codings(column: "RawColumn", is_exact: bool) -> list[OutcomeCoding]:
     """By each usual scaler, fitted on the whole column.
 
     Only an exact check tells a standard scaler from the same done by hand, over n - 1.
