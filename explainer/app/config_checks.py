@@ -11,7 +11,7 @@ from explainer.errors import ExplainerError, UsageError, as_path, suggestion
 from explainer.model.match_record import PreparationRecord
 from explainer.model.schema import Column, Schema
 from explainer.words.outcome_names import yes_or_no
-from explainer.words.wording import catalogue
+from explainer.words.wording import our_message
 
 
 def combined(source: Any, class_names: Any, **flags: object) -> Config:
@@ -38,7 +38,7 @@ def in_table_labels(config: Config, record: PreparationRecord | None) -> Config:
 
 
 def _with_days(config: Config, record: PreparationRecord) -> dict[str, ColumnConfig]:
-    columns, days = dict(config.columns), catalogue(config.lang)["prepared.days"]
+    columns, days = dict(config.columns), our_message(config.lang, "prepared.days")
     for name in (x for step in record.steps if step.kind == "scaled_days" for x in step.columns):
         own = columns.get(name, ColumnConfig())
         columns[name] = replace(own, unit=own.unit or days)

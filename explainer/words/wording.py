@@ -37,16 +37,27 @@ class Grammar(Protocol):
 
 
 _GRAMMARS: dict[str, Grammar] = {"en": english, "ko": korean}
+# A file for each, the most used first.
+_TOPICS = ("", ".preparation", ".decisions", ".database", ".case", ".check", ".slides")
+
+
+def catalogue(language: str) -> dict[str, Any]:
+    """Messages by "part.name". One with `one` and `other` forms is chosen by `n`."""
+    return {key: each for topic in _TOPICS for key, each in _on_topic(language, topic).items()}
+
+
+def our_message(language: str, key: str) -> Any:
+    """One of the catalogue's, for which no more files are parsed than it takes to find it."""
+    for topic in _TOPICS:
+        if key in (messages := _on_topic(language, topic)):
+            return messages[key]
+    raise KeyError(key)
 
 
 @cache
-def catalogue(language: str) -> dict[str, Any]:
-    """Messages by "part.name". One with `one` and `other` forms is chosen by `n`."""
-    messages: dict[str, Any] = {}
-    for topic in ("", ".case", ".preparation", ".decisions", ".check", ".slides", ".database"):
-        path = files("explainer.templates").joinpath(f"{language}{topic}.toml")
-        messages |= messages_in(path.read_text("utf-8"))
-    return messages
+def _on_topic(language: str, topic: str) -> dict[str, Any]:
+    path = files("explainer.templates").joinpath(f"{language}{topic}.toml")
+    return messages_in(path.read_text("utf-8"))
 
 
 def messages_in(text: str) -> dict[str, Any]:
@@ -103,24 +114,23 @@ class Wording:
         """What the parts that use this wording have in common."""
         return {}
 
-    @cached_property
-    def _messages(self) -> dict[str, Any]:
-        return {**catalogue(self.config.lang), **self.sentences}
+    def _message(self, key: str) -> Any:
+        return self.sentences[key] if key in self.sentences else our_message(self.config.lang, key)
 
     @cached_property
     def _nouns(self) -> dict[str, str]:
-        config, messages = self.config, self._messages
-        one = config.case or messages["noun.case"]
+        config = self.config
+        one = config.case or self._message("noun.case")
         return {
             "case": one_line(one),
             "cases": one_line(
                 config.cases or (english.plural(one) if config.lang == "en" else one)
             ),
-            "counter": one_line(config.counter or messages["noun.counter"]),
+            "counter": one_line(config.counter or self._message("noun.counter")),
             "happened": one_line(config.happened or ""),
             "that": english.relative_pronoun(one),
             "whose": "whose" if config.case else "where",
-            "model": messages["noun.stand_in" if self.is_stand_in else "noun.model"],
+            "model": self._message("noun.stand_in" if self.is_stand_in else "noun.model"),
         }
 
     @property
@@ -149,7 +159,7 @@ class Wording:
         return f"{name[: most * 2 // 3].rstrip()}…{name[-(most // 3) :].lstrip()}"
 
     def say(self, key: str, **values: object) -> str:
-        message = self._messages[key]
+        message = self._message(key)
         if not isinstance(message, str):
             message = message["one" if values["n"] == 1 else "other"]
         parts = []
