@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from explainer.app.inputs import Inputs
 from explainer.config import Config
 from explainer.errors import UsageError
 from explainer.findings.summary import Findings
-from explainer.match.supplied import Supplied
 from explainer.model.evidence import Evidence, Model, Sample
 from explainer.model.schema import Schema
 from explainer.model.scoring import Decision
@@ -18,6 +18,9 @@ from explainer.model.tallies import classified
 from explainer.model.tree import Tree
 from explainer.model.withholding import evidence_as_counted, joined_groups
 from explainer.read.models.non_tree import NonTreeModel
+
+if TYPE_CHECKING:
+    from explainer.match.supplied import Supplied
 
 
 def checked_threshold(threshold: object) -> float | None:
@@ -46,7 +49,7 @@ def needed_focus(focus: int | None, schema: Schema, option: str) -> int:
 
 
 def tree_with_line(
-    model: Model, data: Supplied | None, test: Supplied | None, inputs: Inputs
+    model: Model, data: "Supplied | None", test: "Supplied | None", inputs: Inputs
 ) -> Model:
     if inputs.threshold is None or model.tree.origin.stands_in_for:
         return model
@@ -68,8 +71,8 @@ def tree_with_line(
 def other_with_line(
     model: NonTreeModel,
     evidence: Evidence,
-    data: Supplied | None,
-    test: Supplied | None,
+    data: "Supplied | None",
+    test: "Supplied | None",
     inputs: Inputs,
 ) -> NonTreeModel:
     if inputs.threshold is None:
@@ -101,7 +104,7 @@ def _first_of_a_forest(model: NonTreeModel) -> Tree | None:
 
 
 def _focus(
-    tree: Tree, evidence: Evidence, data: Supplied | None, test: Supplied | None, config: Config
+    tree: Tree, evidence: Evidence, data: "Supplied | None", test: "Supplied | None", config: Config
 ) -> int:
     """As the report will have it: chosen, or else the rarer of two."""
     chosen = settled_config(config, tree.schema, evidence)[1]

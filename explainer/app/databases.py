@@ -3,9 +3,8 @@
 import os
 import re
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 from explainer.app.inputs import MODEL_SUFFIXES, TABLE_SUFFIXES, is_path, is_table
 from explainer.errors import UsageError
@@ -20,8 +19,7 @@ SAMPLE_ROWS, FEWEST_SAMPLE_ROWS = 100_000, 100
 _DATABASE_URL = re.compile(r"(?i)(jdbc:)?(postgres|mysql|mariadb|sqlite|duckdb|spark)[\w+]*:/")
 
 
-@dataclass(frozen=True)
-class TableAccess:
+class TableAccess(NamedTuple):
     """Where tables are looked for, and how many rows of each are read."""
 
     address: "Address | None" = None

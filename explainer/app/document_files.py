@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from os.path import realpath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from explainer.app import writing
 from explainer.app.formats import OFFICE, REPORTS, THEMES
-from explainer.documents.json_report import as_json
 from explainer.errors import UsageError, as_path, as_typed
 
 if TYPE_CHECKING:
@@ -32,8 +30,7 @@ def checked_theme(
     return theme
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     """A report or a check. Each part is made only if a format needs it."""
 
     pages: Callable[[], "Pages"]
@@ -62,6 +59,8 @@ class Document:
             case ".pdf":
                 return {path: self.pdf()}
             case ".json":
+                from explainer.documents.json_report import as_json
+
                 return {path: as_json(self.data()).encode()}
             case ".eml":
                 from explainer.documents.mail import draft

@@ -18,15 +18,13 @@ from explainer.app.document_files import Document
 from explainer.app.formats import DIAGRAMS, MODELS, RULE_FORMATS
 from explainer.app.inputs import is_path
 from explainer.config import Config
-from explainer.documents import text
-from explainer.documents.json_report import ReportData, as_json
 from explainer.errors import ExplainerError, UsageError, as_path, suggestion
 from explainer.findings.summary import Findings
 from explainer.model.withholding import evidence_as_counted, fit_to_save
 from explainer.words.cautions import CautionsPart
 from explainer.words.own_sentences import own_sentences
 from explainer.words.sampling import sampling_notes
-from explainer.words.wording import Wording, catalogue
+from explainer.words.wording import Wording, our_message
 
 if TYPE_CHECKING:
     from email.message import EmailMessage
@@ -36,6 +34,7 @@ if TYPE_CHECKING:
     from explainer.app.check import Check
     from explainer.app.explanation import Explanation
     from explainer.app.predict import RowsWritten
+    from explainer.documents.json_report import ReportData
     from explainer.documents.pages import Pages
 
 FEWEST_GROUPS, SHORTEST_NAME = 6, 45  # for a PDF that would run past its limit of pages
@@ -90,20 +89,30 @@ class Report:
         spread = float(np.ptp(tree.predictions[tree.leaves]))
         is_stand_in, own = bool(tree.origin.stands_in_for), own_sentences(templates, config.lang)
         self._wording = Wording(config, tree.schema, spread, is_stand_in, sentences=own)
-        self._data = ReportData(self._findings, self._wording)
+
+    @cached_property
+    def _data(self) -> "ReportData":
+        return self._fresh_data()
+
+    def _fresh_data(self) -> "ReportData":
+        """For a result that the caller may change."""
+        from explainer.documents.json_report import ReportData
+
+        return ReportData(self._findings, self._wording)
 
     @property
     def rules(self) -> list[dict[str, Any]]:
         """Each rule's `text`, `prediction` and `conditions`, as in the JSON."""
-        # Afresh, as the caller may change it.
-        return ReportData(self._findings, self._wording).rules()
+        return self._fresh_data().rules()
 
     @property
     def groups(self) -> "pd.DataFrame":
         """A row for each leaf of the full tree."""
         import pandas as pd
 
-        return pd.DataFrame(text.group_rows(self._data))
+        from explainer.documents.text import group_rows
+
+        return pd.DataFrame(group_rows(self._data))
 
     @property
     def importance(self) -> dict[str, float]:
@@ -137,6 +146,9 @@ class Report:
         dialect
             The database that the SQL is for, such as "postgres" or "mysql".
         """
+        from explainer.documents import text
+        from explainer.documents.json_report import as_json
+
         if dialect is not None and format != "sql":
             raise UsageError("--dialect is for SQL. Add --format sql.")
         self._check_has_tree()
@@ -157,11 +169,11 @@ class Report:
 
     def _check_has_tree(self) -> None:
         if self._findings.is_placeholder:
-            raise ExplainerError(catalogue("en")["text.needs_rows"])
+            raise ExplainerError(our_message("en", "text.needs_rows"))
 
     def to_dict(self) -> dict[str, Any]:
         """What the `.json` report holds."""
-        return ReportData(self._findings, self._wording).whole()
+        return self._fresh_data().whole()
 
     def html(self) -> str:
         """The report as one self-contained page."""

@@ -17,7 +17,7 @@ def counted_samples(
     tree: Tree, data: Supplied, test: Supplied | None, evidence: Evidence
 ) -> tuple[Supplied, Supplied | None, Evidence]:
     """The past is then every row but those that were set aside, learned from or not."""
-    drawn = tuple(replace(each, grew_the_tree=True) for each in samplings("data", data.table))
+    drawn = tuple(each._replace(grew_the_tree=True) for each in samplings("data", data.table))
     if is_sampled(table := data.table):
         aside = test.rows if test and evidence.held_out else None
         rows = match_rows(table, data.rows.schema, data.target) if aside else data.rows

@@ -1,15 +1,13 @@
 """What has happened to a column between two periods."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from explainer.model.conditions import Condition
 
 FaultKind = Literal["missing", "emptied", "stuck", "unit", "too_large", "too_small", "renamed"]
 
 
-@dataclass(frozen=True)
-class FeedFault:
+class FeedFault(NamedTuple):
     """A change that cases do not make by themselves."""
 
     column: int
@@ -20,8 +18,7 @@ class FeedFault:
     new_name: str = ""
 
 
-@dataclass(frozen=True)
-class Influence:
+class Influence(NamedTuple):
     """What would be different now, had one column been spread as it used to be."""
 
     verdicts: float  # the share of them that would differ
@@ -29,8 +26,7 @@ class Influence:
     amount: float  # the mean move of the number, in its own units
 
 
-@dataclass(frozen=True)
-class ColumnMove:
+class ColumnMove(NamedTuple):
     """The values of a column whose share changed most."""
 
     values: Condition

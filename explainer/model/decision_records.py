@@ -1,6 +1,7 @@
 """Aggregates for deciding with a model: how it treats each group, and how its challengers do."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from explainer.model.conditions import Condition
 from explainer.model.schema import Column, Ints
@@ -29,8 +30,7 @@ class Validation:
     calibration_error: float
 
 
-@dataclass(frozen=True)
-class Contender:
+class Contender(NamedTuple):
     name: str
     # Outcomes caught; with no focus the share of right verdicts, or the mean absolute error.
     score: float
@@ -39,8 +39,7 @@ class Contender:
     validation: Validation | None = None
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """The model, which comes first, and its challengers, on the rows that all of them answer."""
 
     contenders: tuple[Contender, ...]

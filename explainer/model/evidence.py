@@ -1,15 +1,18 @@
 """Everything that is measured from rows. It holds aggregates only, so it can be saved and sent."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from explainer.model.conditions import Condition
-from explainer.model.decision_records import Breakdown, Comparison
 from explainer.model.equation import Equation
 from explainer.model.match_record import Doubt, PreparationRecord
 from explainer.model.schema import Floats, Ints, Label
-from explainer.model.subject import Subject
 from explainer.model.tree import Tree
+
+if TYPE_CHECKING:
+    from explainer.model.decision_records import Breakdown, Comparison
+    from explainer.model.subject import Subject
+
 
 MOST_COLUMNS_SHOWN = 8
 MOST_ROWS_TO_FETCH = 10_000_000  # nobody is advised to read a larger table whole
@@ -105,8 +108,7 @@ class Effect:
     along: tuple[int, ...] = ()  # columns that go with it so closely that they were moved too
 
 
-@dataclass(frozen=True)
-class Sampling:
+class Sampling(NamedTuple):
     """A table that was too large to read whole."""
 
     role: Literal["data", "test", "now"]
@@ -133,11 +135,11 @@ class Evidence:
     left_out: dict[str, LeftOut] = field(default_factory=dict)  # columns not offered to our tree
     effects: tuple[Effect, ...] = ()
     rare: dict[str, tuple[Label | None, ...]] = field(default_factory=dict)  # categories, by column
-    subject: Subject | None = None  # where the tree stands in for another model
+    subject: "Subject | None" = None  # where the tree stands in for another model
     preparation: PreparationRecord | None = None
     doubts: tuple[Doubt, ...] = ()
-    breakdowns: tuple[Breakdown, ...] = ()
-    comparison: Comparison | None = None
+    breakdowns: "tuple[Breakdown, ...]" = ()
+    comparison: "Comparison | None" = None
     samplings: tuple[Sampling, ...] = ()
 
     def importance(self, tree: Tree) -> Floats:

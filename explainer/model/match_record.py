@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from explainer.model.column_changes import FeedFault
 from explainer.model.schema import Label
+
+if TYPE_CHECKING:
+    from explainer.model.column_changes import FeedFault
+
 
 Certainty = Literal["proved", "consistent", "stated", "unverified"]
 DoubtKind = Literal[
@@ -40,4 +43,4 @@ class Doubt:
     is_about_test: bool = False
     share: float = 0.0
     variant: Literal["", "_codes", "_balanced"] = ""  # chooses among the sentences for its kind
-    fault: FeedFault | None = None
+    fault: "FeedFault | None" = None

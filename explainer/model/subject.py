@@ -1,7 +1,7 @@
 """What is known of a model that is not one tree. The tree in its report is only a stand-in."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from explainer.model.conditions import Condition
 from explainer.model.schema import Floats
@@ -9,8 +9,7 @@ from explainer.model.schema import Floats
 Trend = Literal["higher", "lower", "mostly_higher", "mostly_lower", "both", "answer"]
 
 
-@dataclass(frozen=True)
-class Pull:
+class Pull(NamedTuple):
     """Which values of a column push the model towards one class, or towards a higher number."""
 
     trend: Trend  # "both" where it rises and falls; "answer" for categories and blanks

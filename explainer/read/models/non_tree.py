@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from explainer.model.ensemble import Ensemble
 from explainer.model.equation import Equation
 from explainer.model.evidence import Model
 from explainer.model.schema import Floats, Schema
 from explainer.model.scoring import Decision, Scorer
 from explainer.model.tree import Tree
-from explainer.read.models.boosters.row_draws import RowDraws
+
+if TYPE_CHECKING:
+    from explainer.model.ensemble import Ensemble
+    from explainer.read.models.boosters.row_draws import RowDraws
+
 
 OnFrame = Callable[[Any, str], Floats]  # it takes a pandas frame, and its name in errors
 
@@ -28,13 +31,13 @@ class NonTreeModel:
     # Its first step is custom code that recorded no columns, so `schema` has those of a later
     # step. Where a table lacks them, give it all of the table's columns but the outcome.
     columns_guessed: bool = False
-    ensemble: Ensemble | None = None
+    ensemble: "Ensemble | None" = None
     kind: Literal["forest", "boosting", "linear", "other"] = "other"
     library: str = ""
     decision: Decision = field(default_factory=Decision)
     weighted: bool = False  # by class, by row or by resampling
     absent_is_blank: bool = False  # given a sparse matrix, it takes the zeros for blanks
-    draws: RowDraws | None = None  # of a boosted model's rows, where they can be replayed
+    draws: "RowDraws | None" = None  # of a boosted model's rows, where they can be replayed
     chances_on_frame: OnFrame | None = None  # (rows, classes)
     takes_categoricals: bool = False  # a live booster takes text only as pandas categories
     # The categories that a live model's encoders know, by a column's name or else its position.

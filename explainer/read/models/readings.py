@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +17,11 @@ from explainer.read.models.files.records import NeedsCode, Record, Refusal
 from explainer.read.models.non_tree import NonTreeModel, schema_of, witness_of
 from explainer.read.models.preparation import Preparation
 from explainer.read.models.sklearn.assembly import Assembly, WrongNames
-from explainer.read.models.sklearn.checksums import Checksums
 from explainer.read.models.sklearn.inputs import Source
 from explainer.read.models.sklearn.loose_steps import after_chain, was_fitted_after
+
+if TYPE_CHECKING:
+    from explainer.read.models.sklearn.checksums import Checksums
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,7 @@ class Reading:
             return self.assembly.model
 
     @cached_property
-    def checksums(self) -> Checksums:
+    def checksums(self) -> "Checksums":
         with speaking_of(self.assembly.subject):
             return self.assembly.checksums()
 

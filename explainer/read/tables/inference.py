@@ -24,11 +24,11 @@ from explainer.read.tables.cells import (
 from explainer.read.tables.column_names import find_column, find_columns
 from explainer.read.tables.kinds import Inferred, as_categories, infer_cells, infer_meaning
 from explainer.read.tables.percentages import magnitude_of_cells
+from explainer.read.tables.rare_categories import without_rare_categories
 from explainer.read.tables.screening import (
     is_mostly_unique,
     is_plain_count,
     reason_to_leave_out,
-    without_rare_categories,
 )
 from explainer.read.tables.values import as_numbers
 from explainer.threads import LONG_COLUMN, Item, Result, mapper

@@ -1,27 +1,20 @@
 """Tells whether "12%" means 12 or 0.12 to a model. Excel holds the one and saves the other."""
 
 import json
-from collections import defaultdict
-from dataclasses import replace
-from math import isfinite
 
-import numpy as np
-
-from explainer.model.schema import Column, Floats, Kind
-from explainer.model.tree import Tree
+from explainer.model.schema import Column, Floats
+from explainer.read.magnitudes import AS_TYPED, average_size, rough
 from explainer.read.tables.cells import Cells, TextCells, TypedCells, between
 from explainer.read.tables.spelling import Unreadable
 
-AS_TYPED = 100.0  # the magnitude of a column in which "12%" is 12
 NEVER_FRACTIONS = 10.0  # as fractions, these would be 1,000% on average
 FAR_LARGER = 15  # as a ratio of two averages
-MOST_QUESTIONS = 2_000
 
 
 def in_learned_scale(cells: Cells, numbers: Floats, column: Column) -> Floats:
     """Only a model's counts or the config can say that it learned fractions: see `match`."""
     percentage = first_percentage(cells)
-    if percentage is None or not (size := _average_size(numbers)):
+    if percentage is None or not (size := average_size(numbers)):
         return numbers
     if learned_points(column) and size < FAR_LARGER * (column.magnitude or 0.0):
         return numbers
@@ -43,23 +36,10 @@ def percentage_lines(name: str) -> str:
 
 
 def magnitude_of_cells(cells: Cells, numbers: Floats) -> float | None:
-    size = _average_size(numbers[:: 1 + len(numbers) // 200])
+    size = average_size(numbers[:: 1 + len(numbers) // 200])
     if not isinstance(cells, TypedCells) and first_percentage(between(cells, 0, 1_000)):
         size = max(size, AS_TYPED)
-    return _rough(size)
-
-
-def with_magnitudes(tree: Tree) -> Tree:
-    """An imported tree shows the size of its numbers only in its cuts."""
-    cuts: dict[int, list[float]] = defaultdict(list)
-    for node in tree.largest_questions(MOST_QUESTIONS):
-        cuts[int(tree.asks[node])] += filter(isfinite, tree.answer(tree.children[node][0]).edges)
-    asked, columns = tree.asked, list(tree.schema.columns)
-    for index, column in enumerate(columns):
-        if column.kind is Kind.NUMBER and column.magnitude is None:
-            size = _average_size(np.array(cuts[index])) if index in asked else AS_TYPED
-            columns[index] = replace(column, magnitude=_rough(size))
-    return replace(tree, schema=replace(tree.schema, columns=tuple(columns)))
+    return rough(size)
 
 
 def first_percentage(cells: Cells) -> str | None:
@@ -71,13 +51,3 @@ def first_percentage(cells: Cells) -> str | None:
         if b"%" not in text_bytes(cells.strings):
             return None
     return next((v for v in cells.coded.labels if isinstance(v, str) and "%" in v), None)
-
-
-def _average_size(numbers: Floats) -> float:
-    sizes = np.abs(numbers[~np.isnan(numbers)])
-    return float((sizes / len(sizes)).sum())
-
-
-def _rough(size: float) -> float | None:
-    """One digit is enough, and gives no row away in a saved tree."""
-    return float(f"{min(size, 1e300):.0e}") or None

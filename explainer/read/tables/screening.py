@@ -1,15 +1,11 @@
 """Finds the columns that say who a case is, not what it is like."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
 from explainer.model.evidence import LeftOut
-from explainer.model.own_labels import with_spellings
 from explainer.model.schema import Column, Floats, Ints, Kind
-from explainer.read.tables.cells import CodedCells
-from explainer.read.tables.values import as_codes
 
 FEWEST_ROWS_IN_A_CATEGORY = 3
 SMALL_TABLE = 50
@@ -40,7 +36,7 @@ def reason_to_leave_out(column: Column, values: Floats) -> LeftOut | None:
     if not len(known) or (not column.has_blanks and known.min() == known.max()):
         return "constant"
     if column.kind is Kind.CATEGORY:
-        return _text_reason(column, _counts(column, known), len(values))
+        return _text_reason(column, category_counts(column, known), len(values))
     return "identifier" if column.kind is Kind.NUMBER and _is_serial(column.name, known) else None
 
 
@@ -61,21 +57,7 @@ def is_plain_count(column: Column, values: Floats) -> bool:
     return is_spaced and not _is_named_as_serial(column.name)
 
 
-def without_rare_categories(column: Column, values: Floats) -> tuple[Column, Floats]:
-    """Rare categories become unseen ones, so that no output holds the text of a single row."""
-    if column.kind is not Kind.CATEGORY or len(values) <= SMALL_TABLE:
-        return column, values
-    common = _counts(column, values[~np.isnan(values)]) >= FEWEST_ROWS_IN_A_CATEGORY
-    if common.all() or column.categories == (False, True):
-        return column, values
-    kept = with_spellings(tuple(column.categories[code] for code in np.flatnonzero(common)))
-    # As `predict` will read them: a frame's rare label may be a spelling of one that is kept.
-    cells = CodedCells(np.nan_to_num(values, nan=-1).astype(np.intp), column.categories)
-    values = as_codes(cells, kept, loosely=False)
-    return replace(column, categories=kept, has_blanks=bool(np.isnan(values).any())), values
-
-
-def _counts(column: Column, known: Floats) -> Ints:
+def category_counts(column: Column, known: Floats) -> Ints:
     return np.bincount(known.astype(np.intp), minlength=len(column.categories))
 
 

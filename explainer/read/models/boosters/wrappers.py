@@ -1,12 +1,11 @@
 """Finds the booster in one of XGBoost's or LightGBM's objects, live or from a file."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from explainer.read.models.boosters.booster import Booster
 from explainer.read.models.files.records import (
     LIGHTGBM,
     XGBOOST,
@@ -17,16 +16,20 @@ from explainer.read.models.files.records import (
     unfitted,
 )
 
+if TYPE_CHECKING:
+    from explainer.read.models.boosters.booster import Booster
+
+
 _KINDS = ("Classifier", "Regressor")
 BOOSTERS = {
     *(XGBOOST, LIGHTGBM),
     *(f"xgboost.sklearn.{family}{kind}" for family in ("XGB", "XGBRF") for kind in _KINDS),
     *(f"lightgbm.sklearn.LGBM{kind}" for kind in _KINDS),
 }
-_READ: WeakKeyDictionary[Record, Booster] = WeakKeyDictionary()
+_READ: "WeakKeyDictionary[Record, Booster]" = WeakKeyDictionary()
 
 
-def booster_of(model: Record) -> Booster:
+def booster_of(model: Record) -> "Booster":
     if model not in _READ:
         try:
             with np.errstate(all="ignore"):
@@ -41,7 +44,7 @@ def booster_of(model: Record) -> Booster:
     return _READ[model]
 
 
-def _read(model: Record) -> Booster:
+def _read(model: Record) -> "Booster":
     from explainer.read.models.boosters.lightgbm import read_lightgbm
     from explainer.read.models.boosters.xgboost import read_xgboost
 

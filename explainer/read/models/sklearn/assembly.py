@@ -2,22 +2,26 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from explainer.model.equation import Equation
 from explainer.model.evidence import Model
 from explainer.model.schema import Label
 from explainer.model.tree import Tree
+from explainer.read.magnitudes import with_magnitudes
 from explainer.read.models.files.records import Name, NeedsCode, Record, Refusal, unfitted
 from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.bundles import OUR_TREES, Bundle
-from explainer.read.models.sklearn.checksums import Checksums, checksums_of, checksums_of_tree
 from explainer.read.models.sklearn.inputs import Source
-from explainer.read.models.sklearn.live import ask_live
 from explainer.read.models.sklearn.loose_steps import after_chain, fed_by
-from explainer.read.models.sklearn.predictors import import_predictor, is_readable
+from explainer.read.models.sklearn.nodes import TREES
 from explainer.read.models.sklearn.recipes import Recipe
 from explainer.read.models.sklearn.tracing import FUNCTION
+from explainer.read.models.sklearn.trees import import_tree
+
+if TYPE_CHECKING:
+    from explainer.read.models.sklearn.checksums import Checksums
+
 
 WithSchema = TypeVar("WithSchema", Tree, Equation, NonTreeModel)
 
@@ -60,7 +64,13 @@ class Assembly:
         is_live = isinstance(self.model, NonTreeModel) and self.model.on_frame is not None
         return not is_live and self.recipe.estimator.path not in OUR_TREES
 
-    def checksums(self) -> Checksums:
+    def checksums(self) -> "Checksums":
+        from explainer.read.models.sklearn.checksums import (
+            Checksums,
+            checksums_of,
+            checksums_of_tree,
+        )
+
         model = self.model.tree if isinstance(self.model, Model) else self.model
         if self.can_be_prepared:
             return checksums_of(self.recipe, self.source, model)
@@ -70,13 +80,18 @@ class Assembly:
         estimator = self.recipe.estimator
         if estimator.path in OUR_TREES:
             return self._our_tree()
+        if estimator.path not in TREES:
+            return self._non_tree()
+        tree = with_magnitudes(import_tree(self.recipe, self.source))
+        return Model(with_classes(tree, self.bundle.decoded(tree)))
+
+    def _non_tree(self) -> NonTreeModel:
+        from explainer.read.models.sklearn.predictors import import_predictor, is_readable
+
         if not is_readable(self.recipe):
-            raise NeedsCode(f"a model of the class {estimator.name}")
+            raise NeedsCode(f"a model of the class {self.recipe.estimator.name}")
         predictor = import_predictor(self.recipe, self.source)
-        classes = self.bundle.decoded(predictor)
-        if isinstance(predictor, Tree):
-            return Model(with_classes(predictor, classes))
-        return with_classes(predictor, classes)
+        return with_classes(predictor, self.bundle.decoded(predictor))
 
     @cached_property
     def source(self) -> Source:
@@ -112,6 +127,8 @@ class Assembly:
         return replace(model, tree=self._renamed(tree), equation=equation)
 
     def _ask(self) -> NonTreeModel:
+        from explainer.read.models.sklearn.live import ask_live
+
         steps = [step.live for step in self.chain]
         asked = ask_live(
             self.recipe, _Chained(steps) if steps[1:] else next(iter(steps), None), self.names

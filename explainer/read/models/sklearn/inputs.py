@@ -11,6 +11,7 @@ import numpy as np
 from explainer.limits import MAX_COLUMNS, MAX_FEATURES
 from explainer.model.conditions import Condition
 from explainer.model.schema import Bools, Column, Floats, Kind, Label, Schema, placeholder_names
+from explainer.read.magnitudes import AS_TYPED
 from explainer.read.models.files.records import NeedsCode, Record, Refusal, record_of, unfitted
 from explainer.read.models.sklearn.bisection import floor_of
 from explainer.read.models.sklearn.encoders import ordinal
@@ -25,7 +26,6 @@ from explainer.read.models.sklearn.features import (
 from explainer.read.models.sklearn.nodes import check_limit
 from explainer.read.models.sklearn.recipes import Recipe
 from explainer.read.models.sklearn.tracing import Tracer, check_width, inputs_of
-from explainer.read.tables.percentages import AS_TYPED
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,7 @@
-"""Reads an estimator of any kind that we know, through the steps that lead to it."""
+"""Reads any estimator that we know but a lone tree, through the steps that lead to it."""
 
 from collections.abc import Callable
 
-from explainer.model.tree import Tree
 from explainer.read.models.boosters.wrappers import BOOSTERS
 from explainer.read.models.files.records import NeedsCode
 from explainer.read.models.non_tree import NonTreeModel
@@ -15,8 +14,6 @@ from explainer.read.models.sklearn.histogram import HISTOGRAM, import_histogram_
 from explainer.read.models.sklearn.inputs import Source
 from explainer.read.models.sklearn.nodes import FORESTS, TREES
 from explainer.read.models.sklearn.recipes import Recipe
-from explainer.read.models.sklearn.trees import import_tree
-from explainer.read.tables.percentages import with_magnitudes
 
 # They have a score but no chances, until they are calibrated.
 _MARGINS = {
@@ -38,9 +35,7 @@ def is_readable(recipe: Recipe) -> bool:
     return estimator.path in _ENSEMBLES or estimator.path == CALIBRATED or is_linear(estimator)
 
 
-def import_predictor(recipe: Recipe, source: Source) -> Tree | NonTreeModel:
-    if recipe.estimator.path in TREES:
-        return with_magnitudes(import_tree(recipe, source))
+def import_predictor(recipe: Recipe, source: Source) -> NonTreeModel:
     if recipe.estimator.path == CALIBRATED:
         return import_calibrated(recipe, source, _import_scorer)
     return _import_scorer(recipe, source)

@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from explainer.limits import MAX_MODEL_BYTES, MAX_NESTING, MAX_NODES, MAX_STEPS
 from explainer.read.models.files.records import Refusal
@@ -14,8 +13,7 @@ MAX_METADATA_BYTES = 2**24
 _SEARCHES = ("CrossValidatorModel", "TrainValidationSplitModel")
 
 
-@dataclass(frozen=True)
-class SparkStage:
+class SparkStage(NamedTuple):
     folder: Path
     metadata: dict[str, Any]
 

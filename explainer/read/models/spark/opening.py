@@ -6,6 +6,7 @@ from pathlib import Path
 
 from explainer.model.evidence import Model
 from explainer.model.tree import Tree
+from explainer.read.magnitudes import with_magnitudes
 from explainer.read.models.files.records import Record, Refusal
 from explainer.read.models.sklearn.assembly import Assembly
 from explainer.read.models.sklearn.bundles import Bundle
@@ -13,7 +14,6 @@ from explainer.read.models.sklearn.recipes import Recipe
 from explainer.read.models.sklearn.targets import undoing
 from explainer.read.models.spark.folders import stages_in
 from explainer.read.models.spark.trees import import_tree
-from explainer.read.tables.percentages import with_magnitudes
 
 
 @dataclass(frozen=True, kw_only=True)
