@@ -1,12 +1,12 @@
 """The process that `explain` and `python -m explainer` start."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from types import FrameType
-
-from explainer.app.cli import OWN_PROCESS, main
 
 
 class Stopped(BaseException):
@@ -25,13 +25,26 @@ def run() -> None:
     bytes(31 * 2**20)
     # Our matrices are small, and idle BLAS threads spin on the cores that reading needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status = 1
+    atexit.register(lambda: _leave(status))  # the first to be registered is the last to run
     try:
+        from explainer.app.cli import OWN_PROCESS, main
+
         main(prog_name="explain", obj=OWN_PROCESS)
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
+        raise
     except Stopped as stopped:
         signal.signal(stopped.args[0], signal.SIG_DFL)
         signal.raise_signal(stopped.args[0])
-    finally:
-        gc.freeze()
+
+
+def _leave(status: int) -> None:
+    """Every file is closed by now. Python would go on to free each object, which takes time."""
+    with suppress(OSError, ValueError):  # Python's own exit then reports it
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status)
 
 
 def _stop(number: int, frame: FrameType | None) -> None:

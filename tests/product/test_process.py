@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,31 @@ def test_a_model_file_alone_needs_no_heavy_library_and_no_dot():
     calls = "report model.pkl -o r.html -o r.json -o r.md -o r.pdf", "rules model.pkl --format sql"
     run_each(*calls, after=f"assert not {heavy} & set(sys.modules)", env={"PATH": ""})
     assert Path("r.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_one_tree_alone_loads_nothing_that_is_for_rows_ensembles_or_other_formats():
+    listed = run_each("report model.pkl -o r.html", after="print(*sys.modules)").stdout.split()
+    loaded = {name.removeprefix("explainer.") for name in listed if name.startswith("explainer.")}
+    unwanted = {
+        *("read.tables.cells", "match.raw_table", "match.roles", "model.baseline", "model.usual"),
+        *("model.ensemble", "read.models.boosters.booster", "read.models.sklearn.predictors"),
+        *("read.models.sklearn.checksums", "read.models.sklearn.live"),
+        *("documents.json_report", "documents.text", "documents.pdf", "documents.office"),
+    }
+    assert all(find_spec(f"explainer.{name}") for name in unwanted)
+    assert "documents.html" in loaded
+    assert not loaded & unwanted
+
+
+def test_the_command_leaves_only_after_exit_handlers_have_run_and_printed():
+    script = (
+        "import atexit, sys\n"
+        "from explainer.app import cli\n"
+        "cli.main = lambda **_: (atexit.register(print, 'tidied'), sys.exit(3))\n"
+        "from explainer.__main__ import run; run()"
+    )
+    result = python("-c", script)
+    assert (result.returncode, result.stdout) == (3, "tidied\n")
 
 
 def test_help_imports_no_numpy():
