@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from explainer.match.asking import answers_of
+from explainer.match.asking import ask, check_witness
+from explainer.match.columns import match_rows
+from explainer.match.live_frames import live_frame
 from explainer.model.conditions import Condition
 from explainer.model.tree import NO_ANSWER
 from explainer.read.models.non_tree import NonTreeModel
@@ -25,6 +27,15 @@ def _encode(column, values):
 
 def schema_of(model):
     return model.schema if isinstance(model, NonTreeModel) else model.tree.schema
+
+
+def answers_of(model, table, names):
+    """`names` are those of the model's inputs in the table, in the model's order."""
+    if model.on_frame is not None:
+        return model.on_frame(live_frame(model, table, names), table.name)
+    rows = match_rows(table, model.schema.renamed(names), None)
+    check_witness(model, rows, table.name)
+    return ask(model, rows, table, None).answers
 
 
 def answers(model, rows):

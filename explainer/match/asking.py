@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from explainer.errors import ExplainerError
-from explainer.match.columns import match_rows
 from explainer.match.live_frames import (
     decoded_frame,
     live_frame,
@@ -56,15 +55,6 @@ def own_schema(model: NonTreeModel, table: Table) -> Schema:
     if model.scorer is not None:
         return model.schema
     return with_own_categories(model.schema, live_frame(model, table, model.schema.names))
-
-
-def answers_of(model: NonTreeModel, table: Table, names: tuple[str, ...]) -> Floats:
-    """`names` are those of the model's inputs in the table, in the model's order."""
-    if model.on_frame is not None:
-        return model.on_frame(live_frame(model, table, names), table.name)
-    rows = match_rows(table, model.schema.renamed(names), None)
-    check_witness(model, rows, table.name)
-    return ask(model, rows, table, None).answers
 
 
 def check_witness(model: NonTreeModel, rows: Rows, table_name: str) -> None:

@@ -17,11 +17,6 @@ import explainer
 from explainer.app.init import write_config
 
 
-@pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def book_with(made, model, seed=42):
     names = ["Status", "Seniority", "Time", "Age", "Expenses", "Amount", "Price"]
     raw = table("credit")[0][names]

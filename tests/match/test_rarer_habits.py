@@ -37,11 +37,6 @@ KINDS = {"ids": lambda each: type(each).__name__}
 XGBOOST = tuple(map(int, xgboost.__version__.split(".")[:2]))
 
 
-@pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def an_equation():
     return linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-8)
 

@@ -33,11 +33,6 @@ from explainer.model.schema import Rows
 from explainer.read.models.read_model import open_model
 
 
-@pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def test_a_tree_is_recovered_exactly_or_a_question_is_asked():
     asked = set()
     for seed in range(42):

@@ -20,11 +20,6 @@ from explainer.match.recovery import lbfgs, samplers
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 
-@pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.mark.parametrize("seed", range(30))
 def test_the_solver_takes_scipys_steps(seed):
     scales = 10 ** np.random.default_rng(seed).uniform(-2, 1, 6)

@@ -28,11 +28,6 @@ SPOILS = {
 KINDS = {"ids": lambda each: type(each).__name__}
 
 
-@pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def complaint(book, raw):
     """The refusal, or what page one says of rows that differ. None where they were put right."""
     try:

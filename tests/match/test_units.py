@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from reading import answers_of
 from sklearn import datasets
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.model_selection import train_test_split
@@ -7,7 +8,6 @@ from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from explainer.errors import ExplainerError
-from explainer.match.asking import answers_of
 from explainer.match.columns import match_rows
 from explainer.match.units import check_units
 from explainer.read.models.read_model import read_model

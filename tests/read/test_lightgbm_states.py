@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from commands import customers
+from reading import answers_of
 
 from explainer.errors import ExplainerError
-from explainer.match.asking import answers_of
 from explainer.read.models.read_model import read_model
 from explainer.read.tables.read_table import read_table
 

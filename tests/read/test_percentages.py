@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from reading import answers_of
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
@@ -12,7 +13,6 @@ from sklearn.tree import DecisionTreeClassifier
 import explainer
 from explainer.app.init import write_config
 from explainer.errors import ExplainerError
-from explainer.match.asking import answers_of
 from explainer.match.columns import match_rows
 from explainer.read.models.read_model import read_model
 from explainer.read.tables.inference import infer_rows
