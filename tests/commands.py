@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pypdf
 from click.testing import CliRunner
+from sklearn.pipeline import make_pipeline
 
 from explainer.app.cli import main
 
@@ -64,6 +65,20 @@ def saved(thing, name):
     else:
         Path(name).write_bytes(pickle.dumps(thing))
     return name
+
+
+def arguments(fitted, way):
+    """Saves a tree with its scaler in one of the usual ways, and gives the command's arguments."""
+    match way:
+        case "apart":
+            others = ["--compare", saved(fitted.logistic, "logistic.pkl")]
+            others += ["--preprocess", saved(fitted.scaler, "scaler.pkl")]
+            return [saved(fitted.tree, "model.pkl"), *others]
+        case "pipeline":
+            return [saved(make_pipeline(fitted.scaler, fitted.tree), "model.pkl")]
+        case "dict":
+            parts = {"tree": fitted.tree, "scaler": fitted.scaler, "logistic": fitted.logistic}
+            return [saved(parts, "model.pkl")]
 
 
 class Markup(HTMLParser):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import printed
 import pytest
-from commands import Markup, pdf_pages, read, report_of, run, saved, words
+from commands import Markup, arguments, pdf_pages, read, report_of, run, saved, words
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
@@ -44,19 +44,6 @@ def tables(fitted, own_folder):
 def with_rows(fitted, tree):
     model = make_pipeline(fitted.scaler, tree)
     return explainer.explain(model, data="train.csv", test="test.csv", class_names=CLASS_NAMES)
-
-
-def arguments(fitted, way):
-    match way:
-        case "apart":
-            others = ["--compare", saved(fitted.logistic, "logistic.pkl")]
-            others += ["--preprocess", saved(fitted.scaler, "scaler.pkl")]
-            return [saved(fitted.tree, "model.pkl"), *others]
-        case "pipeline":
-            return [saved(make_pipeline(fitted.scaler, fitted.tree), "model.pkl")]
-        case "dict":
-            parts = {"tree": fitted.tree, "scaler": fitted.scaler, "logistic": fitted.logistic}
-            return [saved(parts, "model.pkl")]
 
 
 def assert_one_rule(report):
