@@ -79,6 +79,7 @@ class Config:
     currency: str | None = None
     classes: Mapping[str, str] = field(default_factory=dict)
     columns: Mapping[str, ColumnConfig] = field(default_factory=dict)
+    category_columns: tuple[str, ...] = ()  # of the frame that a LightGBM model was fitted on
     costs: Costs | None = None
     preparation: Mapping[str, Any] = field(default_factory=dict)  # `match/` reads and checks it
 
@@ -135,7 +136,7 @@ def _config(entries: Mapping[str, Any], folder: Path) -> Config:
                 values[key] = {str(n): _column(n, v) for n, v in _table(value, key).items()}
             case "preparation":
                 values[key] = _table(value, key)
-            case "sections":
+            case "sections" | "category_columns":
                 values[key] = _list(key, value)
             case "costs":
                 values[key] = _costs(_table(value, key, Costs))

@@ -65,6 +65,10 @@ def _with_rivals_sorted(inputs: Inputs, main: OpenedModel | None) -> Inputs:
 
 
 def _alone(opened: OpenedModel, inputs: Inputs) -> Analysis:
+    if isinstance(opened.readings[0].model, NonTreeModel):
+        from explainer.app.category_columns import with_categories_settled
+
+        opened = with_categories_settled(opened, [], inputs.config)
     model, evidence = model_alone(opened, inputs.config)
     schema = model.tree.schema if isinstance(model, Model) else model.schema
     schema = replace(schema, target=schema.target or inputs.target)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from explainer.app.category_columns import with_categories_settled
 from explainer.app.date_units import check_date_units
 from explainer.app.inputs import Inputs, is_path, is_table
 from explainer.app.rival import check_outcomes
@@ -94,6 +95,7 @@ def _entrant(
     )
     if inputs.data is None and inputs.test is not None and len(samples) == 1:
         tables = replace(tables, data=None, test=first.table)
+    opened = with_categories_settled(opened, tables.all, inputs.config)
     match = matched_or_sampled(opened, tables, replace(inputs.config, preparation={}), known)
     model = match.model
     check_outcomes(schema_of(model), judged.rows.schema)

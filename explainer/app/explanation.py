@@ -11,6 +11,7 @@ import numpy as np
 
 from explainer.app import writing
 from explainer.app.analysis import Analysis, Original
+from explainer.app.category_columns import with_categories_checked
 from explainer.app.formats import CASES
 from explainer.app.pushes import asked_about, pushes_for
 from explainer.documents.case_text import case_text
@@ -146,6 +147,7 @@ def _by_tree(findings: Findings, table: Table, limits: Limits) -> Case:
 def _by_model(
     findings: Findings, original: Original, table: Table, source: Any, limits: Limits
 ) -> Case:
+    with_categories_checked(original.model, table)
     row, asked = asked_about(original, table, source, checks=True)
     model, schema, answer = original.model, asked.rows.schema, float(asked.answers[0])
     if isnan(answer):

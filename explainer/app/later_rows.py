@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explainer.app.analysis import Analysis
+from explainer.app.category_columns import with_categories_checked
 from explainer.app.databases import is_sampled
 from explainer.app.date_units import check_date_units
 from explainer.app.feeds import counted_tree, texts_in
@@ -154,6 +155,7 @@ def _scored(
     model = analysis.original.model
     try:
         check_date_units(model, table)
+        with_categories_checked(model, table)
         asked = ask(model, as_given(model, rows, source), table, source)
     except ExplainerError:
         if not is_broken:

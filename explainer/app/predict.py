@@ -11,6 +11,7 @@ import numpy as np
 
 from explainer.app import writing
 from explainer.app.analysis import Analysis, Original
+from explainer.app.category_columns import with_categories_checked
 from explainer.app.chosen_line import needed_focus
 from explainer.app.formats import LISTS
 from explainer.app.listed_reasons import listed_reasons
@@ -179,6 +180,8 @@ class _Annotator:
         return is_first
 
     def _asked(self, original: Original, table: Table) -> tuple[Rows, Asked]:
+        checked = original._replace(model=with_categories_checked(original.model, table))
+        self.analysis = replace(self.analysis, original=checked)  # the next part may show less
         return asked_about(original, table, self.source, checks=self._is_first_part())
 
     def _rows_for_tree(self, table: Table) -> Rows:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from explainer.app.analysis import Analysis
+from explainer.app.category_columns import with_categories_settled
 from explainer.app.databases import is_sampled
 from explainer.app.inputs import Inputs
 from explainer.app.measuring import measured
@@ -31,6 +32,7 @@ def with_rows(opened: OpenedModel, inputs: Inputs) -> Analysis:
         None if t is None else read_table(t, sheet=inputs.sheet) for t in (inputs.data, inputs.test)
     )
     tables = GivenTables(data, test, inputs.target)
+    opened = with_categories_settled(opened, tables.all, inputs.config)
     noun = row_noun(test if data is None else data, inputs.config)
     inputs.progress(0.2)
     try:

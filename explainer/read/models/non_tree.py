@@ -12,6 +12,7 @@ from explainer.model.tree import Tree
 
 if TYPE_CHECKING:
     from explainer.model.ensemble import Ensemble
+    from explainer.read.models.boosters.lightgbm_categories import CategoryLists
     from explainer.read.models.boosters.row_draws import RowDraws
 
 
@@ -38,6 +39,7 @@ class NonTreeModel:
     weighted: bool = False  # by class, by row or by resampling
     absent_is_blank: bool = False  # given a sparse matrix, it takes the zeros for blanks
     draws: "RowDraws | None" = None  # of a boosted model's rows, where they can be replayed
+    category_lists: "CategoryLists | None" = None  # LightGBM's, which a table must bear out
     chances_on_frame: OnFrame | None = None  # (rows, classes)
     takes_categoricals: bool = False  # a live booster takes text only as pandas categories
     # The categories that a live model's encoders know, by a column's name or else its position.

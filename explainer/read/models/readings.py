@@ -21,6 +21,7 @@ from explainer.read.models.sklearn.inputs import Source
 from explainer.read.models.sklearn.loose_steps import after_chain, was_fitted_after
 
 if TYPE_CHECKING:
+    from explainer.read.models.boosters.lightgbm_categories import CategoryLists
     from explainer.read.models.sklearn.checksums import Checksums
 
 
@@ -117,6 +118,10 @@ class OpenedModel:
 
     def with_saved_steps(self, are_used: bool) -> "OpenedModel":
         return replace(self, readings=self.readings[:1] if are_used else self.readings[-1:])
+
+    def with_category_lists(self, lists: "CategoryLists") -> "OpenedModel":
+        assemblies = (replace(each.assembly, category_lists=lists) for each in self.readings)
+        return replace(self, readings=tuple(map(Reading, assemblies)))
 
 
 @contextmanager

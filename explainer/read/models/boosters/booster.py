@@ -11,6 +11,7 @@ from explainer.model.ensemble import CoverKind
 from explainer.model.member import Member
 from explainer.model.schema import Floats
 from explainer.model.scoring import Scale
+from explainer.read.models.boosters.lightgbm_categories import CategoryLists
 from explainer.read.models.boosters.row_draws import RowDraws
 
 
@@ -32,21 +33,6 @@ class Trees:
     draws: RowDraws | None = None
 
 
-@dataclass(frozen=True)
-class PossibleCodes:
-    """A column of small whole numbers, which could be the codes of a frame's numbered labels."""
-
-    feature: int
-    highest: int
-    labels: tuple[float, ...]
-
-    def is_shown_by(self, values: Floats) -> bool:
-        """Whether a table has those labels there, and not what the model learned."""
-        known = values[~np.isnan(values)]
-        is_new = (known < 0) | (known > self.highest) | (known % 1 != 0)
-        return bool(is_new.any() and np.isin(known, np.array(self.labels, values.dtype)).all())
-
-
 @dataclass(frozen=True, eq=False)
 class Booster:
     trees: Trees
@@ -55,7 +41,7 @@ class Booster:
     classes: int  # 0 for a number
     # By feature: the labels that its codes stand for; None where the file does not say.
     categories: Mapping[int, Sequence[Any] | None] = field(default_factory=dict)
-    possible_codes: tuple[PossibleCodes, ...] = ()
+    category_lists: CategoryLists | None = None  # LightGBM's, in place of those
 
     def __post_init__(self) -> None:
         if not (0 < self.width <= MAX_FEATURES and 0 <= self.classes <= MAX_CLASSES):

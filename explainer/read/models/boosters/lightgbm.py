@@ -15,7 +15,7 @@ from explainer.model.member import LEAF, Member, codes_in, spans_of_codes
 from explainer.model.schema import Floats
 from explainer.model.scoring import Scale, logistic, sigmoid, softmax, unchanged
 from explainer.read.models.boosters.booster import Booster, Trees
-from explainer.read.models.boosters.lightgbm_categories import frame_categories, possible_codes
+from explainer.read.models.boosters.lightgbm_categories import category_lists
 from explainer.read.models.files.records import NeedsCode
 
 ZERO = float(np.float32(1e-35))  # it reads anything this small as 0
@@ -66,14 +66,16 @@ def read_lightgbm(text: str, best_round: int) -> Booster:
     names = tuple(header["feature_names"].split(" "))
     is_named = not all(re.fullmatch(r"Column_\d+", name) for name in names)
     ranges = header.get("feature_infos", "").split(" ")
-    categories = frame_categories(ranges, settings.get("categorical_feature", ""), tail)
+    lists = category_lists(ranges, settings.get("categorical_feature", ""), tail)
+    width = int(header["max_feature_idx"]) + 1
+    if lists and len(ranges) != width:
+        raise ValueError("not a range for each column")
     return Booster(
         trees,
-        int(header["max_feature_idx"]) + 1,
+        width,
         names if is_named else None,
         max(outputs, 2) if scale == "log_odds" else 0,
-        categories,
-        possible_codes(ranges, categories),
+        category_lists=lists,
     )
 
 

@@ -20,6 +20,7 @@ from explainer.read.models.sklearn.tracing import FUNCTION
 from explainer.read.models.sklearn.trees import import_tree
 
 if TYPE_CHECKING:
+    from explainer.read.models.boosters.lightgbm_categories import CategoryLists
     from explainer.read.models.sklearn.checksums import Checksums
 
 
@@ -40,6 +41,7 @@ class Assembly:
     chain: tuple[Record, ...] = ()  # transformers that were saved apart, in the order applied
     names: tuple[str, ...] | None = None  # the user's
     before: Source | None = None  # what was done to a table before any of that
+    category_lists: "CategoryLists | None" = None
 
     def prepared(self, before: Source | None, outcome_curve: str | None) -> "Assembly":
         recipe = self.recipe
@@ -108,7 +110,8 @@ class Assembly:
             self._check_names(source.width, source.names)
             source = replace(source, names=self.names)
         source = self.bundle.encoded(source)
-        return source if self.before is None else fed_by(source, self.before)
+        source = source if self.before is None else fed_by(source, self.before)
+        return replace(source, category_lists=self.category_lists)
 
     def _our_tree(self) -> Model:
         from explainer.model.saved.state import from_state

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from explainer.errors import ExplainerError
-from explainer.model.schema import Bools, Floats
 from explainer.read.models.boosters.booster import Booster
 from explainer.read.models.boosters.wrappers import booster_of
 from explainer.read.models.files.records import Record, Refusal
@@ -22,7 +20,13 @@ from explainer.read.models.sklearn.recipes import Recipe
 def import_booster(recipe: Recipe, source: Source) -> NonTreeModel:
     model, booster = recipe.estimator, booster_of(recipe.estimator)
     is_xgboost = model.path.startswith("xgboost.")
+    lists = source.category_lists or booster.category_lists
     source = source.through(recipe.steps)
+    if lists is not None:
+        lists = replace(
+            lists, columns=tuple(None if f.steps else f.column for f in source.features)
+        )
+        booster = replace(booster, categories=lists.categories)
     features = [
         _coded(booster, i, feature, is_xgboost) for i, feature in enumerate(source.features)
     ]
@@ -38,31 +42,8 @@ def import_booster(recipe: Recipe, source: Source) -> NonTreeModel:
         is_whole = np.array_equal(members[0].sizes, members[0].cover)
         trees = replace(trees, members=members) if is_whole else replace(trees, cover_is="other")
     read = import_ensemble(recipe, inputs, trees)
-    if booster.possible_codes:
-        read = _checking_codes(read, booster)
-    read = replace(read, absent_is_blank=is_xgboost and not recipe.steps)
+    read = replace(read, absent_is_blank=is_xgboost and not recipe.steps, category_lists=lists)
     return replace(read, kind="forest") if model.name.startswith("XGBRF") else read
-
-
-def _checking_codes(read: NonTreeModel, booster: Booster) -> NonTreeModel:
-    """Only a table shows whether a category column was left out of `categorical_feature`."""
-    unchecked = read.ensemble
-    assert unchecked is not None
-
-    def features(values: Sequence[Floats]) -> tuple[Any, Bools]:
-        matrix, refused = unchecked.features(values)
-        for codes in booster.possible_codes:
-            if codes.is_shown_by(matrix[codes.feature]):
-                name = read.schema.names[unchecked.columns[codes.feature]]
-                raise ExplainerError(
-                    f'"{name}" seems to be a category column that the LightGBM model was not told '
-                    "of, so its file does not record which columns have its categories. Fit it "
-                    "with every category column in categorical_feature, or with none given."
-                )
-        return matrix, refused
-
-    checked = replace(unchecked, features=features)
-    return replace(read, scorer=checked, ensemble=checked)
 
 
 def _coded(booster: Booster, index: int, feature: Feature, strict: bool) -> Feature:

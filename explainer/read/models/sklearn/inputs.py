@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from explainer.read.models.sklearn.nodes import check_limit
 from explainer.read.models.sklearn.recipes import Recipe
 from explainer.read.models.sklearn.tracing import Tracer, check_width, inputs_of
 
+if TYPE_CHECKING:
+    from explainer.read.models.boosters.lightgbm_categories import CategoryLists
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -36,6 +39,7 @@ class Source:
     names: tuple[str, ...] | None
     features: list[Feature]
     tracer: Tracer = field(default_factory=Tracer)
+    category_lists: "CategoryLists | None" = None  # a LightGBM model's, once they are settled
 
     @classmethod
     def before(cls, steps: Sequence[Any]) -> "Source":
