@@ -51,9 +51,10 @@ def on_inputs(findings: Findings) -> Iterator[str]:
 
 
 def on_saved_test(model: Model) -> Iterator[str]:
-    if len(joined := joined_groups(model).nonzero()[0] + 1):
+    test = model.evidence.test if model.evidence else None
+    if len(joined := joined_groups(test, model.tree).nonzero()[0] + 1):
         yield (
-            "A saved tree counts a group of under 5 test cases with a like one. "
+            "A saved tree counts a group of under 5 test cases with a like one, or leaves it out. "
             f"That touches the test figures of groups {', '.join(map(str, joined))}."
         )
 

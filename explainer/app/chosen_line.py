@@ -14,7 +14,7 @@ from explainer.findings.summary import Findings
 from explainer.model.evidence import Evidence, Model, Sample
 from explainer.model.schema import Schema
 from explainer.model.scoring import Decision
-from explainer.model.tallies import classified
+from explainer.model.tallies import recounted
 from explainer.model.tree import Tree
 from explainer.model.withholding import evidence_as_counted, joined_groups
 from explainer.read.models.non_tree import NonTreeModel
@@ -60,12 +60,20 @@ def tree_with_line(
         predictions=Decision(inputs.threshold, focus).verdicts(tree.shares),
         origin=replace(tree.origin, threshold=inputs.threshold, threshold_class=focus),
     )
-    verdicts = (each.predictions[tree.leaves][joined_groups(model)] for each in (model.tree, tree))
-    moves = set(zip(*verdicts, strict=True))
-    if len(moves) > len(dict(moves)):  # the line parts groups that were saved as one
+    saved = model.evidence or evidence
+    if _is_parted(saved.data, model.tree, tree):
+        evidence = replace(evidence, data=None)
+    if _is_parted(saved.test, model.tree, tree):
         evidence = replace(evidence, test=None, held_out=False)
-    past, new = (each and _recounted(each, tree) for each in (evidence.data, evidence.test))
+    past, new = (s and recounted(s, tree, s.groups) for s in (evidence.data, evidence.test))
     return Model(tree, model.equation, replace(evidence, data=past, test=new, shuffled={}))
+
+
+def _is_parted(saved: Sample | None, before: Tree, after: Tree) -> bool:
+    """Whether the new line parts groups whose outcomes were saved as one."""
+    joined = before.leaves[joined_groups(saved, before)]
+    moves = set(zip(before.predictions[joined], after.predictions[joined], strict=True))
+    return len(moves) > len(dict(moves))
 
 
 def other_with_line(
@@ -116,13 +124,3 @@ def _focus(
         first, second = (np.count_nonzero(rows.rows.outcome == c) for c in (0, 1))
         return 0 if first < second else 1
     return needed_focus(findings.focus, tree.schema, "--threshold")
-
-
-def _recounted(saved: Sample, tree: Tree) -> Sample:
-    """A saved tree's counts still hold. Its contest with the equation was at another line."""
-    return replace(
-        classified(tree, saved.groups),
-        source=saved.source,
-        no_outcome=saved.no_outcome,
-        no_answer=saved.no_answer,
-    )

@@ -92,9 +92,7 @@ def _grow_with_ranked_classes(rows: Rows, settings: Settings, progress: Progress
 
 def _grow(rows: Rows, settings: Settings, progress: Progress) -> Tree:
     if is_sized(settings):
-        # A classification tree of a given size is the textbook one.
-        settings = with_least_group(rows, settings) if rows.schema.is_regression else settings
-        return grow(rows, settings, progress=progress)
+        return grow(rows, with_least_group(rows, settings), progress=progress)
     if len(rows) < TOO_FEW_TO_FOLD and (len(rows) < FOLDS or not rows.schema.is_regression):
         return grow(rows, replace(settings, max_leaves=MOST_GROUPS), progress=progress)
     if settings.criterion is None and _is_rare(rows):

@@ -72,6 +72,8 @@ class Sample:
     baseline: float = 0.0  # the guess to beat: the commonest class's position, or the median
     no_outcome: int = 0  # rows left out for a blank outcome
     no_answer: int = 0  # rows left out because the model refuses them
+    # Only where a saved tree has joined small groups: the rows that it had to leave out.
+    kept_back: int | None = None
     equation: Contest | None = None
     original: Contest | None = None  # against the model that a stand-in imitates
     answers: Answers | None = None  # of that model

@@ -185,3 +185,14 @@ def classified(tree: Tree, groups: Tally) -> Sample:
     won, lost = right[differ].sum() / cases, guessed[differ].sum() / cases
     margin = Z_95 * sqrt(max(won + lost - (won - lost) ** 2, 0.0) / cases)
     return Sample(None, groups, groups.cases - right, cases - guessed.sum(), margin, commonest)
+
+
+def recounted(sample: Sample, tree: Tree, groups: Tally) -> Sample:
+    """For other verdicts or fewer rows, on which its contests with other models no longer hold."""
+    return replace(
+        classified(tree, groups),
+        source=sample.source,
+        no_outcome=sample.no_outcome,
+        no_answer=sample.no_answer,
+        kept_back=sample.kept_back,
+    )

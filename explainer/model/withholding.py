@@ -9,7 +9,7 @@ import numpy as np
 from explainer.model.conditions import Condition
 from explainer.model.evidence import Evidence, Model, Profile, Sample, Tally
 from explainer.model.schema import Bools, Ints
-from explainer.model.tallies import FEWEST_TO_AVERAGE, without_small_totals
+from explainer.model.tallies import FEWEST_TO_AVERAGE, recounted, without_small_totals
 from explainer.model.tree import Tree
 
 MOST_PARTS = 64  # only a tree whose size was set cuts a column into more
@@ -23,69 +23,91 @@ def fit_to_save(model: Model, segments: Sequence[Ints]) -> Model:
     data, test = evidence.data, evidence.test
     profiles = [_without_remainders(each, tree, charted.groups.cases) for each in evidence.profiles]
     shown = tuple(each for each in profiles if np.count_nonzero(each.outcomes.cases) > 1)
+    if not evidence.data_is_training and _are_few(charted.groups.cases).any():
+        shown = ()  # a chart's totals, less the other groups', would give the small ones'
     if tree.schema.is_regression:
         data, test = (each and without_small_totals(each) for each in (data, test))
-    elif test:
-        test = _with_small_groups_joined(test, tree, segments)
-    return replace(model, evidence=replace(evidence, data=data, test=test, profiles=shown))
+    else:
+        test = test and _without_small_counts(test, tree, segments)
+        if not evidence.data_is_training:  # those groups are as small as the user asked
+            data = data and _without_small_counts(data, tree, segments)
+    held_out = evidence.held_out and test is not None
+    saved = replace(evidence, data=data, test=test, profiles=shown, held_out=held_out)
+    counted = evidence_as_counted(Model(tree, None, saved)).test
+    if counted is None or counted.kept_back:
+        saved = replace(saved, shuffled={})  # it was measured on all the rows
+    return replace(model, evidence=saved)
 
 
 def _are_few(cases: Ints) -> Bools:
     return (cases > 0) & (cases < FEWEST_TO_AVERAGE)
 
 
-def _with_small_groups_joined(test: Sample, tree: Tree, segments: Sequence[Ints]) -> Sample:
-    """Their outcomes go to the likest other group of their segment and verdict.
+def _without_small_counts(sample: Sample, tree: Tree, segments: Sequence[Ints]) -> Sample | None:
+    """A small group's outcomes go to another with its verdict, so the scores stay exact.
 
-    So the scores and page one stay exact. Their numbers of cases stay, since by those a saved
-    tree knows its own table.
+    One in its own segment is best, since page one then stays exact too. The numbers of cases stay
+    where they are, since by those a saved tree knows its own table.
     """
-    cases, totals, errors = (
-        _cases_counted(test, tree),
-        test.groups.totals.copy(),
-        test.errors.copy(),
-    )
-    verdicts, shares = tree.predictions[tree.leaves], tree.shares[tree.leaves]
-    segment = np.full(len(cases), -1)
-    for number, members in enumerate(segments):
-        segment[members] = number
+    verdicts = tree.predictions[tree.leaves].astype(np.intp)
+    parts = verdicts.copy()
+    for number, members in enumerate(segments, start=1):
+        parts[members] += number * len(tree.schema.classes)
+    sample = _joined_within(verdicts, _joined_within(parts, sample, tree), tree)
+    is_alone = _are_few(_cases_counted(sample, tree))
+    return _leaving_out(is_alone, sample, tree) if is_alone.any() else sample
+
+
+def _joined_within(parts: Ints, sample: Sample, tree: Tree) -> Sample:
+    """Each small group's outcomes are added to those of the likest other group of its part."""
+    cases, shares = _cases_counted(sample, tree), tree.shares[tree.leaves]
+    totals, errors = sample.groups.totals.copy(), sample.errors.copy()
     for group in np.argsort(cases, kind="stable").tolist():
         if not _are_few(cases[group]):
             continue
-        is_alike = (verdicts == verdicts[group]) & (segment == segment[group])
-        others = np.flatnonzero(is_alike & (cases > 0))
+        others = np.flatnonzero((parts == parts[group]) & (cases > 0))
         if len(others := others[others != group]):
             gaps = np.abs(shares[others] - shares[group]).sum(axis=1)
             likest = others[gaps.argmin()]
             for counts in (cases, totals, errors):
                 counts[likest] += counts[group]
                 counts[group] = 0
-    return replace(test, groups=Tally(test.groups.cases, totals), errors=errors)
+    return replace(sample, groups=Tally(sample.groups.cases, totals), errors=errors)
 
 
-def _cases_counted(test: Sample, tree: Tree) -> Ints:
+def _leaving_out(groups: Bools, sample: Sample, tree: Tree) -> Sample | None:
+    """Every score is then of the other rows: one of all of them would give these by subtraction."""
+    rest = Tally(_cases_counted(sample, tree) * ~groups, sample.groups.totals * ~groups[:, None])
+    if not rest.cases.any():
+        return None
+    return replace(recounted(sample, tree, rest), groups=Tally(sample.groups.cases, rest.totals))
+
+
+def _cases_counted(sample: Sample, tree: Tree) -> Ints:
     """How many cases' outcomes each group holds: those that it got right, and the others."""
     verdicts = tree.predictions[tree.leaves].astype(np.intp)
-    return np.rint(test.groups.totals[np.arange(len(verdicts)), verdicts] + test.errors).astype(
-        np.intp
-    )
+    right = sample.groups.totals[np.arange(len(verdicts)), verdicts]
+    return np.rint(right + sample.errors).astype(np.intp)
 
 
-def joined_groups(model: Model) -> Bools:
-    """By leaf: whether it gave or took outcomes in the test when the tree was saved."""
-    tree, test = model.tree, model.evidence.test if model.evidence else None
-    if test is None or tree.schema.is_regression:
+def joined_groups(sample: Sample | None, tree: Tree) -> Bools:
+    """By leaf: whether it gave, took or lost outcomes when the tree was saved."""
+    if sample is None or tree.schema.is_regression:
         return np.zeros(len(tree.leaves), dtype=bool)
-    return np.asarray(_cases_counted(test, tree) != test.groups.cases)
+    return np.asarray(_cases_counted(sample, tree) != sample.groups.cases)
 
 
 def evidence_as_counted(model: Model) -> Evidence:
-    """With the test's cases where their outcomes are."""
-    evidence = model.evidence or Evidence()
-    if evidence.test is None or not joined_groups(model).any():
-        return evidence
-    groups = replace(evidence.test.groups, cases=_cases_counted(evidence.test, model.tree))
-    return replace(evidence, test=replace(evidence.test, groups=groups))
+    """With each sample's cases where their outcomes are."""
+    tree, evidence = model.tree, model.evidence or Evidence()
+
+    def as_counted(sample: Sample | None) -> Sample | None:
+        if sample is None or not joined_groups(sample, tree).any():
+            return sample
+        groups = Tally(_cases_counted(sample, tree), sample.groups.totals)
+        return replace(sample, groups=groups, kept_back=sample.cases - int(groups.cases.sum()))
+
+    return replace(evidence, data=as_counted(evidence.data), test=as_counted(evidence.test))
 
 
 def _without_remainders(profile: Profile, tree: Tree, by_leaf: Ints) -> Profile:

@@ -148,6 +148,8 @@ class AppendixPart(Part):
             yield self.say("source.unknown_outcome", n=unknown)
         if sample.no_answer:
             yield self.say("source.no_answer", n=sample.no_answer)
+        if sample.kept_back is not None:
+            yield self.say("note.kept_back" if sample.kept_back else "note.joined")
 
     def _left_out(self) -> Iterator[str]:
         left_out = self.findings.evidence.left_out

@@ -172,6 +172,9 @@ class SegmentsPart(Part):
             notes.append(self.say(key, count=self.wording.count(test.of_tree.cases)))
         if findings.evidence.test and np.isnan(findings.evidence.test.groups.totals).any():
             notes.append(self.say("note.withheld"))
+        samples = filter(None, (findings.evidence.data, findings.evidence.test))
+        if any(each.kept_back for each in samples):
+            notes.append(self.say("note.kept_back"))
         if findings.has_many_verdicts and findings.outline.is_folded:
             notes.append(self.say("segments.short_version"))
         if findings.outline.hides_small_groups:

@@ -89,7 +89,7 @@ def test_the_weather_table_is_told_whole():
 def test_a_given_depth_gives_the_textbook_tree():
     rows = real("ISLR/Default").drop(columns="student")
     theirs = DecisionTreeClassifier(max_depth=3).fit(rows[["balance", "income"]], rows.default)
-    tree = grow_readable(rows_of(rows, "default"), Settings(max_depth=3))
+    tree = grow_readable(rows_of(rows, "default"), Settings(max_depth=3, min_leaf_is_given=True))
     assert tree.importance == pytest.approx(theirs.feature_importances_)
 
 

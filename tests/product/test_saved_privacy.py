@@ -20,19 +20,24 @@ def are_few(counts):
     return [count for count in counts if 0 < count < 5]
 
 
+def outcomes_held(state, sample):
+    totals = state["evidence"][sample]["groups"]["totals"]
+    return np.reshape(totals["values"], totals["shape"]).sum(axis=1)
+
+
 @pytest.mark.parametrize("seed", range(4))
-def test_a_few_test_rows_are_counted_with_others_of_their_segment_and_verdict(seed):
+def test_a_few_test_rows_are_counted_with_others_of_their_verdict(seed):
     rows = customers(200, seed=seed)
     report, state = saved_from(rows, max_leaves=10, min_leaf=5)
     assert are_few(report.groups.test_cases)
-    totals = state["evidence"]["test"]["groups"]["totals"]
-    groups = report.groups.assign(held=np.reshape(totals["values"], totals["shape"]).sum(axis=1))
-    for segment in report.to_dict()["segments"]:
-        for _, alike in groups.iloc[np.subtract(segment["groups"], 1)].groupby("prediction"):
-            assert are_few(alike.held) == are_few([alike.test_cases.sum()])
+    assert not are_few(outcomes_held(state, "test"))
     again = explainer.explain("own.json")
-    for part in ("accuracy", "segments"):
-        assert again.to_dict()[part] == report.to_dict()[part]
+    assert again.to_dict()["accuracy"] == report.to_dict()["accuracy"]
+    segments = report.to_dict()["segments"]
+    parts = (report.groups.iloc[np.subtract(segment["groups"], 1)] for segment in segments)
+    if not any(are_few(part.groupby("prediction").test_cases.sum()) for part in parts):
+        assert again.to_dict()["segments"] == segments
+    assert "counted with a like group." in again.html()
     flagged = (each.groups.groupby("prediction").test_cases.sum() for each in (report, again))
     assert next(flagged).equals(next(flagged))
     assert any("under 5 test cases" in note for note in again.notes)
@@ -47,6 +52,50 @@ def test_a_few_test_rows_are_counted_with_others_of_their_segment_and_verdict(se
         explainer.explain("own.json", data=rows).to_dict()["accuracy"]
         == again.to_dict()["accuracy"]
     )
+
+
+@pytest.mark.parametrize("size", [{"max_depth": 6}, {"max_leaves": 30}])
+def test_only_min_leaf_asks_for_smaller_groups(size):
+    rows = customers(300)
+    _, state = saved_from(rows, **size)
+    assert not are_few([*state["tree"]["sizes"]["values"], *outcomes_held(state, "data")])
+    assert are_few(saved_from(rows, min_leaf=1, **size)[1]["tree"]["sizes"]["values"])
+
+
+def doses(low, outcomes):
+    """Some rows with a low dose, and then one with a high dose for each of the outcomes."""
+    random = np.random.default_rng(low)
+    dose = np.r_[random.uniform(1, 2, low), random.uniform(8, 9, len(outcomes))]
+    return pd.DataFrame({"dose": dose, "outcome": ["well"] * (low - 3) + ["ill"] * 3 + outcomes})
+
+
+def test_a_verdict_with_a_few_test_rows_leaves_no_trace_of_their_outcomes():
+    rows, states = doses(80, ["ill"] * 20), []
+    for outcomes in (["ill"] * 3, ["ill", "well", "well"]):
+        states.append(saved_from(rows, test=doses(41, outcomes), max_depth=1)[1])
+    assert states[0] == states[1]
+    again = explainer.explain("own.json")
+    assert again.to_dict()["accuracy"]["test"]["tree"] == pytest.approx(38 / 41)
+    assert "left out of every score" in again.html()
+
+
+def test_a_test_of_a_few_rows_is_not_saved():
+    test = pd.DataFrame({"dose": [1.234, 8.765], "outcome": ["ill", "well"]})
+    _, state = saved_from(doses(80, ["ill"] * 20), test=test, max_depth=1)
+    assert state["evidence"]["test"] is None
+    assert explainer.explain("own.json").to_dict()["verdict"] == "untested"
+
+
+@pytest.mark.parametrize("sample", ["data", "test"])
+def test_a_few_rows_that_a_classifier_never_learned_are_kept_back(sample):
+    rows = customers(400)
+    tree = explainer.TreeClassifier(max_leaves=10, min_leaf=5)
+    tree.fit(rows.drop(columns="outcome"), rows.outcome)
+    explainer.explain(tree, **{sample: customers(60, seed=1)}).save_model("own.json")
+    state = json.loads(read("own.json"))
+    assert are_few(state["evidence"][sample]["groups"]["cases"]["values"])
+    assert not are_few(outcomes_held(state, sample)) and not state["evidence"]["profiles"]
+    assert "counted with a like group" in explainer.explain("own.json").html()
 
 
 def staff(odd):
