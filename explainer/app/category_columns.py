@@ -85,12 +85,14 @@ def _narrowed(lists: CategoryLists, cells: dict[int, Cells]) -> CategoryLists:
         some = own.take(rows)
         for choice in lists.choices(feature):
             if (known := lists.known_values(feature, choice)) is not None:
-                misfits[feature, choice] = _unknown_rows(some, known)
+                misfits[feature, choice] = _unknown_rows(some, known, as_numbers=choice == NO_LIST)
     return lists.narrowed(misfits, min(STRAY_ROWS, STRAY_SHARE * len(rows)))
 
 
-def _unknown_rows(cells: Cells, known: list[Any]) -> int:
-    return int(np.count_nonzero(as_codes(cells, labels_of(known), loosely=True) == len(known)))
+def _unknown_rows(cells: Cells, known: list[Any], as_numbers: bool = False) -> int:
+    """In a frame, the label "1" is not the label 1, though both are the number."""
+    codes = as_codes(cells, labels_of(known), loosely=as_numbers or cells.spelling is not None)
+    return int(np.count_nonzero(codes == len(known)))
 
 
 def _check(lists: CategoryLists, schema: Schema, cells: dict[int, Cells]) -> None:
@@ -114,10 +116,12 @@ def _read_alike(
         return True
     if not all(map(_are_their_own_codes, own)):
         return False
-    # Any other value is a blank in a category, but still a number in a column of numbers.
-    if cells is None or feature in lists.declared:
+    if cells is None:
         return True
-    return not any(_unknown_rows(cells, labels) for labels in own)
+    # Any other value is a blank in a category, but still a number in a column of numbers.
+    is_category = feature in lists.declared
+    blanks = (_unknown_rows(cells, x, as_numbers=True) if is_category else 0 for x in own)
+    return [_unknown_rows(cells, labels) for labels in own] == list(blanks)
 
 
 def _are_their_own_codes(labels: list[Any]) -> bool:

@@ -146,3 +146,18 @@ def test_the_possible_choices_are_those_of_every_placing_in_order(seed):
     for feature in range(7):
         expected = {x.index(feature) if feature in x else NO_LIST for x in placings}
         assert set(lists.choices(feature)) == expected
+
+
+@pytest.mark.parametrize("declared", ["auto", ["zone"], ["zone", "tier"]], ids=str)
+def test_digits_as_labels_are_not_a_frames_numbers(declared):
+    rows = tiers([*"012"])[["zone", "tier"]].assign(shift=lambda t: t.zone[::-1].to_numpy())
+    booster, table = fitted(rows, declared)
+    for options in ({}, {"data": table}):
+        try:
+            explainer.explain(booster, compare=False, **options).predict(rows, "out.csv")
+        except explainer.ExplainerError as error:
+            assert QUESTION in str(error) and not options
+        else:
+            assert pd.read_csv("out.csv").prediction.tolist() == pytest.approx(
+                booster.predict(rows)
+            )
