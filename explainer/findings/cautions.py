@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import Literal
 
-import numpy as np
-
 from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.performance import Detection, Performance
 from explainer.findings.shifts import drift, failing_groups
@@ -191,7 +189,7 @@ def _doing_all_the_work(findings: Findings) -> tuple[int, ...]:
 def _never_predicted(findings: Findings) -> tuple[int, ...]:
     tree, classes = findings.tree, range(len(findings.schema.classes))
     if findings.subject is None:
-        verdicts = np.unique(tree.predictions[tree.leaves])
+        verdicts = set(tree.predictions[tree.leaves].tolist())
         return tuple(c for c in classes if c not in verdicts)
     return ()  # rows can't show what another kind of model would never say
 

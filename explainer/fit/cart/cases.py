@@ -58,25 +58,27 @@ class Cases:
 
     def tally(self, cells: Ints, size: int) -> "CaseTotals":
         """Totals in `size` cells, given the cell of each case."""
-        if self.weights is None and self.residuals is None:
-            counts = np.bincount(cells, minlength=size).astype(np.float64)
-            return CaseTotals(counts, counts, counts)
-        sums = np.zeros(size, dtype=np.result_type(self._addends))
-        np.add.at(sums, cells, self._addends)
-        counts = weights = sums.real.astype(np.float64, copy=False)
-        if self.weights is not None:
-            counts = np.bincount(cells, minlength=size).astype(np.float64)
+        sums = _sums_by_cell(cells, self._addends, size)
+        weights = np.ascontiguousarray(sums.real)
+        counts = weights if self.weights is None else _sums_by_cell(cells, 1.0, size)
         return CaseTotals(counts, weights, weights if self.residuals is None else sums.imag)
 
     @cached_property
     def _addends(self) -> Any:
         """As complex numbers, weights and residuals take one pass."""
-        weights = 1 if self.weights is None else self.weights
+        weights = 1.0 if self.weights is None else self.weights
         if self.residuals is None:
             return weights
         both = np.empty(len(self.residuals), dtype=np.complex128)
         both.real, both.imag = weights, self.residuals
         return both
+
+
+def _sums_by_cell(cells: Ints, addends: Any, size: int) -> NDArray[Any]:
+    """Faster than `bincount`, and it takes complex numbers."""
+    sums = np.zeros(size, dtype=np.result_type(addends, np.float64))
+    np.add.at(sums, cells, addends)
+    return sums
 
 
 class CaseTotals(NamedTuple):

@@ -91,20 +91,20 @@ def best_in_any_order(
 def _find_cells(codes: Labels, cases: Cases) -> tuple[CategoryTotals, Ints]:
     """The cells that hold any case, and the category of each."""
     width = int(codes.max()) + 1
-    slots = cases.runs.spread(np.arange(len(cases.runs)) * width)
-    slots += codes
+    slots = cases.runs.numbered(width * cases.classes)
+    slots += codes.astype(slots.dtype) * cases.classes
     if len(cases.runs) * width * cases.classes > 4 * len(slots):  # most would be empty
-        keys, slots = np.unique(slots, return_inverse=True)
+        keys, slots = np.unique(slots // cases.classes, return_inverse=True)
+        slots *= cases.classes
     else:
         keys = np.arange(len(cases.runs) * width)
-    slots *= cases.classes
     slots += cases.labels
-    tally = cases.tally(slots, len(keys) * cases.classes)
+    tally = cases.tally(slots.astype(np.intp, copy=False), len(keys) * cases.classes)
     counts, weights, amounts = (part.reshape(len(keys), -1).T for part in tally)
     channels = amounts if cases.residuals is None else sum(amounts)
     totals = np.vstack([sum(counts), sum(weights), channels])
     used = np.flatnonzero(totals[0])
-    nodes, categories = np.divmod(keys[used], width)
+    nodes, categories = np.divmod(keys[used].astype(np.intp), width)
     return CategoryTotals(
         cases.criterion, Runs(np.bincount(nodes)), totals.take(used, axis=1)
     ), categories

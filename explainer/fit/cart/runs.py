@@ -52,6 +52,14 @@ class Runs:
         """The run of each element."""
         return self.spread(np.arange(len(self)))
 
+    def numbered(self, step: int) -> NDArray[Any]:
+        """Each element's run times `step`, in the smallest type that has room for another step.
+
+        Sums of small integers are several times faster.
+        """
+        end = len(self) * step
+        return self.spread(np.arange(0, end, step, dtype=np.min_scalar_type(end)))
+
     def spread(self, per_run: Array) -> Array:
         return per_run.repeat(self.sizes, axis=-1)  # type: ignore[return-value]
 
