@@ -104,7 +104,7 @@ def measure(printed: Tree, data: Trial | None, test: Trial | None, earlier: Evid
         evidence = _with_data(earlier, printed, data)
     if given := [trial for trial in (data, test) if trial]:
         sources = [trial.all_rows for trial in given], [trial.at_hand for trial in given]
-        evidence = replace(evidence, rare=rare_categories(printed, *sources))
+        evidence = replace(evidence, rare=rare_categories(printed, *sources) | earlier.rare)
     if test is None:
         return evidence
     sample = _sample(test, _known_guess(test.tree, evidence))

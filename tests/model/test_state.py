@@ -92,7 +92,7 @@ NOT_SAVED = {
     "Column.fill",  # our own trees have no imputer
     "Origin.looks_evened_out",  # only of an imported tree
     *("Origin.grown_here", "Evidence.subject", "Evidence.preparation", "Evidence.doubts"),
-    *("Evidence.rare", "Sample.answers", "Sample.fair_contest", "Contest.is_matched"),
+    *("Sample.answers", "Sample.fair_contest", "Contest.is_matched"),
     *("Tree.own_route", "Evidence.breakdowns", "Evidence.comparison", "Evidence.samplings"),
 }
 

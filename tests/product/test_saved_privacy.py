@@ -137,3 +137,11 @@ def test_a_tree_that_was_given_only_a_test_keeps_its_few_rows_back_too():
     groups = json.loads(read("own.json"))["evidence"]["test"]["groups"]
     pairs = list(zip(groups["cases"]["values"], groups["totals"]["values"][::2], strict=True))
     assert {total for cases, total in pairs if 0 < cases < 5} == {"nan"}
+
+
+def test_the_pages_of_a_saved_tree_name_no_rare_category():
+    rows = pd.DataFrame({"finding": ["leprosy"] * 4 + [*"abcdef"] * 60})
+    report, _ = saved_from(rows.assign(outcome=rows.finding.isin(["a", "leprosy"])))
+    assert "leprosy" in report.text()
+    for options in ({}, {"test": rows[4::9].assign(outcome=[True, False] * 20)}):
+        assert "leprosy" not in explainer.explain("own.json", **options).html()

@@ -1,7 +1,7 @@
 """Format 2: the parts that differ from format 1. Once released, nothing here may change.
 
-An effect names the columns that moved with it, a regression's totals of a few rows are NaN, and
-the two-column grid and a profile's predictions are gone.
+An effect names the columns that moved with it, a regression's totals of a few rows are NaN, rare
+categories are listed, and the two-column grid and a profile's predictions are gone.
 """
 
 from typing import Literal
@@ -12,6 +12,7 @@ from explainer.model.saved.format_1 import (
     SavedCondition,
     SavedEffect,
     SavedEquation,
+    SavedLabel,
     SavedSample,
     SavedTally,
     SavedTree,
@@ -41,6 +42,7 @@ class SavedEvidence2(Struct):
     leaks: tuple[int, ...] = ()
     left_out: dict[str, Literal["identifier", "free_text", "constant", "ignored"]] = {}
     effects: tuple[SavedEffect2, ...] = ()
+    rare: dict[str, tuple[SavedLabel | None, ...]] = {}
 
 
 class SavedModel2(Struct):

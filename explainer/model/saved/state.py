@@ -30,8 +30,8 @@ def from_state(state: Any, name: str = "The file") -> Model:
             "Upgrade Explainer to read it."
         )
     try:
-        # Format 1 reads as format 2: fields that were dropped are ignored, and the new one has
-        # a default.
+        # Format 1 reads as format 2: fields that were dropped are ignored, and the new ones have
+        # defaults.
         model: Model = from_format(_convert(state, SavedModel2))
         check_model(model)
     except (ValueError, OverflowError) as fault:
