@@ -22,6 +22,7 @@ GIVE_THE_SCALER = (
     "--data, or the fitted scaler as --preprocess."
 )
 _GIVE_RAW_ROWS = "They seem to have been scaled already. Give the rows as they were before scaling."
+_GIVE_PERCENTAGES = "They seem to be fractions, as Excel holds 12% as 0.12. Multiply them by 100."
 
 
 def check_units(tree: Tree, rows: Rows, table_name: str) -> None:
@@ -42,6 +43,8 @@ def check_cuts(tree: Tree, values: Sequence[Floats], moved: int | None, table_na
             advice = GIVE_THE_SCALER
         elif moved == index and _has_scaled_values(own, recorded):
             advice = _GIVE_RAW_ROWS
+        elif moved == index and _fits_as_percentages(tree, values, index, own[0]):
+            advice = _GIVE_PERCENTAGES
         elif moved == index and _fits_once_scaled(tree, values, index):
             advice = GIVE_THE_SCALER
         if advice:
@@ -115,6 +118,14 @@ def _has_scaled_values(cuts: Floats, values: Floats) -> bool:
         and are_decimals(cuts, 5e-5).all()
         and not are_decimals(values, 1e-4).all()
     )
+
+
+def _fits_as_percentages(tree: Tree, values: Sequence[Floats], moved: int, cut: float) -> bool:
+    sizes = np.abs(values[moved])
+    if not (np.nanmedian(sizes) < 1 and np.nanmax(sizes) < abs(cut)):
+        return False
+    hundredfold = [own * 100 if index == moved else own for index, own in enumerate(values)]
+    return most_moved_column(tree, hundredfold) != moved
 
 
 def _fits_once_scaled(tree: Tree, values: Sequence[Floats], moved: int) -> bool:

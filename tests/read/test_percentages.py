@@ -103,3 +103,15 @@ def test_a_model_that_shows_no_scale_refuses_percentages(model):
     read = read_model(model.fit(learned(0.01), POINTS > 15))
     with pytest.raises(ExplainerError, match=AMBIGUOUS):
         answers_of(read, read_table({"rate": "12%"}), ("rate",))
+
+
+@pytest.mark.parametrize("grown_here", [True, False])
+def test_a_workbooks_fractions_are_refused_by_a_tree_that_learned_points(grown_here, tmp_path):
+    if grown_here:
+        report = explainer.explain(TEXTS.assign(late=POINTS > 15), target="late")
+    else:
+        report = explainer.explain(DecisionTreeClassifier().fit(learned(1), POINTS > 15))
+    learned(0.01).to_excel(tmp_path / "rates.xlsx", index=False)
+    with pytest.raises(ExplainerError, match="Multiply them by 100"):
+        answers(report, tmp_path / "rates.xlsx", tmp_path)
+    assert not any(answers(report, learned(0.3), tmp_path))  # low rates are no slip
