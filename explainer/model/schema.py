@@ -125,7 +125,7 @@ class Rows:
         return len(self.values[0])
 
     def take(self, which: Ints | Bools) -> "Rows":
-        if which.dtype == np.bool_:  # a mask would be searched again for each column
+        if np.asarray(which).dtype == np.bool_:  # a mask would be searched again for each column
             which = np.flatnonzero(which)
         outcome = None if self.outcome is None else self.outcome[which]
         values = mapped(lambda column: column[which], self.values, len(which))

@@ -123,6 +123,9 @@ def test_a_currency_sign_alone_is_western(saved, form):
         (["AA", "Aa", "aa"], ",", None),
         (["2024-01-31", "2024-02-01 13:30"], ",", ["2024-01-31", "2024-02-01T13:30:00"]),
         (["01/02/2024", "13/02/2024"], ",", ["2024-02-01", "2024-02-13"]),
+        (["1 day", "2 days"], ",", [1, 2]),
+        (["2 min", "30 s"], ",", ["2 min", "30 s"]),
+        (["500 ms", "2 m"], ",", ["500 ms", "2 m"]),
         (["1/2/24 1:05 PM", "2/13/24"], ",", ["2024-01-02T13:05:00", "2024-02-13"]),
         (
             ["01.02.2024", "2024. 3. 4.", "2024년 5월 6일"],
@@ -163,6 +166,7 @@ MANY = "x,y\n" + "".join(f"{n}.5,a\n" for n in range(30))
         ('a,b\n1,x\n2,"y\n3,z\n', "line 3 opens a quotation mark"),
         ("a,b\n1,2\n-inf,3\n", 'line 3, column "a": "-inf" is infinite'),
         ("a;b\n1.234;x\n", 'line 2, column "a": "1.234" could be 1.234 or 1234'),
+        ("a,b\n3/14/70,x\n3/14/55,x\n", 'line 3.*"3/14/55" could be in 1955 or 2055'),
         ("a,b\n01/02/2024,x\n", '"01/02/2024" could have the day or the month first'),
         (
             "Title\n" + MANY + '\n1,"two\nlines"\nabout 3,a\n',

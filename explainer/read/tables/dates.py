@@ -5,6 +5,7 @@ from datetime import date, datetime, time
 
 from explainer.read.tables.spelling import Spelling, Unreadable, fold
 
+FIRST_DOUBTFUL_YEAR = 2040  # "55" may be when a loan ends, but is more often a year of birth
 _EPOCH = datetime(1970, 1, 1)
 _MONTHS = [
     "january",
@@ -64,13 +65,16 @@ def read_date(text: str, spelling: Spelling) -> float | None:
     if parts is None:
         return None
     day, month = _day_and_month(text, parts, spelling)
-    year = int(parts["year"])
-    if len(parts["year"]) == 2:
+    year, is_short = int(parts["year"]), len(parts["year"]) == 2
+    if is_short:
         year += 2000 if year < 69 else 1900  # as POSIX has it
     try:
-        return seconds_of(date(year, month, day)) + _time_of_day(parts)
+        seconds = seconds_of(date(year, month, day))
     except ValueError:
         return None
+    if is_short and year >= FIRST_DOUBTFUL_YEAR:
+        raise Unreadable(text, f"could be in {year - 100} or {year}. Write the years in full")
+    return seconds + _time_of_day(parts)
 
 
 def read_date_or_period(text: str, spelling: Spelling) -> float | None:

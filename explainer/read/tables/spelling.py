@@ -82,8 +82,13 @@ class Spelling:
         if not digits or is_band or sign not in ("", "+", "-", "()"):
             return None
         value = float(digits + (found["power"] or ""))
-        unit = (found["before"] or "") + (found["after"] or "").strip().removesuffix("s")
+        unit = (found["before"] or "") + _singular((found["after"] or "").strip())
         return -value if sign in ("-", "()") else value, unit
+
+
+def _singular(unit: str) -> str:
+    """Days are a day, but "s" and "ms" are no plurals."""
+    return unit.removesuffix("s") if len(unit) > 2 else unit
 
 
 def _either_mark(readings: dict[str, str]) -> str:
