@@ -8,7 +8,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from reading import answers, answers_of, assert_answers
+from reading import answers, answers_of, assert_answers, read_equation
 from sklearn import preprocessing as pp
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.cluster import KMeans
@@ -23,7 +23,7 @@ from sklearn.tree import DecisionTreeClassifier
 from explainer.errors import ExplainerError, UsageError
 from explainer.fit.estimators import TreeClassifier
 from explainer.read.models.non_tree import NonTreeModel
-from explainer.read.models.read_model import read_equation, read_model
+from explainer.read.models.read_model import read_model
 from explainer.read.tables.read_table import read_table
 
 RANDOM = np.random.default_rng(0)

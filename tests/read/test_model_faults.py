@@ -8,7 +8,7 @@ import pytest
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from pipelines import VERSION, predict, target_encoder
-from reading import answers, assert_answers, assert_partitions, chances
+from reading import answers, assert_answers, assert_partitions, chances, read_equation
 from sklearn import preprocessing as pp
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
@@ -20,7 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 from explainer.model.conditions import Condition
-from explainer.read.models.read_model import read_equation, read_model
+from explainer.read.models.read_model import read_model
 
 needs_native_categories = pytest.mark.skipif(VERSION < (1, 10), reason="new in scikit-learn 1.10")
 

@@ -6,9 +6,16 @@ import pickle
 import numpy as np
 import pytest
 from pipelines import CATEGORIES, NUMBERS, UNSEEN, cuts_of, generate, predict
-from reading import assert_accepts, assert_answers, assert_partitions, chances, schema_of
+from reading import (
+    assert_accepts,
+    assert_answers,
+    assert_partitions,
+    chances,
+    read_equation,
+    schema_of,
+)
 
-from explainer.read.models.read_model import read_equation, read_model
+from explainer.read.models.read_model import read_model
 
 SEEDS = range(int(os.environ.get("PIPELINE_SEEDS", "6")))
 

@@ -17,10 +17,11 @@ from reading import (
     assert_partitions,
     chances,
     encode,
+    read_equation,
     schema_of,
 )
 
-from explainer.read.models.read_model import is_model_file, read_equation, read_model
+from explainer.read.models.read_model import is_model_file, read_model
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FILES = sorted([*FIXTURES.glob("models/*/*.pkl"), *FIXTURES.glob("models/*/*.joblib")])

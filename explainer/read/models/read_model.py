@@ -43,10 +43,6 @@ def read_model(source: Any, **options: Any) -> Model | NonTreeModel:
     return open_model(source, **options).without_proof().model
 
 
-def read_equation(source: Any, **options: Any) -> Equation:
-    return equation_of(open_model(source, is_equation=True, **options).without_proof())
-
-
 def equation_of(reading: Reading) -> Equation:
     assert reading.model.equation is not None
     return reading.model.equation
