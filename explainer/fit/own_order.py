@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explainer.fit.cart.categories import category_codes
+from explainer.fit.sorting import sort_order
 from explainer.model.schema import Column, Floats, Ints, Kind, Rows
 from explainer.threads import mapped
 
@@ -21,14 +22,11 @@ def row_order(rows: Rows) -> Ints:
     """Only rows that are alike in every column and the outcome keep the table's order."""
     for columns in _columns_to_try(rows):
         scores = _scores(rows, columns)
-        order = scores.argsort()
-        is_repeat = np.diff(scores[order]) == 0
-        if not is_repeat.any():
+        order, rises = sort_order(scores)
+        if rises.all():
             return order
-    tied = np.flatnonzero(np.append(is_repeat, False) | np.append(False, is_repeat))
-    alike = np.sort(order[tied])
-    order[tied] = alike[np.lexsort((outcome_keys(rows)[alike], scores[alike]))]
-    return order
+    by_outcome, _ = sort_order(outcome_keys(rows).astype(np.float64, copy=False))
+    return by_outcome.take(sort_order(scores.take(by_outcome))[0])
 
 
 def outcome_keys(rows: Rows) -> NDArray[Any]:

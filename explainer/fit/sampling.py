@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from explainer.fit.own_order import outcome_keys, row_order
 from explainer.fit.random_order import random_order
+from explainer.fit.sorting import sort_order
 from explainer.model.fingerprints import fingerprints
 from explainer.model.schema import Floats, Ints, Rows
 
@@ -63,7 +64,7 @@ def _strata(rows: Rows, order: Ints, hands: int) -> NDArray[np.int16]:
     ends = ends[ends < count // 2]
     sizes = np.diff([0, *ends, count // 2, *(count - ends[::-1]), count])
     strata = np.empty(count, dtype=np.int16)
-    strata[keys.argsort(kind="stable")] = np.arange(len(sizes)).repeat(sizes)
+    strata[sort_order(keys)[0]] = np.arange(len(sizes)).repeat(sizes)
     return strata
 
 

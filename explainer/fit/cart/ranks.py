@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explainer.model.schema import Bools, Floats, Ints, Rows
+from explainer.fit.sorting import sort_order
+from explainer.model.schema import Floats, Ints, Rows
 from explainer.threads import Mapper
 
 Codes = NDArray[np.int32]
@@ -69,7 +70,7 @@ def _rank_into(codes: Codes, values: Floats) -> Codes:
         ranks = _middles(counts)
         ranks.take(steps, out=codes, mode="wrap")
         return np.asarray(ranks[counts > 0])
-    order, rises = _sort(values)
+    order, rises = sort_order(values)
     if rises.all():
         codes[order] = distinct = np.arange(len(values), dtype=np.int32)
         return distinct
@@ -100,25 +101,3 @@ def _whole_steps(values: Floats) -> Ints | None:
         return None
     steps -= int(low)
     return steps
-
-
-def _sort(values: Floats) -> tuple[Ints, Bools]:
-    """The order of the values, and where they rise along it.
-
-    Sorting floats whose last bits give way to their row is faster than `argsort`.
-    """
-    bits, row_mask = values.view(np.int64), 2 ** len(values).bit_length() - 1
-    order = bits >> 63
-    order &= 2**63 - 1
-    order ^= bits  # integers that rise with the floats
-    order &= ~row_mask
-    order |= np.arange(len(values))
-    order.sort()
-    is_close = (order[1:] ^ order[:-1]).view(np.uint64) <= row_mask
-    order &= row_mask
-    ordered = values.take(order)
-    if (ordered[1:] < ordered[:-1]).any():  # some differ only in those bits
-        close = np.flatnonzero(np.append(is_close, False) | np.append(False, is_close))
-        mended = close[ordered[close].argsort()]
-        order[close], ordered[close] = order[mended], ordered[mended]
-    return order, ordered[1:] != ordered[:-1]

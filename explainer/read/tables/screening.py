@@ -87,11 +87,11 @@ def _is_named_as_serial(name: str) -> bool:
 
 def _is_serial(name: str, known: Floats) -> bool:
     """Real measurements can be whole and unique too, so the name or the spacing must tell."""
-    if any((part != np.floor(part)).any() for part in (known[:1_000], known)):
+    if not _are_whole(known[:1_000]):
         return False
     is_named, may_recur = _is_named_as_serial(name), _may_recur(name)
     could_count = (is_named or not _SCALE_NAME.search(name)) and _spans_the_rows(known)
-    if not (is_named or may_recur or could_count):
+    if not ((is_named or may_recur or could_count) and _are_whole(known)):
         return False
     distinct = np.count_nonzero(np.diff(np.sort(known))) + 1
     if may_recur and _recur_little(int(distinct), len(known)):
@@ -99,6 +99,10 @@ def _is_serial(name: str, known: Floats) -> bool:
     if is_named:
         return bool(distinct >= 0.95 * len(known))
     return bool(could_count and distinct == len(known))
+
+
+def _are_whole(numbers: Floats) -> bool:
+    return bool((numbers == np.floor(numbers)).all())
 
 
 def _may_recur(name: str) -> bool:
