@@ -10,6 +10,7 @@ from pathlib import Path
 TITLES = {
     "goals": "Whole processes against their goals",
     "scoring": "Millions of rows",
+    "floors": "The least that those jobs can cost",
     "commands": "Every command and Python call",
     "growth": "Ten times the usual size",
     "fitting": "Fitting a tree",
