@@ -269,6 +269,7 @@ def diagram(outputs: Sequence[Path], **inputs: Any) -> None:
 def fit(outputs: Sequence[Path], **inputs: Any) -> None:
     """Grow a tree from a table, and save it with its evidence."""
     from explainer.app.databases import TableAccess
+    from explainer.app.saving import notes_on_file
 
     _check(outputs, formats.MODELS, inputs)
     if (
@@ -282,7 +283,8 @@ def fit(outputs: Sequence[Path], **inputs: Any) -> None:
         result = _explain(inputs, advance)
         result.save_model(*outputs)
     _print(result.text())
-    _tell([*result.notes, *_warnings(result), _wrote(outputs)])
+    left_out = notes_on_file(result._analysis, result._findings)
+    _tell([*result.notes, *_warnings(result), *left_out, _wrote(outputs)])
 
 
 @main.command()

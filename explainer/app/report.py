@@ -1,10 +1,9 @@
 """`Report`: a finished analysis, in every format."""
 
-import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +19,7 @@ from explainer.app.inputs import is_path
 from explainer.config import Config
 from explainer.errors import ExplainerError, UsageError, as_path, suggestion
 from explainer.findings.summary import Findings
-from explainer.model.withholding import evidence_as_counted, fit_to_save
+from explainer.model.withholding import evidence_as_counted
 from explainer.words.cautions import CautionsPart
 from explainer.words.own_sentences import own_sentences
 from explainer.words.sampling import sampling_notes
@@ -258,9 +257,10 @@ class Report:
         paths
             Each suffix chooses a format: .json or .pkl.
         """
-        writing.write_each(
-            paths, MODELS, self._inputs, lambda path: {path: self._model(path.suffix.lower())}
-        )
+        from explainer.app.saving import model_file
+
+        file = partial(model_file, self._analysis, self._findings)
+        writing.write_each(paths, MODELS, self._inputs, lambda p: {p: file(p.suffix.lower())})
 
     def why(self, row: Any) -> "Explanation":
         """Explain the verdict on one case.
@@ -393,23 +393,3 @@ class Report:
             case ".pdf":
                 return images.as_pdf_page(pages, *pages.poster)
         return dot.as_dot(pages).encode()
-
-    def _model(self, suffix: str) -> bytes:
-        import pickle
-
-        from explainer.fit.estimators import estimator_of
-        from explainer.model.saved.state import to_state
-
-        model = self._analysis.model
-        is_ours = model.tree.origin.grown_here and not self._analysis.original
-        if not is_ours or (model.equation and not model.equation.fitted_here):
-            raise UsageError(
-                "Only a tree that Explainer grew from a table can be saved, with no --compare. "
-                "Keep other models in their own files."
-            )
-        members = self._findings.outline.members
-        segments = [np.concatenate([members[n] for n in s.leaves]) for s in self._findings.segments]
-        model = fit_to_save(model, segments)
-        if suffix == ".json":
-            return json.dumps(to_state(model), ensure_ascii=False).encode()
-        return pickle.dumps(estimator_of(model), protocol=4)

@@ -31,12 +31,28 @@ def fit_to_save(model: Model, segments: Sequence[Ints]) -> Model:
         test = test and _without_small_counts(test, tree, segments)
         if not evidence.data_is_training:  # those groups are as small as the user asked
             data = data and _without_small_counts(data, tree, segments)
-    held_out = evidence.held_out and test is not None
-    saved = replace(evidence, data=data, test=test, profiles=shown, held_out=held_out)
-    counted = evidence_as_counted(Model(tree, None, saved)).test
-    if counted is None or counted.kept_back:
-        saved = replace(saved, shuffled={})  # it was measured on all the rows
-    return replace(model, evidence=saved)
+    saved = replace(model, evidence=replace(evidence, data=data, test=test, profiles=shown))
+    if test is None:
+        return without_test(saved)
+    return _without_shuffles(saved) if _cases_left_out(test, tree) else saved
+
+
+def without_test(model: Model) -> Model:
+    evidence = replace(model.evidence or Evidence(), test=None, held_out=False)
+    if evidence.data is None:  # the charts were of the test
+        evidence = replace(evidence, profiles=())
+    return _without_shuffles(replace(model, evidence=evidence))
+
+
+def _without_shuffles(model: Model) -> Model:
+    """They were measured on all the test rows."""
+    return replace(model, evidence=replace(model.evidence or Evidence(), shuffled={}))
+
+
+def _cases_left_out(sample: Sample, tree: Tree) -> int:
+    if tree.schema.is_regression:
+        return 0
+    return sample.cases - int(_cases_counted(sample, tree).sum())
 
 
 def _are_few(cases: Ints) -> Bools:
@@ -105,7 +121,7 @@ def evidence_as_counted(model: Model) -> Evidence:
         if sample is None or not joined_groups(sample, tree).any():
             return sample
         groups = Tally(_cases_counted(sample, tree), sample.groups.totals)
-        return replace(sample, groups=groups, kept_back=sample.cases - int(groups.cases.sum()))
+        return replace(sample, groups=groups, kept_back=_cases_left_out(sample, tree))
 
     return replace(evidence, data=as_counted(evidence.data), test=as_counted(evidence.test))
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from commands import customers, read
+from commands import customers, read, run, saved
 
 import explainer
 
@@ -71,12 +71,21 @@ def doses(low, outcomes):
 
 def test_a_verdict_with_a_few_test_rows_leaves_no_trace_of_their_outcomes():
     rows, states = doses(80, ["ill"] * 20), []
-    for outcomes in (["ill"] * 3, ["ill", "well", "well"]):
+    for outcomes in (["well"] * 3, ["ill", "well", "well"]):
         states.append(saved_from(rows, test=doses(41, outcomes), max_depth=1)[1])
     assert states[0] == states[1]
     again = explainer.explain("own.json")
     assert again.to_dict()["accuracy"]["test"]["tree"] == pytest.approx(38 / 41)
     assert "left out of every score" in again.html()
+
+
+def test_a_test_that_would_mislead_without_its_few_rows_is_not_saved():
+    rows, test = doses(80, ["ill"] * 20), doses(41, ["ill"] * 4)
+    test.loc[38:39, "outcome"] = "well"
+    options = saved(rows, "rows.csv"), "--target", "outcome", "--test", saved(test, "test.csv")
+    assert "leaves out the test rows" in run("fit", *options, "-o", "own.json").stderr
+    assert explainer.explain(rows, target="outcome", test=test).to_dict()["verdict"] != "untested"
+    assert explainer.explain("own.json").to_dict()["verdict"] == "untested"
 
 
 def test_a_test_of_a_few_rows_is_not_saved():
