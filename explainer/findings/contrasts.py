@@ -1,11 +1,12 @@
 """A column's outcome as two figures: one side of it against the other."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, permutations, starmap
 from math import inf, sqrt
 from typing import NamedTuple
 
-from explainer.findings.importance import Driver
+from explainer.findings.segments import Leaves, description
 from explainer.findings.summary import Findings
 from explainer.model.conditions import Condition
 from explainer.model.evidence import Profile
@@ -15,6 +16,9 @@ from explainer.model.tallies import Outcomes, record, records
 SOLID_BAND = 20  # a smaller one is too shaky for page one
 FEWEST_BANDS, MOST_BANDS = 3, 5
 BEYOND_LUCK = 2.5  # standard errors: the pair is the best of several
+_UNKNOWN = re.compile(
+    r"unknown|not[ _](known|recorded|stated|available)|missing|no[ _](data|info)|\?|미상|불명", re.I
+)
 
 
 class Band(NamedTuple):
@@ -126,19 +130,34 @@ def contrast(
 
 def first_question(findings: Findings) -> Contrast | None:
     """The two answers to it, where it is a cut in a number and they differ clearly."""
+    tree = findings.outline.tree
+    if len(tree.children[0]) != 2 or tree.schema.columns[tree.asks[0]].kind is Kind.CATEGORY:
+        return None
+    return against_the_rest(findings, tree.leaves_under(tree.children[0][0]))
+
+
+def against_the_rest(findings: Findings, leaves: Leaves) -> Contrast | None:
+    """Where one plain condition holds these leaves, and they differ clearly from the others."""
     tree, focus = findings.outline.tree, findings.focus
-    answers = [findings.branches[node] for node in tree.children[0]]
-    sides = [Band(each.conditions[0], cell) for each in answers if (cell := findings.counted(each))]
-    if findings.has_many_verdicts or len(sides) != 2 or not findings.evidence.profiles:
+    others = tuple(leaf for leaf in tree.leaves.tolist() if leaf not in leaves)
+    if findings.has_many_verdicts or not findings.evidence.profiles:
         return None
-    is_cut = tree.schema.columns[tree.asks[0]].kind is not Kind.CATEGORY
-    if not is_cut or any(
-        len(s.condition.edges) != 2 or s.record.cases < SOLID_BAND / 2 for s in sides
-    ):
-        return None
+    sides = []
+    for part in (leaves, others):
+        conditions, cell = description(tree, part), findings.counted(findings.together(part))
+        if not (conditions and len(conditions) == 1 and cell and cell.cases >= SOLID_BAND / 2):
+            return None
+        is_category = tree.schema.columns[conditions[0].column].kind is Kind.CATEGORY
+        if not is_category and len(conditions[0].edges) != 2:
+            return None
+        sides.append(Band(conditions[0], cell))
     low, high = sorted(sides, key=lambda side: side.record.level(focus))
     found = Contrast(high, low, focus)
     return found if found.clearness > BEYOND_LUCK else None
+
+
+def says_unknown(label: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(label.strip()))
 
 
 def _is_telling(band: Condition, schema: Schema) -> bool:
@@ -146,13 +165,14 @@ def _is_telling(band: Condition, schema: Schema) -> bool:
     if is_pooled(band, schema):
         return False
     labels = schema.columns[band.column].categories
-    return not (labels and band.edges and str(labels[band.codes[0]]).casefold() == "unknown")
+    return not (labels and band.edges and says_unknown(str(labels[band.codes[0]])))
 
 
-def is_reversed(found: Contrast, driver: Driver) -> bool:
+def points_against_the_model(findings: Findings, found: Contrast) -> bool:
     """The model, which allows for the other columns, points the other way: Simpson's paradox."""
     high, low = found.high.condition, found.low.condition
-    if driver.subject != found.subject or not (high.edges and low.edges):
+    driver = next((each for each in findings.drivers if each.column == high.column), None)
+    if driver is None or driver.subject != found.subject or not (high.edges and low.edges):
         return False
     if driver.trend in ("higher", "lower"):
         return (driver.trend == "higher") != (high.edges[0] > low.edges[0])

@@ -14,6 +14,7 @@ SHARE_WORTH_A_LOOK = 0.2
 FEWEST_TO_JUDGE = 20
 USEFUL_AREA, USEFUL_CORRELATION = 0.6, 0.3
 USEFUL_LIFT, TOP_BY_LUCK = 1.5, 0.002
+USEFUL_ODDS = 1.6
 
 
 def unknown_outcomes(sample: Sample, schema: Schema) -> int:
@@ -94,10 +95,13 @@ class Gains:
 
     @property
     def highlight(self) -> tuple[float, float] | None:
-        """The end of a group nearest to a fifth of the cases, so that both figures are counts."""
+        return self.nearest_to(SHARE_WORTH_A_LOOK)
+
+    def nearest_to(self, share: float) -> tuple[float, float] | None:
+        """The end of a group nearest to a share of the cases, so that both figures are counts."""
         if len(self.looked_at) < 3:
             return None
-        best = 1 + int(np.abs(self.looked_at[1:-1] - SHARE_WORTH_A_LOOK).argmin())
+        best = 1 + int(np.abs(self.looked_at[1:-1] - share).argmin())
         return float(self.looked_at[best]), float(self.found[best])
 
 
@@ -184,11 +188,12 @@ class Performance:
             return None
         looked_at, found = (np.cumsum([0.0, *part]) / part.sum() for part in (cases, hits))
         gains = Gains(looked_at, found, _ranks_above_chance(hits, cases - hits))
-        if self.is_new and not gains.beats_chance and gains.highlight:
-            whole = np.array([cases.sum(), hits.sum()])
-            top = Detection.of(*map(int, (*np.rint(whole * gains.highlight), *whole)))
-            return replace(gains, beats_chance=_stands_out(top))
-        return gains
+        if not self.is_new or gains.beats_chance:
+            return gains
+        whole = np.array([cases.sum(), hits.sum()])
+        ends = filter(None, (gains.highlight, gains.nearest_to(0.5)))
+        tops = (Detection.of(*map(int, (*np.rint(whole * end), *whole))) for end in ends)
+        return replace(gains, beats_chance=any(map(_stands_out, tops)))
 
     def _ranking(self, subject: int) -> Tally | None:
         if own := self.sample.answers:
@@ -209,7 +214,9 @@ class Performance:
 
 def _stands_out(top: Detection) -> bool:
     """A ranking may be flat for most cases, and still be right about its likeliest."""
-    return top.rate_flagged >= USEFUL_LIFT * top.actual / top.cases and top.by_luck < TOP_BY_LUCK
+    is_lifted = top.rate_flagged >= USEFUL_LIFT * top.actual / top.cases
+    # Half of the cases can't be far above the average, even if they are far above the others.
+    return (is_lifted or top.odds_ratio >= USEFUL_ODDS) and top.by_luck < TOP_BY_LUCK
 
 
 def _summed(cells: Tally, into: Ints, count: int) -> Tally:

@@ -17,7 +17,7 @@ SLIGHT = 1.3  # times the rest's rate, of the outcome or of its absence
 FEWEST_TO_RULE_OUT = 10
 BY_LUCK = 0.05
 NEARLY_ALL, MOST = 0.8, 0.7  # of a gap
-KEPT_IN_TEST, NEXT_TO_NONE = 0.75, 0.2  # of a segment's lead over all cases
+KEPT_IN_TEST, PART_OF_THE_LEAD, NEXT_TO_NONE = 0.75, 0.33, 0.2  # of a segment's lead over all cases
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,7 @@ class Priority:
     def is_weaker_in_test(self) -> bool:
         shown, tested = self.shown, self.tested or self.shown
         gap, tested_gap = (each.rate_flagged - each.rate_of_rest for each in (shown, tested))
-        rate = shown.rate_flagged
-        luck = sqrt(rate * (1 - rate) / max(tested.flagged, 1))  # one standard error
-        return tested_gap < min(NEARLY_ALL * gap, max(gap - luck, MOST * gap))
+        return has_narrowed(gap, tested_gap, shown.rate_flagged, tested.flagged)
 
     @property
     def is_slight(self) -> bool:
@@ -62,6 +60,12 @@ class Priority:
         return [each.rate_flagged / max(each.rate_of_rest, 1e-12) for each in samples]
 
 
+def has_narrowed(gap: float, tested_gap: float, rate: float, tested_cases: int) -> bool:
+    """Of the gap between some cases' rate and that of the rest."""
+    luck = sqrt(rate * (1 - rate) / max(tested_cases, 1))  # one standard error
+    return tested_gap < min(NEARLY_ALL * gap, max(gap - luck, MOST * gap))
+
+
 def priority(findings: Findings, costs: Costs | None) -> Priority | None:
     focus, segments, everyone = findings.focus, findings.segments, findings.branches[0]
     counted = findings.counted(everyone)
@@ -81,10 +85,25 @@ def priority(findings: Findings, costs: Costs | None) -> Priority | None:
         first = tuple(s for s in first if not _fell_back(s, everyone, focus)) or first
     ruled_out = tuple(each for each in candidates if each not in first)
     if not is_by_cost:
-        first = _with_a_name(first, findings, counted, focus)
+        wider = () if ruled_out else _under_one_condition(first, findings, counted, focus)
+        first = wider or _with_a_name(first, findings, counted, focus)
     shown = _detection([findings.counted(segment.group) for segment in first], counted, focus)
     tested = _detection([segment.group.new for segment in first], test, focus) if test else None
     return Priority(first, shown, tested, ruled_out, is_by_cost)
+
+
+def _under_one_condition(
+    first: tuple[Segment, ...], findings: Findings, overall: Outcomes, focus: int
+) -> tuple[Segment, ...]:
+    """With the next segment, if that is raised too and one condition then names them all."""
+    tree, wider = findings.outline.tree, findings.segments[: len(first) + 1]
+    counts = [len(naming_conditions(tree, each)) for each in (first, wider)]
+    added, usual = findings.counted(wider[-1].group), overall.level(focus)
+    if added is None or counts[0] == 1 or counts[1] != 1:
+        return ()
+    own = _detection([findings.counted(segment.group) for segment in first], overall, focus)
+    is_raised = added.level(focus) - usual >= PART_OF_THE_LEAD * (own.rate_flagged - usual)
+    return wider if is_raised and not _fell_back(wider[-1], findings.branches[0], focus) else ()
 
 
 def _with_a_name(

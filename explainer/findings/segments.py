@@ -1,7 +1,7 @@
 """Segments: a few sets of groups that cover every case between them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
 from itertools import combinations
 from math import inf
@@ -19,12 +19,15 @@ MOST_VERDICT_SEGMENTS = 4  # before some are left to "all others"
 # What each thing that a reader must take in costs, as a share of all the variation between groups.
 SEGMENT_COST, CONDITION_COST, EXCEPTION_COST, UNNAMED_COST = 0.022, 0.011, 0.02, 0.22
 HIGH_EXCEPTION_COST = 0.12
+LONG_NAME_COST = 0.015  # for each condition past those that can be read as a name
 THIN_COST = 0.05  # for one that the test can say little of
 SLIVER_COST = 0.05  # for a last condition that leaves out only a few cases
 BURIED_REST_COST = 0.02  # "all others" reads best at the end
 LUCK_COST = 8  # times one row's variance: about what a tree's best cut gains by luck alone
 BELOW_AVERAGE = 0.6  # how much detail among the low groups counts, against that among the high
 SECOND_LINE = 0.1  # of the cases, for a verdict to get another segment
+RAISED_PART = 0.2  # of the gap between the high segments and the low one
+FEW = 0.2  # of the cases
 KEPT_IN_SEARCH = 8
 SMALLEST_SHARE = 0.01
 MOST_CONDITIONS_IN_A_NAME = 3
@@ -62,7 +65,9 @@ def by_level(
         if size < least:
             return -inf
         conditions = described(part)
-        cost = SEGMENT_COST + CONDITION_COST * len(conditions or tree.path(node))
+        count = len(conditions or tree.path(node))
+        cost = SEGMENT_COST + CONDITION_COST * count
+        cost += LONG_NAME_COST * max(count - MOST_CONDITIONS_IN_A_NAME, 0)
         cost += THIN_COST if size < well_tested else 0.0
         if conditions and node and sizes[tree.parents[node]] - size < least / 2:
             cost += SLIVER_COST
@@ -97,7 +102,32 @@ def by_level(
         if total_worth(merged) <= total_worth(best):
             break
         best = merged
-    return list(best)
+    divided = _along_the_first_question(tree, best, level)
+    return list(divided if divided and total_worth(divided) > -inf else best)
+
+
+def _along_the_first_question(
+    tree: Tree, parts: Partition, level: Callable[[Leaves], float]
+) -> Partition | None:
+    """High parts with no short name may share an answer to the first question, which has one.
+
+    If that answer marks out the others who gave it too, those follow, and then all the rest.
+    """
+    high = [part for part in parts if level(part) > 0]
+    taken = tuple(leaf for part in high for leaf in part)
+    if not taken or 0 < len(description(tree, taken) or ()) < MOST_CONDITIONS_IN_A_NAME:
+        return None
+    answers = map(tree.leaves_under, tree.children[0])
+    side = tuple(leaf for leaves in answers if set(leaves) & set(taken) for leaf in leaves)
+    others = tuple(leaf for leaf in side if leaf not in taken)
+    outside = tuple(leaf for leaf in tree.leaves.tolist() if leaf not in side)
+    if not (others and outside and description(tree, side) and description(tree, outside)):
+        return None
+    divided = (*high, others, outside)
+    vague = [common_branch(tree, part) for part in divided if not description(tree, part)]
+    is_readable = len(divided) <= MOST_SEGMENTS and len(set(vague)) == len(vague)
+    is_raised = level(others) - level(outside) >= RAISED_PART * (level(taken) - level(outside))
+    return divided if is_readable and is_raised else None
 
 
 def _mergers(
@@ -193,6 +223,24 @@ def description(tree: Tree, leaves: Leaves) -> tuple[Condition, ...] | None:
     if tree.schema.columns[column].kind is not Kind.CATEGORY and len(merged.edges) > 2:
         return None  # ranges with a gap between them are no easier to read than an exception
     return tuple(merged if c.column == column else c for c in tree.path(min(wholes)))
+
+
+def shortened(tree: Tree, sizes: Floats, segment: Segment, earlier: Sequence[Segment]) -> Segment:
+    """Without conditions that only keep out some small, earlier segments, which it then excepts."""
+    conditions, others = segment.group.conditions, list[Segment]()
+    for condition in conditions[:-1]:
+        fewer = tuple(each for each in conditions if each is not condition)
+        let_in = {leaf for leaf in tree.leaves.tolist() if _overlap(tree.path(leaf), fewer)}
+        owners = [each for each in earlier if let_in.intersection(each.leaves)]
+        theirs = [leaf for each in owners for leaf in each.leaves]
+        if let_in <= {*segment.leaves, *theirs} and sizes[theirs].sum() <= FEW * sizes[0]:
+            conditions, others = fewer, owners
+    group = replace(segment.group, conditions=conditions)
+    return replace(segment, group=group, apart_from=tuple(each.letter for each in others))
+
+
+def _overlap(first: Sequence[Condition], second: Sequence[Condition]) -> bool:
+    return not any((a & b).is_empty for a in first for b in second if a.column == b.column)
 
 
 def naming_conditions(tree: Tree, segments: Sequence[Segment]) -> tuple[Condition, ...]:

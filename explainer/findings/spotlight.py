@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import isnan, sqrt
 
-from explainer.findings.groups import SMALL_GROUP, Group
-from explainer.findings.priority import MOST
-from explainer.findings.segments import Segment, common_branch, naming_conditions
+from explainer.findings.groups import SMALL_GROUP
+from explainer.findings.priority import MOST, has_narrowed
+from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.summary import Findings
 from explainer.model.conditions import Condition
 from explainer.model.tallies import Z_95, Outcomes
@@ -16,6 +16,7 @@ KEPT_IN_TEST = 0.6  # of the gap
 NEARLY_EVERYONE = 0.75
 GOOD_PART = 0.2  # of the outcome
 FAR_ABOVE = 1.4  # times the rate of the rest
+WIDE_GAP = 0.15  # between two rates
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,16 @@ class Gap:
 
 @dataclass(frozen=True)
 class Spotlight:
-    segments: tuple[Segment, ...]  # none, if these cases are not whole segments
     conditions: tuple[Condition, ...]  # that hold just these cases; none, if it takes too many
     subject: int | None  # the class whose rate is quoted
     shown: Gap
     tested: Gap | None
+    segments: tuple[Segment, ...] = ()  # none, if these cases are one side of a column instead
+
+    @property
+    def column(self) -> int:
+        """Of the first condition."""
+        return self.conditions[0].column
 
     @property
     def samples(self) -> list[Gap]:
@@ -63,7 +69,18 @@ class Spotlight:
 
     @property
     def is_weaker_in_test(self) -> bool:
-        return self.tested is not None and self.tested.size < MOST * self.shown.size
+        if self.tested is None:
+            return False
+        if self.subject is None:
+            return self.tested.size < MOST * self.shown.size
+        return has_narrowed(self.shown.size, self.tested.size, self.shown.level, self.tested.cases)
+
+    @property
+    def holds_a_good_part(self) -> bool:
+        """Of the cases that had the outcome."""
+        shown = self.shown
+        own, others = shown.level * shown.cases, shown.rest * (shown.all_cases - shown.cases)
+        return self.subject is not None and own >= GOOD_PART * (own + others)
 
     @property
     def is_large(self) -> bool:
@@ -75,25 +92,44 @@ class Spotlight:
 def spotlight(
     findings: Findings, segments: Sequence[Segment], subject: int | None
 ) -> Spotlight | None:
-    found = _of_groups(findings, [segment.group for segment in segments], subject)
+    groups = [segment.group for segment in segments]
+    cells = [findings.counted(group) for group in groups], [group.new for group in groups]
     conditions = naming_conditions(findings.outline.tree, segments)
-    return found and replace(found, segments=tuple(segments), conditions=conditions)
+    found = spotlight_on(findings, conditions, subject, *cells)
+    return found and replace(found, segments=tuple(segments))
+
+
+def spotlight_on(
+    findings: Findings,
+    conditions: tuple[Condition, ...],
+    subject: int | None,
+    counted: Sequence[Outcomes | None],
+    new: Sequence[Outcomes | None],
+) -> Spotlight | None:
+    """None unless these cells stand above the rest, with enough rows on each side to say so."""
+    everyone = findings.branches[0]
+    shown = _gap(findings, counted, findings.counted(everyone), subject)
+    if shown is None or shown.size <= 0:
+        return None
+    if not (findings.past and findings.on_new and findings.on_new.is_conclusive):
+        return Spotlight(conditions, subject, shown, None)
+    tested = _gap(findings, new, everyone.new, subject)
+    return Spotlight(conditions, subject, shown, tested) if tested else None
 
 
 def near_to(findings: Findings, first: Sequence[Segment]) -> Iterator[Spotlight]:
-    """For first segments that have no short name: some of them, then a branch that holds them.
+    """For first segments that have no short name: fewer of them, or more.
 
     Each holds a good part of the outcome, at well above the rate of the rest in both samples.
     """
-    focus = findings.focus
-    made = [spotlight(findings, first[:end], focus) for end in range(len(first) - 1, 0, -1)]
-    made += _branches_above(findings, first, focus)
-    made += [spotlight(findings, [segment], focus) for segment in first[1:]]
-    usual = findings.node_levels[0]
+    segments = findings.segments
+    fewer = [first[:end] for end in range(len(first) - 1, 0, -1)]
+    more = [segments[:end] for end in range(segments.index(first[-1]) + 2, len(segments))]
+    made = (spotlight(findings, each, findings.focus) for each in (*fewer, *more))
     for found in filter(None, made):
-        share = found.shown.level * found.shown.cases / (usual * found.shown.all_cases)
         is_far = all(each.ratio >= FAR_ABOVE for each in found.samples)
-        if is_far and share >= GOOD_PART and (found.tested or found.shown).clearness >= Z_95:
+        is_clear = (found.tested or found.shown).clearness >= Z_95
+        if is_far and is_clear and found.holds_a_good_part:
             yield found
 
 
@@ -102,59 +138,16 @@ def leaves_out_many(findings: Findings, found: Spotlight, condition: Condition) 
     share = found.shown.cases / found.shown.all_cases
     for profile in findings.evidence.profiles:
         if profile.bands[0].column == condition.column:
-            inside = [bool(b.edges) and (b & condition).edges == b.edges for b in profile.bands]
+            inside = [band.is_within(condition) for band in profile.bands]
             share = max(share, profile.outcomes.cases[inside].sum() / found.shown.all_cases)
     return bool(share <= NEARLY_EVERYONE)
-
-
-def _branches_above(
-    findings: Findings, segments: Sequence[Segment], subject: int | None
-) -> Iterator[Spotlight]:
-    """Those that hold all of the segments, the smallest first."""
-    tree = findings.outline.tree
-    leaves = tuple(sorted(leaf for segment in segments for leaf in segment.leaves))
-    nodes = reversed(tree.lineage(common_branch(tree, leaves))[1:])
-    return filter(None, (_of_branch(findings, node, subject) for node in nodes))
-
-
-def _of_branch(findings: Findings, node: int, subject: int | None) -> Spotlight | None:
-    tree = findings.outline.tree
-    under = set(tree.leaves_under(node))
-    inside = tuple(each for each in findings.segments if under.issuperset(each.leaves))
-    is_whole = sum(len(each.leaves) for each in inside) == len(under)
-    found = _of_groups(findings, [findings.branches[node]], subject)
-    return found and replace(found, segments=inside if is_whole else (), conditions=tree.path(node))
-
-
-def _of_groups(
-    findings: Findings, groups: Sequence[Group], subject: int | None
-) -> Spotlight | None:
-    """None unless they stand above the rest, with enough rows on each side to say so."""
-    everyone = findings.branches[0]
-    counted = [findings.counted(group) for group in groups]
-    shown = _gap(findings, counted, findings.counted(everyone), subject)
-    if shown is None or shown.size <= 0:
-        return None
-    tested = None
-    if findings.past and findings.on_new and findings.on_new.is_conclusive:
-        tested = _gap(findings, [group.new for group in groups], everyone.new, subject)
-        if tested is None:
-            return None
-    return Spotlight((), (), subject, shown, tested)
 
 
 def spotlights(findings: Findings) -> list[Spotlight]:
     """For a number or for many classes: those that are large and held, the clearest first."""
     made = (spotlight(findings, *candidate) for candidate in _candidates(findings))
-    found = list(filter(None, made))
-    if findings.schema.is_regression:
-        found += _branches_above(findings, findings.segments[:1], None)
-        found += filter(
-            None, (_of_branch(findings, n, None) for n in findings.outline.tree.children[0])
-        )
-    sound = [each for each in found if each.conditions and each.is_large and each.held]
-    # Whole segments go first, since the table shows them.
-    return sorted(sound, key=lambda each: (not each.segments, -each.shown.clearness))
+    sound = [each for each in made if each and each.conditions and each.is_large and each.held]
+    return sorted(sound, key=lambda each: -each.shown.clearness)
 
 
 def _candidates(findings: Findings) -> Iterator[tuple[Sequence[Segment], int | None]]:
@@ -162,7 +155,9 @@ def _candidates(findings: Findings) -> Iterator[tuple[Sequence[Segment], int | N
     if findings.schema.is_regression:
         for end in range(1, len(segments)):
             level = findings.shown_level(findings.counted(segments[end - 1].group), None)
-            if level is not None and level > findings.node_levels[0]:
+            is_high = level is not None and level > findings.node_levels[0]
+            # The cases on one side of one cut are a finding even where some are below average.
+            if is_high or len(naming_conditions(findings.outline.tree, segments[:end])) == 1:
                 yield segments[:end], None
         return
     for segment in segments:

@@ -8,7 +8,7 @@ import numpy as np
 from explainer.measure.identifiers import identifiers
 from explainer.measure.leakage import leaks
 from explainer.measure.own_answers import classes_answered, flagging_as_many, numbers_answered
-from explainer.measure.profiles import profiles
+from explainer.measure.profiles import profiles, with_test
 from explainer.measure.rare_values import rare_categories
 from explainer.measure.scored_rows import ScoredRows
 from explainer.measure.sources import ArraySource, Lots, RowSource
@@ -112,7 +112,12 @@ def measure(printed: Tree, data: Trial | None, test: Trial | None, earlier: Evid
         evidence = replace(evidence, whole_test=sample)
         sample = without_small_totals(sample)  # as when it is saved, to give the same JSON
     evidence = replace(evidence, test=sample, shuffled={} if evidence.subject else _shuffled(test))
-    return evidence if evidence.data else _with_pictures(evidence, printed, test)
+    if not evidence.data:
+        return _with_pictures(evidence, printed, test)
+    if evidence.subject and test.whole is None:
+        tested = tuple(with_test(each, test.rows) for each in evidence.profiles)
+        return replace(evidence, profiles=tested)
+    return evidence
 
 
 def _known_guess(tree: Tree, evidence: Evidence) -> float | None:

@@ -1,6 +1,7 @@
 """How the outcome varies along the columns that matter most."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from math import floor, inf
 
@@ -44,6 +45,13 @@ def profiles(
         if np.count_nonzero(outcomes.cases) > 1:
             found.append(Profile(bands, outcomes))
     return tuple(found)
+
+
+def with_test(profile: Profile, test: Rows) -> Profile:
+    assert test.outcome is not None
+    cells = _cells(profile.bands, test.values[profile.bands[0].column]) + 1
+    counted = tally(cells, test.outcome, len(profile.bands) + 1, len(test.schema.classes))
+    return replace(profile, tested=Tally(counted.cases[1:], counted.totals[1:]))
 
 
 def band_edges(tree: Tree, rows: Rows, index: int) -> list[float]:

@@ -56,6 +56,9 @@ class Condition(NamedTuple):
     def is_empty(self) -> bool:
         return not self.edges and not self.blank
 
+    def is_within(self, other: "Condition") -> bool:
+        return (self - other).is_empty
+
     def holds(self, value: float) -> bool:
         return self.blank if isnan(value) else bisect_left(self.edges, value) % 2 == 1
 

@@ -96,6 +96,7 @@ class Profile:
 
     bands: tuple[Condition, ...]
     outcomes: Tally
+    tested: Tally | None = None  # the test in the same bands: only for a stand-in, and never saved
 
 
 @dataclass(frozen=True)

@@ -3,21 +3,22 @@
 from functools import cached_property
 from math import floor
 
-from explainer.findings.priority import (
-    Priority,
-)
+from explainer.findings.priority import Priority
+from explainer.findings.segments import Segment
 from explainer.words.blocks import Callout, Paragraph
 from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
+from explainer.words.outcome_names import Wish, wish_for_an_amount
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
-from explainer.words.reliance import ReliancePart
 from explainer.words.segments import SegmentsPart
+from explainer.words.segments_in_test import SegmentsInTestPart
 from explainer.words.traits import is_a_lever, is_personal, is_protected
 from explainer.words.trust import TrustPart
 from explainer.words.wording import one_line
 
-USUALLY_RIGHT = 0.75
+USUALLY_RIGHT = 0.6
+NOTICEABLE_RELIANCE = 0.02
 
 Advice = tuple[str, list[str | Paragraph]]
 
@@ -48,10 +49,14 @@ class ActionPart(Part):
             findings = self.findings
             is_counted = findings.focus is not None and findings.counted(findings.branches[0])
             return [self.say("action.no_segment_text")] if is_counted else []
-        if first.is_slight and self.wording.config.costs is None:
+        if self._is_too_slight(first):
             return [self._step("action.slight")]
         names = self.say("action.stand_out", segments=self.names_of(first), n=len(first.segments))
-        return [Paragraph(self._first.part(first), opening=names), self._first.money(first)]
+        return [Paragraph(self._first.excess(first), opening=names), self._first.money(first)]
+
+    def _is_too_slight(self, first: Priority) -> bool:
+        """With costs, even a slight gap can pay."""
+        return first.is_slight and self.wording.config.costs is None
 
     @cached_property
     def _first(self) -> FirstSegmentsPart:
@@ -61,7 +66,7 @@ class ActionPart(Part):
         return Paragraph(self.say(f"{key}_text", **values), opening=self.say(key, **values))
 
     @cached_property
-    def _fairness(self) -> str:
+    def _fairness(self) -> Paragraph | str:
         """Only a name hints that a column is such a trait, so the sentence only asks."""
         findings = self.findings
         if self.is_bad_news:
@@ -69,6 +74,7 @@ class ActionPart(Part):
         shown = [each.group.conditions for each in findings.segments]
         shown += [rule.conditions for rule in findings.page_rules]
         asked = {condition.column for conditions in shown for condition in conditions}
+        asked |= {c for c, share in enumerate(findings.importance) if share >= NOTICEABLE_RELIANCE}
         found = {c for c in asked if is_protected(self.wording, c)}
         is_by_segment = findings.schema.is_regression  # its advice is about every segment
         used = {c.column for each in findings.segments for c in each.group.conditions}
@@ -76,7 +82,7 @@ class ActionPart(Part):
         traits = sorted(found.union(c for c in marks if is_personal(self.wording, c)))
         if not traits:
             return ""
-        return self.say("action.fairness", columns=self.wording.columns(traits), n=len(traits))
+        return self._step("action.fairness", columns=self.plain_names(traits), n=len(traits))
 
     def _advice(self) -> Advice:
         findings = self.findings
@@ -108,41 +114,53 @@ class ActionPart(Part):
         if findings.has_many_verdicts and findings.on_new and findings.on_new.score < 0.5:
             return self.say("action.background"), [self.say("action.background_text")]
         if findings.has_many_verdicts and len(findings.segments) > 1:
-            return self.say("action.sort"), [*self._sorting(), self._next_step()]
+            return self._among_classes()
         heading = self.say("action.no_segment")
         if findings.focus in findings.rare_classes:
             return heading, [self.say("action.too_rare")]
         return heading, [self.say("action.no_segment_text"), self._own_ranking()]
 
     def _for_a_number(self) -> Advice:
-        then = self._next_step() or self._pilot() or ""
-        if ReliancePart(self.findings, self.wording).slip:
+        then = self._next_step() or self._pilot(wish_for_an_amount(self.wording.target)) or ""
+        if SegmentsInTestPart(self.findings, self.wording).slip:
             return self.say("action.compare"), [self._step("action.unsteady"), then]
-        plan = Paragraph(
-            self._first.spread or self.say("action.budget_text"), opening=self.say("action.budget")
-        )
+        plan = self._first.levels_to_plan_on(self.findings.segments) or self._step("action.budget")
         return self.say("action.plan"), [plan, then or self._step("action.like_with_like")]
 
     def _for_a_priority(self, first: Priority) -> Advice:
         advice, names = self._first, self.names_of(first)
+        if gaps := advice.gaps_in_the_records:
+            why = self._step("action.why_unknown", columns=self.plain_names(gaps), n=len(gaps))
+            return self.say("action.records"), [why, self._next_step()]
         # Advice to aim at such cases could be taken as advice to discriminate.
         if any(is_protected(self.wording, column) for column in advice.signs):
             why = self._step("action.ask_first", segments=names)
             return self.say("action.ask_why"), [why, advice.money(first), self._next_step()]
-        if first.is_slight and self.wording.config.costs is None:
+        if self._is_too_slight(first):
             return self.say("action.background"), [self._step("action.slight"), self._next_step()]
-        # No change in a price makes a college public: a pilot needs an outcome to be moved.
-        pilot = self._pilot() if advice.wish in ("fewer", "more", "helped") else None
-        then = self._next_step() or pilot or advice.then()
         heading = self.say("action.focus", segments=names, n=len(first.segments))
-        return heading, [advice.start(first), advice.money(first), then]
+        start, money = advice.start(first), advice.money(first)
+        is_for_planning = advice.wish == "neither" and first.tested and not first.is_by_cost
+        if is_for_planning and (rates := advice.levels_to_plan_on(first.segments)):
+            return heading, [start, rates, money, self._next_step()]
+        # No change in a price makes a college public: a pilot needs an outcome to be moved.
+        pilot = self._pilot(advice.wish) if advice.wish in ("fewer", "more", "helped") else None
+        return heading, [start, money, self._next_step() or pilot or advice.then()]
 
-    def _pilot(self) -> Paragraph | None:
-        """Of page one's contrasts, the first whose column is one that a business sets."""
-        columns = ProfilesPart(self.findings, self.wording).contrasted
-        if (lever := next((c for c in columns if is_a_lever(self.wording, c)), None)) is None:
+    def _pilot(self, wish: Wish) -> Paragraph | None:
+        """Of page one's contrasts, one whose column a business sets. The headline's go first."""
+        profiles = ProfilesPart(self.findings, self.wording)
+        named = [each.column for each in self.spotlit.conditions] if self.spotlit else []
+        levers = [c for c in profiles.contrasted if is_a_lever(self.wording, c)]
+        if not levers:
             return None
-        return self._step("action.pilot", column=self.plain_names([lever]))
+        lever = next((c for c in levers if c in named), levers[0])
+        high, low, _ = profiles.contrasted[lever]
+        better = low if wish == "fewer" else high
+        if wish == "neither" or not self.phrasing.is_simple(better.condition):
+            return self._step("action.pilot", column=self.plain_names([lever]))
+        opening = self.say("action.pilot_towards", side=self.phrasing.chip(better.condition))
+        return Paragraph(self.say("action.pilot_text"), opening=opening)
 
     def _equation(self) -> str:
         contest = self.findings.contest
@@ -150,22 +168,33 @@ class ActionPart(Part):
         own, other = self.scores(contest.tree, contest.other)
         return self.say("action.equation_text", own=own, other=other)
 
-    def _sorting(self) -> list[Paragraph]:
-        """Among many classes: where its verdict can stand, and where it needs a look."""
+    def _among_classes(self) -> Advice:
+        """Where one outcome can be counted on, and where there is a mix."""
         findings, table = self.findings, SegmentsPart(self.findings, self.wording)
         samples = (False, True) if findings.past and findings.on_new else (False,)
         worst = {
             segment.letter: min(table.level_of(segment, in_test) or 0.0 for in_test in samples)
             for segment in findings.segments
         }
-        sure = [letter for letter, share in worst.items() if share >= USUALLY_RIGHT]
+        sure = [each for each in findings.segments if worst[each.letter] >= USUALLY_RIGHT]
         if not sure:
-            return [self._step("action.none_sure")]
-        least = percent(floor(round(100 * min(worst[letter] for letter in sure), 6)) / 100)
-        steps = [self._step("action.sure", segments=self.segment_names(sure), share=least)]
-        if others := [letter for letter in worst if letter not in sure]:
+            return self.say("action.mix"), [self._step("action.none_sure"), self._next_step()]
+        least = percent(floor(round(100 * min(worst[each.letter] for each in sure), 6)) / 100)
+        steps = [self._step("action.sure", outcomes=self._outcomes_in(sure), share=least)]
+        if others := [letter for letter, share in worst.items() if share < USUALLY_RIGHT]:
             steps.append(self._step("action.unsure", segments=self.segment_names(others)))
-        return steps
+        return self.say("action.plan"), [*steps, self._next_step()]
+
+    def _outcomes_in(self, segments: list[Segment]) -> str:
+        letters: dict[str, list[str]] = {}
+        for segment in segments:
+            outcome = self.wording.outcome(segment.group.prediction)
+            letters.setdefault(outcome, []).append(segment.letter)
+        places = [
+            self.say("action.outcome_in", outcome=outcome, segments=self.segment_names(own))
+            for outcome, own in letters.items()
+        ]
+        return self.wording.listed(places)
 
     def _next_step(self) -> str:
         if self.verdict == "untested":

@@ -75,7 +75,11 @@ class AppendixPart(Part):
     def _shuffling(self) -> Iterator[str]:
         findings, rises = self.findings, self.findings.shuffled
         columns = [c for c in findings.ranked_columns if c in rises][:MOST_SHUFFLES_LISTED]
-        if findings.on_new and findings.on_new.is_conclusive and any(rises[c] for c in columns):
+        if (
+            findings.on_new
+            and findings.on_new.is_conclusive
+            and any(self._loss(rises[c]) != "0" for c in columns)
+        ):
             losses = (f"{self.wording.column(c)} {self._loss(rises[c])}" for c in columns)
             yield self.say(f"appendix.shuffled_{self.wording.task}", losses="; ".join(losses))
 

@@ -15,6 +15,12 @@ _SEQUENCES = (
 _BAND = re.compile(r"(?P<under><|≤|under |less than |up to )?\D{0,10}?(?P<number>-?\d[\d,]*\.?\d*)")
 
 
+def is_a_cycle(labels: Sequence[str]) -> bool:
+    """All the months or all the weekdays, in their order."""
+    starts = [label.strip().casefold()[:3] for label in labels]
+    return any(starts == [word[:3] for word in each.split()] for each in _SEQUENCES[:3])
+
+
 def natural_order(labels: Sequence[str]) -> list[str]:
     """The labels in that order, or none where they have no order."""
     if len(labels) < 3:

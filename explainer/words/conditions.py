@@ -8,9 +8,12 @@ from functools import cache, cached_property
 from itertools import accumulate
 from math import floor, inf
 
+from explainer.findings.contrasts import says_unknown
 from explainer.model.conditions import Condition
 from explainer.model.schema import Column, Grain, Kind
+from explainer.words import numbers
 from explainer.words.bounds import bounds, only_value
+from explainer.words.category_order import is_a_cycle
 from explainer.words.wording import Wording
 
 LIST_ON_A_PAGE = 56  # characters of category names
@@ -53,6 +56,16 @@ class Phrasing:
         named, others = _sides(column, condition)
         listed = others if _reads_as_exclusion(column, condition) else named
         return 0 < len(listed) <= 2 and not self.is_marked(condition)
+
+    def is_only_unknown(self, condition: Condition) -> bool:
+        """Whether only blanks pass, or categories which say that the answer is not known."""
+        column = self._column(condition)
+        if not condition.edges or column.kind is not Kind.CATEGORY:
+            return condition.blank and not condition.edges
+        return self._are_unknown(condition.column, _sides(column, condition)[0])
+
+    def _are_unknown(self, index: int, codes: Sequence[int]) -> bool:
+        return bool(codes) and all(says_unknown(self.wording.value(index, c)) for c in codes)
 
     def is_rare(self, condition: Condition) -> bool:
         """Whether only categories pass that a page must not name."""
@@ -140,8 +153,12 @@ class Phrasing:
 
     def _span(self, style: str, index: int, low: float, high: float) -> str:
         wording, column = self.wording, self.wording.schema.columns[index]
+        if on_the_clock := self._on_the_clock(index, low, high):
+            return on_the_clock
+        # On a branch, the question has already given any unit that is a word.
+        with_unit = not (style == "answer" and self.is_on_a_branch and wording.unit_word(index))
         if (value := only_value(column, low, high)) is not None:
-            return wording.say(f"{style}.one_of", values=wording.value(index, value))
+            return wording.say(f"{style}.one_of", values=wording.value(index, value, with_unit))
         if wording.on_page and column.grain is not Grain.ANY:
             small = SMALL_COUNT if inf in (-low, high) else SMALL_RANGE
             small = inf if wording.is_a_year(index, min(abs(low), abs(high))) else small
@@ -156,18 +173,41 @@ class Phrasing:
             index, *ends.values()
         ):
             shape = shape.replace("whole", "year")
-        # On a branch, the question has already given any unit that is a word.
-        with_unit = not (style == "answer" and self.is_on_a_branch and wording.unit_word(index))
+        if shape == "whole_at_most" and wording.on_page and high < 1:
+            style = "is"  # "0 or less", since "up to 0" is not English
         values = [wording.value(index, number, with_unit) for number in ends.values()]
         if len(values) == 2 and wording.unit_word(index):
             values[0] = wording.value(index, next(iter(ends.values())), with_unit=False)
         return wording.say(f"{style}.{shape}", low=values[0], high=values[-1])
+
+    def _on_the_clock(self, index: int, low: float, high: float) -> str:
+        """Empty unless the column is the hour of the day, and a clock can show both ends."""
+        edges = [edge for edge in (low, high) if abs(edge) < inf]
+        if not (self.wording.is_a_time_of_day(index) and all(0 <= edge < 24 for edge in edges)):
+            return ""
+        column, say = self.wording.schema.columns[index], self.wording.say
+        if column.grain is not Grain.ANY:  # hour 20 lasts until 20:59
+            starts = {"at_least": floor(low) + 1} if low > -inf else {}
+            ends: dict[str, float] = {
+                **starts,
+                **({"below": floor(high) + 1} if high < inf else {}),
+            }
+        else:
+            ends = bounds(column, low, high)
+        times = [numbers.clock_time(hours) for hours in ends.values()]
+        if not all(times):
+            return ""
+        parts = [say(f"clock.{end}", time=time) for end, time in zip(ends, times, strict=True)]
+        return parts[0] if len(parts) == 1 else say("clock.both", first=parts[0], last=parts[1])
 
     def _categories(self, style: str, condition: Condition) -> str:
         column, say = self._column(condition), self.wording.say
         named, others = _sides(column, condition)
         if not named and not self.on_page:
             return say(f"{style}.one_of", values=say("answer.unseen"))
+        is_plain = self.on_page and len(named) > 1 and not (column.has_blanks or column.has_unseen)
+        if is_plain and self._are_unknown(condition.column, others):
+            return say("answer.known")
         if run := self._run(condition, named):
             return say(f"{style}.whole_at_least_at_most", low=run[0], high=run[1])
         if _reads_as_exclusion(column, condition):
@@ -192,11 +232,14 @@ class Phrasing:
         column, order = self._column(condition), wording.order(index)
         if not self.on_page or column.has_unseen or len(codes) < 3 or set(codes) - set(order):
             return None
-        first, *_, last = sorted(codes, key=order.__getitem__)
-        is_unbroken = sum(order[first] <= place <= order[last] for place in order.values()) == len(
-            codes
-        )
-        if not is_unbroken or wording.is_rare(index, first) or wording.is_rare(index, last):
+        ranked = sorted(order, key=order.__getitem__)
+        # Sunday is followed by Monday, and December by January.
+        ranked *= 2 if is_a_cycle([wording.value(index, code) for code in ranked]) else 1
+        runs = (ranked[start : start + len(codes)] for start in range(len(order)))
+        if (run := next((each for each in runs if set(each) == set(codes)), None)) is None:
+            return None
+        first, last = run[0], run[-1]
+        if wording.is_rare(index, first) or wording.is_rare(index, last):
             return None
         ends = wording.value(index, first), wording.value(index, last)
         # Nobody knows what lies between two codes, such as A1 and C3.

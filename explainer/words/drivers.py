@@ -73,7 +73,7 @@ class DriversPart(Part):
             d.column for d in drivers[:MOST_NAMED] if d.share >= NEARLY_EQUAL * drivers[0].share
         ]
         # It names none that page one passed over.
-        shown = self._profiles.contrasted or leading
+        shown = list(self._profiles.contrasted) or leading
         leading = [*leading[:1], *takewhile(shown.__contains__, leading[1:])]
         return self.say("drivers.heading", columns=self.plain_names(leading))
 

@@ -21,6 +21,15 @@ _THINGS = (
     "account|application|booking|car|claim|flight|house|invoice|loan|machine|order|policy|product"
     "|property|reservation|shipment|store|ticket|transaction|vehicle"
 )
+_STATES = (
+    r"(un|self-)?(married|employed|insured)|retired|divorced|widowed|single|pregnant|overweight"
+)
+_ONE_OF = "account|card|contract|discount|garage|history|loan|mortgage|plan|record|subscription"
+_SOME_OF = (
+    "angina|arrears|asthma|billing|children|conditioning|coverage|dependents|diabetes|disease"
+    "|high (blood pressure|cholesterol)|hypertension|insurance|overtime|protection|records"
+    "|security|support"
+)
 _IRREGULAR = {
     "child": "children",
     "man": "men",
@@ -32,18 +41,13 @@ _NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")
 _COMPARATIVES = {  # by a name's head noun
     r"\b(area|size|volume)$": ("smaller", "larger"),
     r"\b(length|duration|distance|tenure)$": ("shorter", "longer"),
-    r"\b(delivery|wait(ing)?|curing|travel|response|lead|run) time$": ("shorter", "longer"),
+    r"\b(delivery|wait(ing)?|curing|travel|response|lead|run|finish\w*|process\w*) time$": (
+        "shorter",
+        "longer",
+    ),
     r"\b(hour|date|year)$": ("earlier", "later"),
     r"\b(experience|education|schooling)$": ("less", "more"),
 }
-_PARTICIPLES = {
-    "were": "been", "was": "been", "went": "gone", "saw": "seen", "took": "taken",
-    "gave": "given", "came": "come", "became": "become", "broke": "broken", "chose": "chosen",
-    "fell": "fallen", "ran": "run", "drove": "driven", "withdrew": "withdrawn", "ate": "eaten",
-}  # fmt: skip
-_OWN_PARTICIPLE = (
-    r"\w+[^\We]ed|agreed|left|bought|(re)?paid|had|lost|won|quit|made|sold|kept|held|said|spent"
-)
 
 
 def readable(name: str) -> str:
@@ -95,38 +99,42 @@ def plural(noun: str) -> str:
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
 
 
+def as_a_state(flag: str) -> str | None:
+    """What follows "were", for a yes/no column whose name is known to: "married", "smokers"."""
+    name = flag.removeprefix("is ")
+    if re.fullmatch(_STATES, name):
+        return name
+    return plural(name) if re.fullmatch(rf"(senior |active )?({_PEOPLE})", name) else None
+
+
+def as_a_belonging(flag: str, is_yes: bool) -> str | None:
+    """What follows "with", likewise: "overtime", "a record of arrears", "no tech support"."""
+    name = flag.removeprefix("has ")
+    noun = re.sub(r"(?<=record|istory) of [a-z ]+$", "", name)
+    if re.search(r"\b(\w+ed|no|not|had|is|was|on|in|of|for|to|with|an?)\b", noun):
+        return None
+    if not (found := re.fullmatch(rf"([a-z]+ ){{0,2}}((?P<one>{_ONE_OF})|{_SOME_OF})", noun)):
+        return None
+    if not is_yes:
+        return f"no {name}"
+    article = "an " if name[0] in "aeio" else "a "
+    return article + name if found["one"] else name
+
+
+def counted_things(name: str) -> str:
+    """ "Service calls", of a column called "number service calls"."""
+    return re.sub(r"^(number|num|count)( of)? ", "", name)
+
+
 def comparative(name: str, is_above: bool, counts_things: bool) -> str:
     """The word that goes before a column's name, for one side of a cut."""
     if re.match(r"time (in|with|since|spent) ", name):
         return ("less", "more")[is_above]
     pairs = (pair for pattern, pair in _COMPARATIVES.items() if re.search(pattern, _head(name)))
+    counts_things = counts_things and counted_things(name) == name  # else "higher number of…"
     return (
         ("fewer", "more")[is_above] if counts_things else next(pairs, ("lower", "higher"))[is_above]
     )
-
-
-def infinitive(phrase: str) -> str | None:
-    """A past-tense phrase as it follows "likely". None for a verb that we do not know."""
-    verb, space, rest = phrase.partition(" ")
-    if negated := re.fullmatch(r"(did|were) not (?!.*\b(?:and|or)\b)(.+)", phrase):
-        return f"not to {'be ' if verb == 'were' else ''}{negated[2]}"
-    if re.search(r"\b(and|or|not|never)\b", rest):
-        return None
-    if verb in _PARTICIPLES:
-        return f"to have {_PARTICIPLES[verb]}{space}{rest}"
-    return f"to have {phrase}" if re.fullmatch(_OWN_PARTICIPLE, verb) else None
-
-
-def opposite(phrase: str) -> str | None:
-    """What the other cases did. None where the phrase is negative in a way that we can't undo."""
-    if re.search(r"\b(and|or)\b", phrase):
-        return None if re.search(r"\b(not?|never)\b|n[’']t", phrase) else "did not"
-    if found := re.fullmatch(r"(did|were|was) not (.+)", phrase):
-        return f"{found[1]} {found[2]}"
-    if re.search(r"\b(not?|never)\b|n[’']t", phrase):
-        return None
-    found = re.fullmatch(r"(were|was) (.+)", phrase)
-    return f"{found[1]} not {found[2]}" if found else "did not"
 
 
 def relative_pronoun(noun: str) -> str:

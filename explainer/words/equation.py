@@ -6,7 +6,7 @@ from math import ceil
 
 from explainer.model.equation import Equation, Term
 from explainer.model.evidence import Effect
-from explainer.model.schema import Kind
+from explainer.model.schema import Grain, Kind
 from explainer.words.blocks import (
     Bar,
     BarChart,
@@ -50,7 +50,10 @@ class EquationPart(Part):
         schema = self.equation.schema
         # No note says where its unseen categories go, so its conditions must.
         listed = [i for i, column in enumerate(schema.columns) if column.kind is Kind.CATEGORY]
-        return self.wording.about(schema.marking(listed, has_unseen=True))
+        known = {each.name for each in self.findings.schema.columns if each.grain is Grain.FLAG}
+        flags = [i for i, column in enumerate(schema.columns) if column.name in known]
+        schema = schema.marking(listed, has_unseen=True).marking(flags, grain=Grain.FLAG)
+        return self.wording.about(schema)
 
     @cached_property
     def _phrasing(self) -> Phrasing:

@@ -1,25 +1,29 @@
 """Advice on the segments to put first: what is at stake there, and what of the others."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 
 from explainer.findings.costs import Bills
-from explainer.findings.priority import (
-    KEPT_IN_TEST,
-    Priority,
-    next_in_line,
-)
+from explainer.findings.priority import Priority, next_in_line
+from explainer.findings.segments import Segment
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
 from explainer.words.outcome_names import Wish, wish
 from explainer.words.part import Part
 from explainer.words.trust import TrustPart
+from explainer.words.wording import breadth
+
+LONGEST_NAME = 56  # letters
 
 
 class FirstSegmentsPart(Part):
     @property
     def wish(self) -> Wish:
-        return wish(self.wording.config.happened or self.wording.label(self.findings.focus or 0))
+        wording = self.wording
+        # In "had purchase “none”", only the label says what came of it.
+        phrase = None if wording.phrase_quotes_the_label else wording.config.happened
+        return wish(phrase or wording.label(self.findings.focus or 0))
 
     @cached_property
     def signs(self) -> list[int]:
@@ -33,54 +37,58 @@ class FirstSegmentsPart(Part):
 
     def start(self, first: Priority) -> Paragraph:
         # No figure of the past is a forecast yet, so an untested model only says where to look.
-        kind = "neither" if self.verdict == "untested" else self.wish
-        those = self.those if self.wording.config.happened else self.hits
-        opening = self.say(f"action.{kind}", those=those)
-        part = self.part(first, "action.reach" if kind == "neither" else "action.part")
-        return Paragraph(f"{part} {self._others(first)}".strip(), opening=opening)
+        kind = "untested" if self.verdict == "untested" else self.wish
+        opening = self.say(f"action.{kind}", whom=self._whom(first))
+        return Paragraph(f"{self.excess(first)} {self._others(first)}".strip(), opening=opening)
 
-    def part(self, first: Priority, key: str = "action.part") -> str:
-        """Their share of the cases, against their share of the outcome."""
+    def _whom(self, first: Priority) -> str:
+        """In the headline's words, if those are brief and mean the same cases."""
+        found = self.spotlit
+        name = self.name_of(found) if found and found.segments == first.segments else ""
+        is_brief = 0 < breadth(name) <= LONGEST_NAME
+        return name if is_brief else self.say("action.these", n=len(first.segments))
+
+    def excess(self, first: Priority) -> str:
+        """How many more had the outcome than would at the rate of all cases."""
         found = first.shown
-        return self.say(
-            key,
-            size=percent(found.flagged / found.cases),
-            share=percent(found.caught / found.actual),
-            those=self.those,
+        extra = found.caught - round(found.flagged * found.actual / found.cases)
+        values = {"n": found.caught, "count": self.wording.count(found.flagged), "extra": extra}
+        if self.wording.config.happened:
+            return self.say("action.excess_happened", **values)
+        return self.say("action.excess", hits=self.hits, **values)
+
+    def levels_to_plan_on(self, segments: Sequence[Segment]) -> Paragraph | None:
+        """The test's, since segments chosen on past rows flatter themselves there."""
+        findings, levels = self.findings, list[str]()
+        for segment in segments:
+            if (level := findings.shown_level(segment.group.new, findings.focus)) is None:
+                return None
+            if levels:
+                key, figure = "action.level_in", self.bare_level(level)
+            else:
+                key, figure = "action.level_in_first", self.wording.level(level)
+            levels.append(self.say(key, level=figure, letter=segment.letter))
+        opening = self.say("action.levels", levels=self.wording.listed(levels))
+        return Paragraph(
+            self.say(f"action.levels_{self.wording.task}", n=len(levels)), opening=opening
         )
 
     def then(self) -> Paragraph:
         """The step after choosing them."""
-        if self.wish == "neither" and (spread := self.spread):
-            return Paragraph(spread, opening=self.say("action.budget"))
         last = self.findings.segments[-1]
-        if self.wish == "helped" and (rate := self._low_rate):
-            opening = self.say("action.low_helped", letter=last.letter)
-            text = self.say("action.low_text", name=self.measure, rate=rate)
-            return Paragraph(text, opening=opening)
+        if self.wish in ("helped", "more") and (rate := self._low_rate):
+            cases, everyone = self.findings.counted(last.group), self.findings.node_sizes[0]
+            size = percent((cases.cases if cases else 0) / everyone)
+            opening = self.say(f"action.low_{self.wish}", letter=last.letter)
+            return Paragraph(self.say("action.low_text", rate=rate, size=size), opening=opening)
         key = "action.keep_checking" if self.wish == "found" else "action.trial"
         return Paragraph(self.say(f"{key}_text"), opening=self.say(key))
 
-    @property
-    def spread(self) -> str:
-        """The two ends, where the test agrees that they are far from all cases."""
-        findings, everyone = self.findings, self.findings.branches[0]
-        ends = findings.segments[0], findings.segments[-1]
-        for segment, sign in zip(ends, (1, -1), strict=True):
-            pairs = (segment.group.past, everyone.past), (segment.group.new, everyone.new)
-            levels = [
-                [findings.shown_level(each, findings.focus) for each in pair] for pair in pairs
-            ]
-            known = [
-                sign * (own - usual)
-                for own, usual in levels
-                if own is not None and usual is not None
-            ]
-            if len(known) < 2 or known[0] <= 0 or known[1] < KEPT_IN_TEST * known[0]:
-                return ""
-        first, last = (segment.letter for segment in ends)
-        high, low = (self.figure(segment.group.past, findings.focus) for segment in ends)
-        return self.say("action.spread", first=first, last=last, high=high, low=low)
+    @cached_property
+    def gaps_in_the_records(self) -> list[int]:
+        """Columns that mark out the highest of them only by having no answer."""
+        conditions = self.priority.segments[0].group.conditions if self.priority else ()
+        return [each.column for each in conditions if self.phrasing.is_only_unknown(each)]
 
     @property
     def _low_rate(self) -> str:
@@ -102,7 +110,7 @@ class FirstSegmentsPart(Part):
                 n=len(letters),
             )
         if following := next_in_line(first, self.findings):
-            return self.say("action.next", segments=self.segment_names([following.letter]), n=1)
+            return self.say("action.next", letter=following.letter)
         return ""
 
     def money(self, first: Priority) -> str:

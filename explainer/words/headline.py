@@ -4,7 +4,7 @@ from functools import cached_property
 
 from explainer.findings.priority import Priority, more_often_than_not
 from explainer.findings.spotlight import Spotlight
-from explainer.words import english
+from explainer.words import english, verbs
 from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
@@ -44,6 +44,8 @@ class HeadlinePart(Part):
 
     @property
     def predicted(self) -> str:
+        if self.wording.phrase_quotes_the_label:
+            return self.wording.target
         if self.findings.focus is not None and self.wording.config.happened:
             return self.say("opening.which")
         return self._subject
@@ -105,7 +107,7 @@ class HeadlinePart(Part):
         if not happened:
             key = "headline.rate_times" if times else "headline.rate_higher"
             return self.say(key, name=self.measure, **values)
-        if self.wording.config.lang == "en" and (done := english.infinitive(one_line(happened))):
+        if self.wording.config.lang == "en" and (done := verbs.infinitive(one_line(happened))):
             key = "headline.likely_times" if times else "headline.likelier"
             return self.say(key, done=done, **values)
         return self.say("headline.often_times" if times else "headline.oftener", **values)

@@ -7,7 +7,6 @@ from explainer.findings.spotlight import Spotlight
 from explainer.words.headline import HeadlinePart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
-from explainer.words.who import who
 
 MOST_CLASSES_NAMED = 4
 MOST_COLUMNS_NAMED = 4
@@ -31,7 +30,7 @@ class LeadPart(Part):
     def _what_was_tried(self) -> Iterator[str]:
         findings, wording = self.findings, self.wording
         columns = [*findings.ranked_columns, *findings.never_used] or findings.used_columns
-        named = wording.columns(columns[:MOST_COLUMNS_NAMED])
+        named = self.plain_names(columns[:MOST_COLUMNS_NAMED])
         key = "opening.aim" if len(columns) > MOST_COLUMNS_NAMED else "opening.aim_all"
         yield self.say(key, subject=HeadlinePart(findings, wording).predicted, columns=named)
         if findings.overall and findings.on_new and findings.past_is_training:
@@ -39,45 +38,34 @@ class LeadPart(Part):
             yield self.say("opening.tried", count=count, n=tested)
 
     def _finding(self) -> str:
-        found, level = self.spotlit, self.wording.level
+        found, wording = self.spotlit, self.wording
         if found is None or (self.findings.has_many_verdicts and not self._is_in_headline):
             return ""
-        values = {"where": self._where(found), "rate": level(found.shown.level)}
-        values["rest"] = level(found.shown.rest)
-        is_weaker = self.priority.is_weaker_in_test if self.priority else found.is_weaker_in_test
-        if is_weaker and found.tested and found.tested.level < found.shown.level:
-            tested = level(found.tested.level)
-            values["rate"] = self.say("opening.and_tested", rate=values["rate"], tested=tested)
+        values = {
+            "whom": self._whom(found),
+            "rate": wording.level(found.shown.level),
+            "rest": wording.level(found.shown.rest),
+        }
         if self.findings.has_many_verdicts and found.subject is not None:
-            outcome = self.wording.outcome(found.subject)
-            return self.say("opening.class_rises", outcome=outcome, **values)
-        sentence = self.say(f"opening.figures_{self.wording.task}", **values)
-        return f"{sentence} {self._peak(found)}".strip()
+            return self.say("opening.class_rises", outcome=wording.outcome(found.subject), **values)
+        kind = "happened" if self.findings.focus is not None and wording.config.happened else ""
+        sentence = self.say(f"opening.figures_{kind or wording.task}", **values)
+        return f"{sentence} {self._fall_in_test(found)}".strip()
 
-    def _peak(self, found: Spotlight) -> str:
-        """From a headline about a broader set of cases to the table's first segment."""
-        top = self.findings.segments[0]
-        level = self.level(top.group)
-        is_told = self._is_picked_out(found) and top in found.segments
-        if (
-            is_told
-            or top in (self.priority.ruled_out if self.priority else ())
-            or level is None
-            or level <= found.shown.level
-        ):
+    def _whom(self, found: Spotlight) -> str:
+        if not self._is_in_headline:
+            return self.names_of(found) if found.segments else self.name_of(found)
+        count = self.wording.count(found.shown.cases)
+        # Two sets of letters on one page would read as rival answers.
+        if found.segments and (self.priority or found).segments == found.segments:
+            return self.say("opening.these_segments", count=count, segments=self.names_of(found))
+        return self.say("opening.these", count=count)
+
+    def _fall_in_test(self, found: Spotlight) -> str:
+        if not (found.is_weaker_in_test and found.tested):
             return ""
-        return self.say("opening.peak", letter=top.letter, rate=self.wording.level(level))
-
-    def _is_picked_out(self, found: Spotlight) -> bool:
-        return bool(found.segments) and all(self.tone(s) != "grey" for s in found.segments)
-
-    def _where(self, found: Spotlight) -> str:
-        """By their letters where the table picks them out, since it gives their conditions."""
-        if found.conditions and not self._is_picked_out(found):
-            return self.say("opening.for_some", who=who(self.phrasing, found.conditions))
-        names = self.segment_names([segment.letter for segment in found.segments])
-        key = "opening.for_these" if self._is_in_headline else "opening.in_segments"
-        return self.say(key, segments=names)
+        rate, rest = map(self.wording.level, (found.tested.level, found.tested.rest))
+        return self.say("opening.narrower", rate=rate, rest=rest)
 
     def _base_rate(self) -> str:
         findings, wording, focus = self.findings, self.wording, self.findings.focus

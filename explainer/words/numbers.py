@@ -74,3 +74,9 @@ def moment(seconds: float) -> tuple[int, int, int, str]:
 def iso_moment(seconds: float) -> str:
     text = str(np.datetime64(round(seconds * 1e6), "us")).replace("T", " ")
     return text.removesuffix(".000000").removesuffix(":00").removesuffix(" 00:00")
+
+
+def clock_time(hours: float) -> str:
+    """14.7 as 14:42. Empty unless that is a whole minute, since a cut must stay exact."""
+    minutes = round(60 * hours)
+    return f"{minutes // 60}:{minutes % 60:02}" if abs(minutes - 60 * hours) < 1e-9 else ""

@@ -7,12 +7,13 @@ from typing import Literal
 from explainer.model.schema import Label
 
 Wish = Literal["fewer", "more", "found", "helped", "neither"]
+LONGEST_PHRASE = 36  # letters: it heads a column
 
 _UNWANTED = (
     r"churn\w*|attrition|exit\w*|default\w*|delinquen\w*|arrears|bad"
     r"|cancel\w*|late|delay\w*|fail\w*|defect\w*|faulty|bankrupt\w*|died|dead|death|fatal\w*"
     r"|stroke|readmi\w*|relapsed?|injur\w*|accident|dropout"
-    r"|dropped out|reoffend\w*|abused?|complain\w*|lapsed?|no-show"
+    r"|dropped out|arrested|underweight|reoffend\w*|abused?|complain\w*|lapsed?|no-show"
     r"|uninsured|unemployed|unpaid|overdue|absent|broke down"
     r"|smoked|(left|leave|quit|lost)(?=$| (us|the (company|bank|firm)|their job)\b)"
     r"|이탈\w*|연체\w*|부도\w*|사망\w*|불량\w*"
@@ -27,6 +28,8 @@ _HOPED_FOR = r"surviv\w*|recovered|cured|passed|graduated|promoted|satisfied|생
 _SCREENED_FOR = (
     r"fraud\w*|spam|phishing|diabet\w*|disease|cancer|malignant|poisonous|사기|스팸|질환"
 )
+_GAINS = r"\b(sales|revenue|profit|yield|strength|satisfaction|rating)\b|매출|이익|만족도"
+_BURDENS = r"\b(costs?|delays?|loss(es)?|defects|downtime|(delivery|wait(ing)?) time)\b|비용|지연"
 _YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"예", "아니오"}, {"예", "아니요"})
 _NEGATED = re.compile(r"\b(not?|never|non|without|free|benign)\b|n[’']t|않|없|아님|\b[미비]")
 # Each as a whole: "all churn", "all deaths".
@@ -52,6 +55,13 @@ def wish(phrase: str) -> Wish:
     return found[0] if len(found) == 1 and not _NEGATED.search(phrase) else "neither"
 
 
+def wish_for_an_amount(name: str) -> Wish:
+    is_wanted, is_unwanted = (bool(re.search(p, name.casefold())) for p in (_GAINS, _BURDENS))
+    if is_wanted == is_unwanted:
+        return "neither"
+    return "more" if is_wanted else "fewer"
+
+
 def yes_or_no(classes: Sequence[Label], or_numbers: bool) -> int | None:
     """The position of the yes, if the classes are a yes and a no."""
     labels = [str(label).casefold().removesuffix(".0") for label in classes]
@@ -60,11 +70,19 @@ def yes_or_no(classes: Sequence[Label], or_numbers: bool) -> int | None:
     return next(i for i, label in enumerate(labels) if label in ("yes", "y", "true", "예", "1"))
 
 
-def own_phrase(target: str, classes: Sequence[Label], focus: int) -> str | None:
-    """What `happened` would be, where the outcome's name is such a verb and the focus its yes."""
-    is_yes = yes_or_no(classes, or_numbers=True) == focus
-    name = target.casefold()
-    return name if is_yes and re.fullmatch(_OWN_DOING, name) else None
+def own_phrase(target: str, classes: Sequence[Label], focus: int, label: str) -> str | None:
+    """What `happened` would be: the outcome's name if that is such a verb, else "had status “bad”".
+
+    None where the label says it better by itself, as "churn" does.
+    """
+    name, answer = target.casefold(), yes_or_no(classes, or_numbers=True)
+    if answer is not None:
+        return name if answer == focus and re.fullmatch(_OWN_DOING, name) else None
+    is_worded = len(classes) == 2 and isinstance(classes[focus], str) and not label[0].isdigit()
+    says_more = target and name not in label.casefold() and not as_a_whole(label)
+    phrase = f"had {target} “{label}”"
+    is_a_noun = not is_an_event(target) and len(phrase) <= LONGEST_PHRASE
+    return phrase if is_worded and says_more and is_a_noun and "=" not in label else None
 
 
 def is_an_event(name: str) -> bool:

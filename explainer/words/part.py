@@ -9,6 +9,7 @@ from string import ascii_uppercase
 from typing import TypeVar, cast
 
 from explainer.findings.cautions import Caution, Verdict, cautions, skill, verdict
+from explainer.findings.factors import factor_spotlights
 from explainer.findings.groups import Group
 from explainer.findings.performance import Detection, Performance
 from explainer.findings.priority import Priority, more_often_than_not, priority
@@ -16,7 +17,7 @@ from explainer.findings.segments import Segment
 from explainer.findings.spotlight import Spotlight, leaves_out_many, near_to, spotlight, spotlights
 from explainer.findings.summary import Findings
 from explainer.model.tallies import Outcomes
-from explainer.words import numbers
+from explainer.words import numbers, verbs
 from explainer.words.blocks import Tone
 from explainer.words.conditions import Phrasing
 from explainer.words.outcome_names import as_a_whole
@@ -44,6 +45,12 @@ def shared(work_out: Callable[["Part"], Value]) -> cached_property[Value]:
     return cached_property(remembered)
 
 
+def _is_no_noun(name: str) -> bool:
+    """ "Relies most on in a town" and "relies most on married" are not English."""
+    is_a_verb = re.match(r"(is|has) |[\w-]+[^\We]ed$", name) or verbs.is_past(name)
+    return bool(PREPOSITION.match(name) or is_a_verb)
+
+
 @dataclass(frozen=True)
 class Part:
     findings: Findings
@@ -66,6 +73,11 @@ class Part:
 
     def caution(self, kind: str) -> Caution | None:
         return next((each for each in self.cautions if each.kind == kind), None)
+
+    def is_judged_despite(self, *kinds: str) -> bool:
+        """Whether there is a test to go by, and no warning that takes its meaning away."""
+        serious = {each.kind for each in self.cautions if each.is_serious}
+        return bool(self.findings.on_new) and serious <= {"weak", "never_predicts", *kinds}
 
     @property
     def has_failed(self) -> bool:
@@ -151,11 +163,13 @@ class Part:
             near: Iterable[Spotlight] = near_to(findings, self.priority.segments)
             if more_often_than_not(self.priority, findings):  # which is then the plainer headline
                 near = (each for each in near if len(each.conditions) == 1)
-            named = self._first_named(chain([own], near))
+            named = self._first_named(chain([own], near, factor_spotlights(findings)))
             return named or (own and replace(own, conditions=()))
         if self.has_failed or findings.focus is not None:
             return None
-        return self._first_named(spotlights(findings))
+        if findings.has_many_verdicts:
+            return self._first_named(spotlights(findings))
+        return self._first_named([*spotlights(findings), *factor_spotlights(findings)])
 
     def _first_named(self, options: Iterable[Spotlight | None]) -> Spotlight | None:
         return next((s for s in options if s and self.name_of(s)), None)
@@ -167,7 +181,11 @@ class Part:
     @property
     def first_page_cautions(self) -> list[Caution]:
         """Beside segments that held, page one gives the counts that "weak" would only sum up."""
-        if self.verdict == "ranks_only" and self.priority and self.findings.on_new:
+        if (
+            self.verdict == "ranks_only"
+            and (self.priority or self.spotlit)
+            and self.findings.on_new
+        ):
             return []
         beside_the_point: tuple[str, ...] = ()
         if self.is_bad_news or self.is_unconfirmed:
@@ -204,12 +222,11 @@ class Part:
         whole = [self.wording.column(column) for column in columns]
         short = [re.sub(r"(?<=\S) \([^()]*\)$", "", name) for name in whole]
         names = short if len(set(short)) == len(short) else whole
-        # "Relies most on in a town" is not English.
-        quoted = [self.say("noun.quoted", text=n) if PREPOSITION.match(n) else n for n in names]
+        quoted = [self.say("noun.quoted", text=n) if _is_no_noun(n) else n for n in names]
         return self.wording.listed(quoted)
 
-    def names_of(self, first: Priority) -> str:
-        return self.segment_names([segment.letter for segment in first.segments])
+    def names_of(self, chosen: Priority | Spotlight) -> str:
+        return self.segment_names([segment.letter for segment in chosen.segments])
 
     def badge(self, group: Group) -> str:
         """A group's number, or the numbers that a folded branch holds."""

@@ -9,13 +9,14 @@ from explainer.findings.contrasts import (
     SOLID_BAND,
     Band,
     Contrast,
+    against_the_rest,
     bands_of,
     contrast,
     first_question,
     in_few_bands,
     is_flat,
     is_pooled,
-    is_reversed,
+    points_against_the_model,
     trend_of,
 )
 from explainer.model.conditions import Condition
@@ -117,10 +118,10 @@ class ProfilesPart(Part):
         return replace(self._bar(band, subject), label=label)
 
     def _side_label(self, side: Condition) -> str:
-        """A cut is worded as the segments word theirs."""
-        if self.findings.schema.columns[side.column].kind is Kind.CATEGORY:
-            return self._label(side)
-        return self.phrasing.with_units(side)
+        """A cut is worded as the segments word theirs, and so are a few categories."""
+        is_category = self.findings.schema.columns[side.column].kind is Kind.CATEGORY
+        is_few = len(side.codes) > 1 and self.phrasing.is_simple(side) if is_category else True
+        return self.phrasing.with_units(side) if is_few else self._label(side)
 
     @cached_property
     def _clear(self) -> dict[int, Contrast]:
@@ -134,14 +135,20 @@ class ProfilesPart(Part):
         by_column = {each.high.condition.column: each for each in made if each}
         if first := first_question(self.findings):  # a small table's bands may show nothing
             by_column.setdefault(first.high.condition.column, first)
+        if own := self._of_the_headline:  # so that the page has one cut, and one "rest"
+            by_column[own.high.condition.column] = own
         return {c: by_column[c] for c in self.findings.ranked_columns if c in by_column}
 
+    @property
+    def _of_the_headline(self) -> Contrast | None:
+        if not (self.spotlit and self.spotlit.segments and len(self.spotlit.conditions) == 1):
+            return None
+        leaves = tuple(leaf for segment in self.spotlit.segments for leaf in segment.leaves)
+        return against_the_rest(self.findings, leaves)
+
     def _misleads(self, column: int) -> bool:
-        driver = next((each for each in self.findings.drivers if each.column == column), None)
-        return (
-            column in self._clear
-            and driver is not None
-            and is_reversed(self._clear[column], driver)
+        return column in self._clear and points_against_the_model(
+            self.findings, self._clear[column]
         )
 
     def _counts_for_little(self, column: int) -> bool:
@@ -163,14 +170,14 @@ class ProfilesPart(Part):
         return [each for each in found if each in chosen[:MOST_CONTRASTS]]
 
     @property
-    def contrasted(self) -> list[int]:
-        """The columns of page one's contrasts."""
-        return [each.high.condition.column for each in self._contrasts]
+    def contrasted(self) -> dict[int, Contrast]:
+        """Page one's contrasts, by column."""
+        return {each.high.condition.column: each for each in self._contrasts}
 
     @property
     def contrast_heading(self) -> str:
         """A column can matter to the model and show nothing by itself."""
-        shown = self.contrasted
+        shown = list(self.contrasted)
         are_first = shown == self.findings.ranked_columns[: len(shown)]
         key = "opening.matters" if are_first else "opening.differences"
         return self.say(key, columns=self.plain_names(shown))
@@ -179,9 +186,14 @@ class ProfilesPart(Part):
         charts = []
         for high, low, subject in self._contrasts:
             caption = ""
-            if self.findings.has_many_verdicts and subject is not None:
+            if self.findings.has_many_verdicts and subject is not None and self._one_class is None:
                 caption = self.say("opening.share_of", outcome=self.wording.outcome(subject))
             bars = self._side(high, subject), replace(self._side(low, subject), tone="grey")
+            if (
+                bars[1].label.casefold()
+                == self.say("answer.none_of", values=bars[0].label).casefold()
+            ):
+                bars = bars[0], replace(bars[1], label=capitalised(self.say("answer.others")))
             charts.append(BarChart(self._name([high]), bars, caption, labels_above=True))
         reach = tuple(bar.value for chart in charts for bar in chart.bars)
         return [replace(chart, reach=reach) for chart in charts]
@@ -195,7 +207,17 @@ class ProfilesPart(Part):
         )
 
     @property
+    def _one_class(self) -> int | None:
+        """Among many classes, the one that all of page one's contrasts are about, if any."""
+        subjects = {each.subject for each in self._contrasts}
+        return subjects.pop() if self.findings.has_many_verdicts and len(subjects) == 1 else None
+
+    @property
     def contrast_caption(self) -> str:
+        if self._one_class is not None:
+            return self.say(
+                "opening.contrasts_class", outcome=self.wording.outcome(self._one_class)
+            )
         if self.findings.has_many_verdicts:
             return self.say("opening.contrasts_mix")
         return self.say("opening.contrasts", measure=self._measure)
@@ -203,12 +225,12 @@ class ProfilesPart(Part):
     @property
     def misleading(self) -> list[int]:
         """Columns whose plain counts point against the model, and so get no chart."""
-        return list(filter(self._misleads, self._clear))
+        return [c for c in self._clear if self._misleads(c) and not self._counts_for_little(c)]
 
     def _charted(self) -> list[list[Band]]:
         """Page one's, so that the pages agree. One of two bars would only repeat its contrast."""
         by_column = {bands[0].condition.column: bands for bands in self._profiles if len(bands) > 1}
-        columns = self.contrasted or [c for c in by_column if not self._misleads(c)]
+        columns = list(self.contrasted) or [c for c in by_column if not self._misleads(c)]
         found = [by_column[column] for column in columns if column in by_column]
         return ([bands for bands in found if len(bands) > 2] or found)[:MOST_CHARTS]
 

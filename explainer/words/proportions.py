@@ -1,14 +1,13 @@
 """Figures as people say them, in words that are true of every sample: "about half", "twice"."""
 
 from collections.abc import Sequence
-from math import ceil, floor
+from math import floor
 
-from explainer.findings.spotlight import Gap
+from explainer.findings.spotlight import WIDE_GAP, Gap
 from explainer.words.wording import Wording
 
 NEAR = 0.045  # to a fraction
 MOST_TIMES, ABOUT = 10, 0.1
-WIDE_GAP = 0.15  # between two rates
 FRACTIONS = {"third": 1 / 3, "half": 1 / 2, "two_thirds": 2 / 3, "three_quarters": 3 / 4}
 
 
@@ -28,17 +27,14 @@ def multiple(wording: Wording, gaps: Sequence[Gap]) -> str:
     if any(each.rest <= 0 for each in gaps):
         return ""
     ratios = [each.ratio for each in gaps]
-    nearest, fewest, most = round(ratios[0]), floor(min(ratios)), ceil(max(ratios))
+    nearest, fewest = round(ratios[0]), floor(min(ratios))
     if 2 <= nearest <= MOST_TIMES and all(abs(r - nearest) <= ABOUT * nearest for r in ratios):
         return wording.say("headline.about", times=_times(wording, nearest))
-    if not 2 <= fewest < MOST_TIMES:
-        return ""
-    if ratios[0] < fewest + 1:
+    if fewest >= MOST_TIMES and ratios[0] < 2 * MOST_TIMES:
+        return wording.say("headline.at_least", times=_times(wording, MOST_TIMES))
+    if 2 <= fewest < MOST_TIMES and ratios[0] < fewest + 1:
         return wording.say("headline.at_least", times=_times(wording, fewest))
-    if most > min(fewest + 2, MOST_TIMES):
-        return ""
-    low, high = map(wording.spelled, (fewest, most))
-    return wording.say("headline.times_between", low=low, high=high)
+    return ""
 
 
 def _times(wording: Wording, count: int) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from explainer.findings.groups import SMALL_GROUP
-from explainer.findings.segments import Segment
+from explainer.findings.segments import Segment, shortened
 from explainer.words.blocks import Cell, TableColumn, TableRow, TextTable
 from explainer.words.conditions import BLANK_MARK, UNSEEN_MARK
 from explainer.words.english import capitalised
@@ -15,6 +15,7 @@ from explainer.words.part import NOTHING, Part
 from explainer.words.wording import one_line
 
 COMMON = 0.25  # of a segment
+LONGEST_IN_A_HEAD = 22  # letters
 
 Filler = Callable[[Segment], Cell]
 
@@ -45,10 +46,7 @@ class SegmentsPart(Part):
             (TableColumn(self.say("segments.who"), 54), self._in_brief),
         ]
         if self._needs_verdicts:
-            head = self.verdict_head
-            if self._has_levels:
-                head = self.say("segments.commonest" if self._are_commonest else "segments.guess")
-            columns.append((TableColumn(head, 19), self._verdict))
+            columns.append((TableColumn(self._verdict_head, 19), self._verdict))
         if findings.sizes is not None or findings.on_new:
             columns.append((TableColumn(self.say("groups.size"), 11, True), self._size))
         if self._has_levels:
@@ -56,7 +54,32 @@ class SegmentsPart(Part):
         cells = [[fill(segment) for _, fill in columns] for segment in findings.segments]
         heads, rows = tuple(head for head, _ in columns), tuple(TableRow(tuple(c)) for c in cells)
         dashed = self.say("segments.dashed") if self._reference is not None else ""
-        return TextTable(heads, rows, "segments", "", "", self._reference, dashed)
+        return TextTable(heads, rows, "segments", self._title, "", self._reference, dashed)
+
+    @property
+    def _title(self) -> str:
+        """What the table shows, which also leads to it from a headline about one column."""
+        segments = self.findings.segments
+        if (first := self.priority) and not first.is_slight:
+            found = first.shown
+            return self.say(
+                "segments.hold",
+                segments=self.names_of(first),
+                n=len(first.segments),
+                size=percent(found.flagged / found.cases),
+                share=percent(found.caught / found.actual),
+                those=self._those(found.actual),
+            )
+        high, low = self.level_of(segments[0]), self.level_of(segments[-1])
+        if self.findings.has_many_verdicts or high is None or low is None or high <= low:
+            return ""
+        ends = {"high": self.wording.level(high), "low": self.wording.level(low)}
+        return self.say("segments.range", measure=self.measure, **ends)
+
+    def _those(self, count: int) -> str:
+        if self.wording.config.happened:
+            return self.say("segments.those_happened", n=count)
+        return self.say("segments.those", n=count, hits=self.hits)
 
     def as_rules(self) -> TextTable:
         """Narrow, to stand beside the equation."""
@@ -66,12 +89,38 @@ class SegmentsPart(Part):
         rows = map(TableRow, cells)
         return TextTable(heads, tuple(rows), "rules")
 
+    @property
+    def _verdict_head(self) -> str:
+        if not self._has_levels:
+            return self.verdict_head
+        if self._are_commonest:
+            return self.say("segments.commonest", target=self.wording.target)
+        return self.say("segments.guess")
+
     def _in_brief(self, segment: Segment) -> Cell:
-        """One that is all that the others leave needs no conditions, and no exceptions to them."""
-        is_only = not any(s.apart_from for s in self.findings.segments if s is not segment)
-        if segment.apart_from and is_only:
-            segment = replace(segment, group=replace(segment.group, conditions=()))
+        segments = self.findings.segments
+        if self._is_all_the_rest(segment):
+            letters = tuple(each.letter for each in segments if each is not segment)
+            group = replace(segment.group, conditions=())
+            segment = replace(segment, group=group, apart_from=letters)
+        elif len(segment.group.conditions) > 1 and not segment.apart_from:
+            earlier = [each for each in segments[: segments.index(segment)] if not each.apart_from]
+            tree, sizes = self.findings.outline.tree, self.findings.node_sizes
+            segment = shortened(tree, sizes, segment, earlier)
         return self.who(segment, marks_blanks=True)
+
+    def _is_all_the_rest(self, segment: Segment) -> bool:
+        """One that is all that the others leave needs no conditions, and no exceptions to them.
+
+        In the middle of the table it keeps a single condition, which the headline may rest on.
+        """
+        findings, count = self.findings, len(segment.group.conditions)
+        if any(each.apart_from for each in findings.segments if each is not segment):
+            return False
+        if segment is not findings.segments[-1]:
+            return bool(segment.apart_from) and count != 1
+        is_most = findings.node_sizes[list(segment.leaves)].sum() > findings.node_sizes[0] / 2
+        return bool(segment.apart_from) or bool(is_most and count > 2)
 
     def _level_columns(self) -> list[tuple[TableColumn, Filler]]:
         happened = self.wording.config.happened if self.wording.config.lang == "en" else None
@@ -80,8 +129,10 @@ class SegmentsPart(Part):
         if self.findings.past and self.findings.on_new:
             columns.append((TableColumn(self.say("groups.new"), 17, True), self._tested))
         if first := self.priority:
-            form = "_happened" if self.wording.config.happened else ""
-            share = self.say(f"segments.share{form}", n=first.shown.actual, hits=self.hits)
+            those = self._those(first.shown.actual)
+            share = self.say("segments.share", those=those)
+            if len(those) > LONGEST_IN_A_HEAD and not first.is_slight:  # the title names them
+                share = self.say("segments.share_of_those", n=first.shown.actual)
             columns.append((TableColumn(share, 19, True), self._share))
         return columns
 
@@ -106,13 +157,20 @@ class SegmentsPart(Part):
     def _varies(self, segment: Segment) -> bool:
         """Its verdicts differ, and no outcome is common enough to stand for it."""
         if not segment.is_rest:
-            return False
+            return self.findings.has_many_verdicts and self._is_tied(segment)
         return (self.level(segment.group) or 0.0) < COMMON or not self._are_commonest
+
+    def _is_tied(self, segment: Segment) -> bool:
+        record = self.findings.counted(segment.group)
+        if record is None or record.cases < self.findings.fewest_shown:
+            return False
+        return self._are_commonest and record.counts.count(max(record.counts)) > 1
 
     def _verdict(self, segment: Segment) -> Cell:
         verdicts = set(self.findings.outline.tree.predictions[list(segment.leaves)].tolist())
         if self._varies(segment) or (len(verdicts) > 1 and not segment.is_rest):
-            return Cell(self.say("segments.varies"), self.say("segments.by_rules"))
+            remark = "" if self._is_tied(segment) else self.say("segments.by_rules")
+            return Cell(self.say("segments.varies"), remark)
         verdict = segment.group.prediction
         return Cell(self.wording.label(verdict), tone=int(verdict))
 

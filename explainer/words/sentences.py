@@ -105,10 +105,16 @@ def _stray_notes(
     yield from _about(
         phrasing, f"note.{kind}_follows", [i for i in strays.with_majority if i in asked]
     )
-    for alike in strays.alike:
-        if alike.column in asked:
-            column, predicate = wording.column(alike.column), phrasing.predicate(alike)
-            yield wording.say(f"note.{kind}_alike", column=column, predicate=predicate)
+    alike = [
+        {"column": wording.column(each.column), "predicate": phrasing.predicate(each)}
+        for each in strays.alike
+        if each.column in asked
+    ]
+    if phrasing.on_page and len(alike) > 1:
+        listed = "; ".join(wording.say("note.treated_as", **each) for each in alike)
+        yield wording.say(f"note.{kind}_list", columns=listed)
+    else:
+        yield from (wording.say(f"note.{kind}_alike", **each) for each in alike)
 
 
 def _about(phrasing: Phrasing, key: str, indices: list[int]) -> Iterator[str]:

@@ -21,7 +21,7 @@ _LEVER = re.compile(
     r"|가격|할인|계약|요금제|야근|광고",
     re.IGNORECASE,
 )
-_OTHERS = re.compile(r"competitor|rival|market\b|경쟁", re.IGNORECASE)
+_OTHERS = re.compile(r"competitor|rival|market\b|\bage\b|경쟁", re.IGNORECASE)
 
 
 def is_a_lever(wording: Wording, column: int) -> bool:

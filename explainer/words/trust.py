@@ -28,6 +28,7 @@ from explainer.words.part import Part
 
 MOST_CLASSES_TABLED = 12
 MOST_POINTS = 200
+FEW_FOUND = 1 / 3  # of the outcome
 
 
 class TrustPart(Part):
@@ -93,7 +94,10 @@ class TrustPart(Part):
 
     @property
     def _only_ranks(self) -> bool:
-        return self.verdict == "ranks_only" and self.gains is not None
+        found, gains = self.detection, self.gains
+        if found and gains and gains.beats_chance and found.caught < FEW_FOUND * found.actual:
+            return True
+        return self.verdict == "ranks_only" and gains is not None
 
     def _guess(self) -> str:
         guess, wording = self._best.sample.baseline, self.wording

@@ -7,12 +7,15 @@ from math import inf
 
 from explainer.model.conditions import Condition
 from explainer.model.schema import Grain, Kind
-from explainer.words import english
+from explainer.words import english, verbs
 from explainer.words.conditions import Phrasing
 from explainer.words.wording import Wording, breadth
 
 LONGEST_EXACT, LONGEST_IN_A_HEADLINE = 50, 76  # letters
 _CODE = re.compile(r"\b(p?class|rank|grade|tier|type|code|region|group|category)$|등급|순위", re.I)
+_GRADE = re.compile(r"good|bad|poor|excellent|high|low", re.I)
+_PLACE = re.compile("country|geography|city|province")
+_MONTHS = re.compile(r"([A-Z][a-z]{2,8}( or | to |$))+")
 PREPOSITION = re.compile(r"(from|on|in|at|out of|over|under) ")
 
 
@@ -35,7 +38,9 @@ def short_name(phrasing: Phrasing, conditions: Sequence[Condition], narrow: Coll
     exact = who(phrasing, conditions)
     figures = re.findall(r"\d[\d,.]*", exact)
     digits = max((len(re.sub(r"\D", "", each).strip("0")) for each in figures), default=0)
-    if digits <= 2 and len(conditions) <= 2 and breadth(exact) <= LONGEST_EXACT:
+    if len(conditions) == 1 and digits <= 4 and breadth(exact) <= LONGEST_IN_A_HEADLINE:
+        return exact
+    if len(conditions) == 2 and digits <= 2 and breadth(exact) <= LONGEST_EXACT:
         return exact
     scales = [column for column in narrow if is_a_scale(phrasing.wording, column)]
     loose = who(phrasing, conditions, scales) if exact else ""
@@ -64,18 +69,22 @@ def side_of(wording: Wording, index: int, is_above: bool) -> str:
 def _named(phrasing: Phrasing, conditions: Sequence[Condition], loose: Collection[int]) -> str:
     wording = phrasing.wording
     text, yes, no = map(wording.say, ("who.cases", "answer.yes", "answer.no"))
-    phrases: dict[str, list[str]] = {"who.placed": [], "who.with": [], "who.whose": []}
+    phrases: dict[str, list[str]] = {
+        f"who.{kind}": [] for kind in ("placed", "with", "did", "whose")
+    }
     for condition in conditions:
         column = wording.column(condition.column)
         answer = phrasing.with_units(condition).replace(", ", " and ")
         is_yes = answer.casefold() == yes
         is_flag = is_yes or (answer.casefold() == no and _has_two_values(wording, condition.column))
-        if is_flag and _can_follow_a_noun(wording, condition.column):
-            phrases["who.placed"].append(
-                column if is_yes else wording.say("who.not", column=column)
-            )
+        if is_flag and (phrase := _flag_as_spoken(wording, condition.column, is_yes)):
+            phrases[phrase[0]].append(phrase[1])
         elif is_flag:
             text = wording.say("who.marked" if is_yes else "who.unmarked", who=text, column=column)
+        elif _is_a_sex(wording, column, answer):
+            text = wording.say("who.qualified", word=answer.lower(), name=text)
+        elif phrase := _as_spoken(wording, column, answer):
+            phrases[phrase[0]].append(phrase[1])
         elif not _is_an_amount(phrasing, condition):
             phrases["who.whose"].append(_clause(phrasing, condition))
         elif (
@@ -125,9 +134,11 @@ def _is_an_age(wording: Wording, index: int) -> bool:
 
 def _counts_things(wording: Wording, index: int) -> bool:
     is_count = wording.schema.columns[index].grain is Grain.COUNT and not wording.unit(index)
-    # Of a longer name as typed, such as "number service calls", the grammar is a guess.
-    is_a_noun = wording.is_named_by_sender(index) or wording.column(index).isalpha()
-    return is_count and wording.is_plural(index) and is_a_noun
+    # Of a longer name as typed, such as "near new years", the grammar is a guess.
+    name = wording.column(index)
+    things = english.counted_things(name)
+    is_a_noun = wording.is_named_by_sender(index) or name.isalpha() or things != name
+    return is_count and english.is_plural(things) and is_a_noun
 
 
 def _has_two_values(wording: Wording, index: int) -> bool:
@@ -136,10 +147,46 @@ def _has_two_values(wording: Wording, index: int) -> bool:
     return len(column.categories) <= 2 and not (column.has_blanks or column.has_unseen)
 
 
-def _can_follow_a_noun(wording: Wording, index: int) -> bool:
-    """Only a name that the sender wrote, such as "out of work", can be trusted to."""
-    is_english = wording.config.lang == "en" and wording.is_named_by_sender(index)
-    return is_english and bool(PREPOSITION.match(wording.column(index)))
+def _flag_as_spoken(wording: Wording, index: int, is_yes: bool) -> tuple[str, str] | None:
+    """ "Who were married" and "with overtime", for a yes/no column whose grammar is known."""
+    name = wording.column(index)
+    if wording.config.lang != "en":
+        return None
+    # Only a name that the sender wrote, such as "out of work", can be trusted to follow a noun.
+    if wording.is_named_by_sender(index) and PREPOSITION.match(name):
+        return "who.placed", name if is_yes else wording.say("who.not", column=name)
+    if wording.is_named_by_sender(index) and verbs.is_a_deed(name):
+        return "who.did", name if is_yes else verbs.negated(name)
+    if state := english.as_a_state(name):
+        return "who.did", f"were {state}" if is_yes else f"were not {state}"
+    if thing := english.as_a_belonging(name, is_yes):
+        return "who.with", thing
+    return None
+
+
+def _is_a_sex(wording: Wording, column: str, answer: str) -> bool:
+    is_named = column in ("sex", "gender") and answer.lower() in ("female", "male")
+    return is_named and wording.config.lang == "en"
+
+
+def _as_spoken(wording: Wording, column: str, answer: str) -> tuple[str, str] | None:
+    """ "With good shelf position" and "in July", for answers whose grammar is known."""
+    if wording.config.lang != "en":
+        return None
+    if _GRADE.fullmatch(answer) and not english.is_plural(column) and " " in column.strip():
+        return "who.with", f"{answer.lower()} {column}"
+    if answer.casefold() == "none":
+        return "who.with", f"no {column}"
+    if re.fullmatch("hour of (the )?day", column) and re.fullmatch(
+        r"(after|before) [\d:]+", answer
+    ):
+        return "who.placed", answer
+    if _PLACE.fullmatch(column) and re.fullmatch(r"[A-Z][a-z]{2,}( (or )?[A-Z][a-z]+)*", answer):
+        return "who.placed", "in " + re.sub(r"\b(?=United|Netherlands)", "the ", answer)
+    is_a_year = column == "year" and re.fullmatch(r"\d{4}( or (later|earlier))?", answer)
+    if is_a_year or (column == "month" and _MONTHS.fullmatch(answer)):
+        return "who.placed", f"in {answer}"
+    return None
 
 
 def _is_an_amount(phrasing: Phrasing, condition: Condition) -> bool:
@@ -155,17 +202,18 @@ def _is_an_amount(phrasing: Phrasing, condition: Condition) -> bool:
         or _counts_things(wording, condition.column)
     )
     is_plain = is_plain and (wording.column(condition.column) == "age" or not is_bare_count)
-    is_a_year = re.search(r"or (later|earlier)$", phrasing.with_units(condition))
-    return wording.config.lang == "en" and is_plain and is_a_figure and not is_a_year
+    is_a_time = re.search(r"or (later|earlier)$|\d:\d\d", phrasing.with_units(condition))
+    return wording.config.lang == "en" and is_plain and is_a_figure and not is_a_time
 
 
 def _amount(phrasing: Phrasing, condition: Condition, answer: str) -> str:
     wording, index = phrasing.wording, condition.column
-    if _counts_things(wording, condition.column):
-        key = "who.none" if answer == "0" else "who.count"
+    name = wording.column(index)
+    if _counts_things(wording, index):
+        key, name = "who.none" if answer == "0" else "who.count", english.counted_things(name)
     else:
         key = "who.bounded" if answer[0].isalpha() else "who.amount"
-    return wording.say(key, column=wording.column(index), answer=answer)
+    return wording.say(key, column=name, answer=answer)
 
 
 def _clause(phrasing: Phrasing, condition: Condition) -> str:

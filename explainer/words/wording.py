@@ -16,7 +16,7 @@ from unicodedata import east_asian_width
 from explainer.config import ColumnConfig, Config
 from explainer.model.schema import Column, Grain, Kind, Label, Schema
 from explainer.numerals import significant
-from explainer.words import english, korean, numbers, outcome_names
+from explainer.words import english, korean, numbers, outcome_names, verbs
 from explainer.words.category_order import natural_order
 
 FAINTEST_CHANCE = 0.0001
@@ -25,6 +25,8 @@ WITH_CENTS = ("$", "€", "£")
 _EMPTY_NAMES = {"y", "target", "class", "label", "outcome"}
 _UNGROUPED = re.compile(r"year$|^year(?!s|ly)|\byr\b|zip|post ?code|연도|년도", re.IGNORECASE)
 _YEAR = re.compile(r"\byear\b|\byr\b", re.IGNORECASE)
+_HOUR = re.compile(r"hour of (the )?day|(departure|arrival|order|pickup|start|call) hour", re.I)
+_ENUMERATOR = re.compile(r"^\d\d?\. (?=\S)")
 _NOT_A_FLAG = re.compile(r"\b(sex|gender|type|class|group|code)\b|성별", re.IGNORECASE)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 
@@ -82,6 +84,11 @@ def breadth(text: str) -> int:
 
 def _if_a_word(unit: str | None) -> str | None:
     return unit if unit and sum(map(str.isalpha, unit)) > 2 else None
+
+
+def _are_enumerated(labels: Sequence[Label | None]) -> bool:
+    bare = {_ENUMERATOR.sub("", str(each)) for each in labels if _ENUMERATOR.match(str(each))}
+    return len(bare) == len(labels) > 1
 
 
 def _typed(label: Label | None) -> str:
@@ -149,8 +156,16 @@ class Wording:
         config = self.config
         if self.focus is None or config.happened or config.classes or config.lang != "en":
             return self
-        phrase = outcome_names.own_phrase(self._telling_target, self.schema.classes, self.focus)
+        if self.focus in self.rare_classes:
+            return self
+        target, label = self._telling_target, self.label(self.focus)
+        phrase = outcome_names.own_phrase(target, self.schema.classes, self.focus, label)
         return replace(self, config=replace(config, happened=phrase)) if phrase else self
+
+    @property
+    def phrase_quotes_the_label(self) -> bool:
+        """As our own "had status “bad”" does."""
+        return self._nouns["happened"].startswith(f"had {self._telling_target} “")
 
     def _clipped(self, name: str, share: float = 1.0) -> str:
         """The end is kept too, since that is often where long names differ."""
@@ -279,6 +294,12 @@ class Wording:
     def is_a_year(self, index: int, value: float) -> bool:
         return self.on_page and bool(_YEAR.search(self.column(index))) and 1_000 <= value < 3_000
 
+    def is_a_time_of_day(self, index: int) -> bool:
+        column = self.schema.columns[index]
+        is_hours = column.kind is Kind.NUMBER and column.grain is not Grain.FLAG
+        is_bare = not (self.unit(index) or self.has_labels(index))
+        return self.on_page and is_hours and is_bare and bool(_HOUR.fullmatch(self.column(index)))
+
     def value(self, index: int, encoded: float, with_unit: bool = True) -> str:
         """One value of a column, exactly."""
         column = self.schema.columns[index]
@@ -301,7 +322,15 @@ class Wording:
         if code == column.unseen_code:
             return self.say("answer.unseen")
         label = column.categories[code]
-        return self._label(self._column_config(column.name).labels.get(_typed(label), label))
+        if self.on_page and column.name in self._enumerated:
+            label = _ENUMERATOR.sub("", str(label))
+        names = self._column_config(column.name).labels
+        return self._label(names.get(_typed(column.categories[code]), label))
+
+    @cached_property
+    def _enumerated(self) -> set[str]:
+        """Columns whose labels are all numbered only to sort them, as "2. High school" is."""
+        return {each.name for each in self.schema.columns if _are_enumerated(each.categories)}
 
     def _label(self, label: Label | None) -> str:
         if isinstance(label, bool):
@@ -348,7 +377,7 @@ class Wording:
         has_phrase = self.focus is not None and config.happened and config.lang == "en"
         if not (has_phrase and is_bare) or config.classes:
             return None
-        return english.opposite(self._nouns["happened"])
+        return verbs.opposite(self._nouns["happened"])
 
     def outcome(self, position: float) -> str:
         """A class within a sentence."""

@@ -1,6 +1,7 @@
 """What page one says, recounted from the rows by the conditions that it prints."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,12 @@ import printed
 import pytest
 from commands import words
 from public_data import fitted, split, table
-from sklearn.ensemble import GradientBoostingRegressor
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import (
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+)
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import explainer
@@ -70,8 +75,15 @@ def named_by(text, rows):
 
 def in_the_lead(report, rows):
     """The cases that the line under the headline sets against the rest."""
-    where = re.search(r"For (.*?) the (?:rate|average) was", first_page(report)[1].text)[1]
-    return lettered(where, report, rows) if "(segment" in where else named_by(where, rows)
+    headline, lead = (block.text for block in first_page(report)[:2])
+    if letters := re.search(r"\(segments? (.*?)\)", lead):
+        return lettered(letters[1], report, rows)
+    who = re.search(r"[Cc]ases (.*?)(?: were |$)", headline)[1]
+    if not re.search("higher|lower|more calls|fewer", who):
+        return named_by(f"cases {who}", rows)
+    sizes = np.cumsum([segment["cases"] for segment in report.to_dict()["segments"]]).tolist()
+    last = sizes.index(figure(re.search(r"[Tt]hese ([\d,]+)", lead)[1]))
+    return lettered(f"A to {'ABCDEF'[last]}", report, rows)
 
 
 def lettered(text, report, rows):
@@ -88,12 +100,16 @@ def figure(text):
     return float(text.rstrip("%").replace(",", ""))
 
 
+@cache
 def reported(seed, kind):
     train, test = generated(seed, 3000, kind), generated(seed + 50, 1500, kind)
     maker = DecisionTreeRegressor if kind == "number" else DecisionTreeClassifier
-    tree = maker(max_leaf_nodes=5 + 2 * seed, min_samples_leaf=30, random_state=0)
-    tree.fit(train[NAMES], train.result)
-    return explainer.explain(tree, data=train, test=test), train, test
+    model = maker(max_leaf_nodes=5 + 2 * seed, min_samples_leaf=30, random_state=0)
+    if seed > 7:
+        maker = GradientBoostingRegressor if kind == "number" else GradientBoostingClassifier
+        model = maker(n_estimators=30, random_state=0)
+    model.fit(train[NAMES], train.result)
+    return explainer.explain(model, data=train, test=test), train, test
 
 
 def first_page(report):
@@ -132,19 +148,17 @@ def test_the_printed_conditions_hold_just_the_segment(seed, kind):
 
 
 @pytest.mark.parametrize("kind", ["two", "number"])
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(11))
 def test_the_lead_equals_a_recount(seed, kind):
     report, train, _ = reported(seed, kind)
     lead, inside = first_page(report)[1].text, in_the_lead(report, train)
-    rate, rest = re.search(r" was ([\d.]+).*?, against ([\d.]+)", lead).groups()
-    assert (float(rate), float(rest)) == (
-        printed_level(train[inside]),
-        printed_level(train[~inside]),
-    )
+    count, rate, rest = map(figure, re.findall(r"\d[\d,]*(?:\.\d+)?", lead)[:3])
+    assert count == inside.sum()
+    assert (rate, rest) == (printed_level(train[inside]), printed_level(train[~inside]))
 
 
 @pytest.mark.parametrize("kind", ["two", "number"])
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(11))
 def test_the_headline_is_true_of_both_samples(seed, kind):
     report, train, test = reported(seed, kind)
     headline = first_page(report)[0].text
@@ -158,8 +172,8 @@ def test_the_headline_is_true_of_both_samples(seed, kind):
             assert outcome[inside].sum() / outcome.sum() > 0.28
         elif "about" in headline:
             assert level / rest == pytest.approx(counts[0], rel=0.1)
-        elif " as high" in headline:
-            assert counts[0] <= level / rest <= (counts[1] if len(counts) > 1 else np.inf)
+        elif re.search(" as (high|likely)", headline):
+            assert counts[0] <= level / rest
         elif rows is train and (gap := re.search(r"was (\d+) higher", headline)):
             assert int(gap[1]) == round(level) - round(rest)
         for word, name in re.findall(r"(higher|lower) (age|spend)", headline):
@@ -167,18 +181,32 @@ def test_the_headline_is_true_of_both_samples(seed, kind):
             assert is_above == (word == "higher")
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(11))
 def test_what_is_said_of_the_first_segments_equals_a_recount(seed):
     report, train, test = reported(seed, "two")
-    held = trust_box(report).paragraphs[0].text
-    rate, letters, rest = re.search(r"([\d.]+)% in segments? (.*?), .*?([\d.]+)%", held).groups()
-    tested = lettered(letters, report, test)
-    assert (float(rate), float(rest)) == (printed_level(test[tested]), printed_level(test[~tested]))
-    advice = next(b for b in first_page(report) if isinstance(b, Callout)).paragraphs[0].text
-    size, share = map(float, re.findall(r"([\d.]+)%", advice))
-    first = lettered(letters, report, train)
+    title, has_left = first_page(report)[2].title, train.result == "left"
+    first = lettered(title, report, train)
+    size, share = map(float, re.findall(r"([\d.]+)%", title))
     assert size == pytest.approx(100 * first.mean(), abs=0.51)
-    assert share == pytest.approx(100 * first[train.result == "left"].mean(), abs=0.51)
+    assert share == pytest.approx(100 * first[has_left].mean(), abs=0.51)
+    advice = next(b for b in first_page(report) if isinstance(b, Callout)).paragraphs[0].text
+    count, left, extra = map(figure, re.findall(r"\d[\d,]*", advice)[:3])
+    assert (count, left) == (first.sum(), has_left[first].sum())
+    assert extra == pytest.approx(left - count * has_left.mean(), abs=0.5)
+    said = f"{first_page(report)[1].text} {trust_box(report).paragraphs[0].text}"
+    rates = re.search(r"(?:again|narrower gap): ([\d.]+)% against ([\d.]+)%", said).groups()
+    inside = in_the_lead(report, test)
+    assert list(map(float, rates)) == [printed_level(test[inside]), printed_level(test[~inside])]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_averages_to_plan_on_are_those_of_the_test(seed):
+    report, _, test = reported(seed, "number")
+    advice = next(b for b in first_page(report) if isinstance(b, Callout)).paragraphs[0].opening
+    planned = re.findall(r"([\d.]+) in (?:segment )?([A-F])", advice)
+    assert len(planned) == len(report.to_dict()["segments"])
+    for average, letter in planned:
+        assert float(average) == printed_level(test[lettered(letter, report, test)])
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -217,6 +245,20 @@ def test_the_contrasts_equal_a_recount(seed, kind):
     for name, bar in ((chart.title, bar) for chart in charts for bar in chart.bars):
         inside = meeting(train, name, bar.label)
         assert float(bar.text.rstrip("%")) == printed_level(train[inside])
+
+
+def test_segments_with_no_short_name_leave_the_headline_to_the_main_factor():
+    train, test = split(table("modeldata", "attrition"))
+    forest = RandomForestClassifier(60, min_samples_leaf=5, random_state=0)
+    config = {"case": "employee", "happened": "left", "columns": {"OverTime": "overtime"}}
+    model = fitted(forest, train, "Attrition")
+    report = explainer.explain(model, data=train, test=test, config=config)
+    headline, lead = (block.text for block in first_page(report)[:2])
+    assert headline.startswith("Employees with overtime were")
+    for rows, text in ((train, lead), (test, trust_box(report).paragraphs[0].text)):
+        rates = 100 * (rows.Attrition == "Yes").groupby(rows.OverTime).mean()
+        said = [float(each) for each in re.findall(r"([\d.]+)%", text)[:2]]
+        assert said == pytest.approx([rates["Yes"], rates["No"]], abs=0.51)
 
 
 def test_a_few_extreme_cases_do_not_make_the_headline():
@@ -272,7 +314,7 @@ def test_a_ranking_that_is_right_only_at_the_top_is_not_called_a_guess():
 
 def test_segments_by_a_personal_trait_get_a_word_of_caution():
     rows = table("carData", "TitanicSurvival")
-    assert "a personal trait (sex)" in words(explainer.explain(rows, target="survived"))
+    assert "a personal trait: sex" in words(explainer.explain(rows, target="survived"))
     assert "personal trait" not in words(
         explainer.explain(rows.drop(columns=["sex", "age"]), target="survived")
     )
@@ -286,15 +328,23 @@ def test_a_stand_in_cuts_at_numbers_that_people_would_say():
     assert np.mean([float(f"{cut:.3g}") == pytest.approx(cut) for cut in cuts]) > 0.8
 
 
-def test_a_plain_count_that_another_column_reverses_is_called_misleading():
+def test_a_plain_count_that_another_column_reverses_gets_no_chart():
     rows = table("mosaicData", "Whickham")
     deaths = (rows.outcome == "Dead").groupby(rows.smoker).mean()
     assert deaths["Yes"] < deaths["No"]  # because the smokers were younger
     report = explainer.explain(fitted(LogisticRegression(), rows, "outcome"), data=rows)
     assert sum(isinstance(block, BarChart) for block in first_page(report)) == 1
     assert "What matters most: age" in words(report)
-    assert "Smoker: the plain figures mislead." in words(report)
-    assert "links “Smoker: Yes” to “Dead”" in words(report)
+
+
+def test_a_main_factor_whose_plain_figures_point_the_other_way_is_explained():
+    random = np.random.default_rng(0)
+    age = random.normal(50, 10, 3000).round()
+    rows = pd.DataFrame({"age": age, "dose": (age + random.normal(0, 5, 3000)).round()})
+    risk = 3 * rows.age - 1.5 * rows.dose + random.normal(0, 5, 3000)
+    assert np.corrcoef(rows.dose, risk)[0, 1] > 0.3
+    text = words(explainer.explain(LinearRegression().fit(rows, risk), data=(rows, risk)))
+    assert "Dose has no chart" in text and "links lower dose to higher" in text
 
 
 def test_a_far_closer_equation_is_what_page_one_recommends():

@@ -23,14 +23,14 @@ def said(past, test=None, **options):
 def test_a_segment_that_falls_but_is_still_the_highest_is_not_told_to_wait():
     past = counted((200, 180), (400, 120), (3400, 100))
     text = said(past, counted((200, 44), (400, 76), (3400, 120)))
-    assert "left out" not in text and "in segments A and B" in text
+    assert "left out" not in text and "Where to act: segments A and B" in text
 
 
 def test_a_top_segment_that_collapses_is_named_in_the_box_on_trust():
     text = said(
         counted((400, 200), (400, 160), (3200, 160)), counted((200, 8), (200, 80), (1600, 80))
     )
-    assert "only partly held in the test. Segment A went from 50% to 4%." in text
+    assert "Segment A went from 50% to 4%." in text and "The pattern held" not in text
 
 
 def test_a_segment_below_average_stays_if_acting_on_it_pays():
@@ -150,3 +150,38 @@ def test_the_box_is_not_green_where_no_segment_held():
     text = said(past, counted((100, 33), (400, 220), (400, 40)), config={"focus": "True"})
     assert "No one kind of case stood out" in text and "No segment to single out" in text
     assert "Reliable" not in text
+
+
+def test_a_wide_gap_between_two_halves_is_not_called_a_guess():
+    text = said(counted((3000, 1260), (3000, 780)), counted((1000, 420), (1000, 260)))
+    assert "no better than" not in text and "Reliable for segments" in text
+
+
+def test_a_raised_segment_joins_the_first_if_one_condition_then_names_them():
+    cells = (1600, 450), (1800, 425), (4200, 670)
+    rows = counted(*cells)
+    rows["airport"], rows["airline"] = np.where(rows.g < 3, "east", "west"), rows.pop("g") % 2
+    rows.loc[rows.airport == "west", "airline"] = np.arange(4200) % 2
+    X = rows.assign(airport=rows.airport == "east")[["airport", "airline"]]
+    tree = DecisionTreeClassifier().fit(X, rows.churn)
+    test = X.iloc[::2].reset_index(drop=True), rows.churn.iloc[::2].reset_index(drop=True)
+    report = explainer.explain(tree, data=(X, rows.churn), test=test)
+    assert "Where to act: segments A and B" in words(report)
+
+
+def test_a_segment_known_only_by_a_gap_in_the_records_is_to_be_checked_not_acted_on():
+    rows = counted((600, 540), (900, 300), (1500, 300))
+    rows["angina"] = rows.pop("g").map({1: "not known", 2: "yes", 3: "no"})
+    text = words(explainer.explain(rows, target="churn"))
+    assert "Find out why angina was not known" in text and "Use it with care" in text
+    assert "Aim prevention" not in text
+
+
+def test_a_condition_that_only_keeps_out_a_small_earlier_segment_is_left_unsaid():
+    rows = counted((200, 180), (400, 200), (3400, 170))
+    late = (rows.g == 2) | ((rows.g == 1) & (rows.index % 2 == 0))
+    X = pd.DataFrame({"refused": rows.g == 1, "late": late})
+    tree = DecisionTreeClassifier(max_leaf_nodes=3).fit(X, rows.churn)
+    table = explainer.explain(tree, data=(X, rows.churn))._pages.sections()[0].blocks[2]
+    who = table.rows[1].cells[1]
+    assert (who.chips, who.detail) == (("Late: yes",), "except those in A")

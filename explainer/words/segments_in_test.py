@@ -1,0 +1,166 @@
+"""Whether page one's finding and segments held in the test."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+from explainer.findings.priority import Priority, weakened
+from explainer.findings.segments import Segment
+from explainer.words.blocks import Paragraph
+from explainer.words.headline import HeadlinePart
+from explainer.words.numbers import percent
+from explainer.words.part import Part
+from explainer.words.segments import SegmentsPart
+
+FAR_OFF = 0.25  # of the gap between the highest segment and the lowest
+NOTICEABLE, COLLAPSE = 0.03, 0.2  # between two rates
+FEW_TESTED = 10
+MOST_MOVES_NAMED = 2
+
+
+class SegmentsInTestPart(Part):
+    @property
+    def _are_judged(self) -> bool:
+        """They are counted afresh in the test, however closely the model fits its examples."""
+        is_judged = self.is_judged_despite("overfit", "small_groups") and not self.is_bad_news
+        return is_judged and self.findings.past is not None
+
+    @property
+    def have_moved(self) -> bool:
+        return bool(self._is_weaker or self._falls or self.slip or self._collapsed)
+
+    @cached_property
+    def _averages(self) -> dict[str, tuple[float, float]]:
+        """Of each segment of a number that has both: in the past, and in the test."""
+        findings, found = self.findings, {}
+        if not (findings.schema.is_regression and self._are_judged):
+            return {}
+        for segment in findings.segments:
+            past, new = (
+                findings.shown_level(r, None) for r in (segment.group.past, segment.group.new)
+            )
+            if past is not None and new is not None:
+                found[segment.letter] = past, new
+        return found if len(found) > 1 else {}
+
+    @cached_property
+    def slip(self) -> str:
+        """How the segments of a number failed to repeat in the test, if they did."""
+        averages, amount = self._averages, self.wording.amount
+        for higher, lower in pairwise(averages):
+            if averages[higher][1] < averages[lower][1]:
+                return self.say("reliance.swapped", segments=self.segment_names([higher, lower]))
+        pasts = [past for past, _ in averages.values()]
+        moves = [
+            self.say("reliance.moved", letter=letter, new=amount(new), past=amount(past))
+            for letter, (past, new) in averages.items()
+            if abs(new - past) > FAR_OFF * (max(pasts) - min(pasts))
+        ]
+        return " ".join(moves[:MOST_MOVES_NAMED])
+
+    @cached_property
+    def _collapsed(self) -> list[Segment]:
+        """Among many classes: those whose outcome was far less common in the test."""
+        if not (self.findings.has_many_verdicts and self._are_judged):
+            return []
+        table, found = SegmentsPart(self.findings, self.wording), []
+        for segment in self.findings.segments:
+            past, new = table.level_of(segment), table.level_of(segment, in_test=True)
+            is_tested = segment.group.new and segment.group.new.cases >= FEW_TESTED
+            if is_tested and past is not None and new is not None and past - new > COLLAPSE:
+                found.append(segment)
+        return found
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        if not self._are_judged:
+            return
+        if first := self.priority:
+            yield self._priority_in_test(first)
+        elif self._collapsed:
+            falls = " ".join(map(self._fall, self._collapsed[:MOST_MOVES_NAMED]))
+            if self._finding_held:
+                text = f"{self._headline_in_test} {falls}"
+                yield Paragraph(text, opening=self.say("reliance.mainly_held"))
+            else:
+                yield Paragraph(falls, opening=self.say("reliance.only_partly"))
+        elif self.slip:
+            key = "reliance.held_but_moved" if self._finding_held else "reliance.partly_held"
+            yield Paragraph(self.slip, opening=self.say(key))
+        elif self.findings.has_many_verdicts and self._finding_held:
+            yield Paragraph(self._headline_in_test, opening=self.say("reliance.mainly_held"))
+        elif len(self._averages) == len(self.findings.segments):
+            rounded = self.wording.rounded
+            gap = max(abs(rounded(new) - rounded(past)) for past, new in self._averages.values())
+            text = self.say("reliance.same_order", gap=self.wording.difference(round(gap, 12)))
+            yield Paragraph(text, opening=self.say("reliance.held"))
+
+    @property
+    def _finding_held(self) -> bool:
+        found, top = self.spotlit, HeadlinePart(self.findings, self.wording)
+        if found is None or found.tested is None or found.is_weaker_in_test:
+            return False
+        return top.is_about_the_spotlight or not self.findings.has_many_verdicts
+
+    @property
+    def _headline_in_test(self) -> str:
+        """The lead's own comparison, so that the page has one "rest"."""
+        found = self.spotlit
+        if found is None or found.tested is None:
+            return self.say("reliance.held_text")
+        rate, rest = percent(found.tested.level), percent(found.tested.rest)
+        return self.say("reliance.rates", rate=rate, rest=rest)
+
+    def _priority_in_test(self, first: Priority) -> Paragraph:
+        sentences = [
+            self.say("reliance.weaker_text") if self._is_weaker else self._headline_in_test
+        ]
+        if first.tested and first.is_thinly_tested:
+            count = self.wording.count(first.tested.flagged)
+            sentences.append(self.say("reliance.thin", segments=self.names_of(first), count=count))
+        elif remarks := list(self._lower_segments(first)):
+            sentences += remarks
+        elif self.spotlit and self.spotlit.segments != first.segments and not self.have_moved:
+            sentences.append(self.say("reliance.stood_out", segments=self.names_of(first)))
+        key = "weaker" if self._is_weaker else "mainly_held" if self._falls else "held"
+        return Paragraph(" ".join(sentences + self._falls), opening=self.say(f"reliance.{key}"))
+
+    @property
+    def _is_weaker(self) -> bool:
+        subject = self.spotlit or self.priority
+        return bool(subject and subject.is_weaker_in_test)
+
+    @cached_property
+    def _falls(self) -> list[str]:
+        """Of first segments, where the lead does not tell of it."""
+        if (first := self.priority) is None:
+            return []
+        falls = list(map(self._fall, first.ruled_out))
+        past, new = (each.rate_flagged for each in (first.shown, first.tested or first.shown))
+        if first.is_weaker_in_test and not self._is_weaker and past - new > NOTICEABLE:
+            rates = {"past": percent(past), "new": percent(new)}
+            falls.append(self.say("reliance.fell", segments=self.names_of(first), **rates))
+        return falls
+
+    def _fall(self, segment: Segment) -> str:
+        group = segment.group
+        past, new = (self.figure(cell, group.subject) for cell in (group.past, group.new))
+        return self.say(
+            "reliance.fell", segments=self.segment_names([segment.letter]), past=past, new=new
+        )
+
+    def _lower_segments(self, first: Priority) -> Iterator[str]:
+        if len(first.segments) == 1:
+            return
+        for pair in pairwise(first.segments):
+            past, new = (self._lead_of_the_first(pair, in_test) for in_test in (False, True))
+            if past > NOTICEABLE and new < -NOTICEABLE:
+                names = self.segment_names([segment.letter for segment in pair])
+                yield self.say("reliance.swapped", segments=names)
+                return
+        if lower := [segment.letter for segment in weakened(first, self.findings)]:
+            yield self.say("reliance.lower", segments=self.segment_names(lower), n=len(lower))
+
+    def _lead_of_the_first(self, pair: tuple[Segment, Segment], in_test: bool) -> float:
+        table = SegmentsPart(self.findings, self.wording)
+        first, second = (table.level_of(segment, in_test) for segment in pair)
+        return 0.0 if first is None or second is None else first - second

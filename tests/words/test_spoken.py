@@ -1,0 +1,81 @@
+"""Cases and outcomes as people would say them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+import explainer
+from explainer.words import numbers, verbs
+
+
+def first_page(name, high, low, target="churn", labels=(False, True), **config):
+    """Of generated rows, in which the outcome is far commoner for the `high` values."""
+    values = np.concatenate([np.resize(high, 600), np.resize(low, 1400)])
+    hits = np.concatenate([np.arange(600) < 360, np.arange(1400) < 140])
+    rows = pd.DataFrame({name: values, target: np.array(labels)[hits.astype(int)]})
+    inputs = pd.get_dummies(rows[[name]])
+    tree = DecisionTreeClassifier(max_depth=2, min_impurity_decrease=0.005).fit(
+        inputs, rows[target]
+    )
+    report = explainer.explain(tree, data=rows, config={"case": "customer", **config})
+    return report._pages.sections()[0].blocks
+
+
+@pytest.mark.parametrize(
+    ("name", "high", "low", "who"),
+    [
+        ("overtime", [1], [0], "customers with overtime"),
+        ("international_plan", [1], [0], "customers with an international plan"),
+        ("tech_support", [0], [1], "customers with no tech support"),
+        ("married", [0], [1], "customers who were not married"),
+        ("senior_citizen", [1], [0], "customers who were senior citizens"),
+        ("local", [1], [0], "customers marked “local”"),
+        ("number_service_calls", [4, 5], [0, 3], "customers with 4 or more service calls"),
+        ("country", ["Germany"], ["France"], "customers in Germany"),
+        ("education", ["none"], ["some"], "customers with no education"),
+        ("hour_of_day", [14.75, 20.1], [9.3, 14.25], "customers after 14:30"),
+        ("level", ["1. Low"], ["2. Top"], "customers whose level is Low"),
+    ],
+)
+def test_the_headline_names_them_in_english_where_the_grammar_is_known(name, high, low, who):
+    assert first_page(name, high, low)[0].text.endswith(f" for {who}")
+
+
+def test_a_deed_that_the_sender_named_can_be_denied():
+    page = first_page("college", [0], [1], columns={"college": "attended college"})
+    assert page[0].text.endswith("customers who did not attend college")
+
+
+def test_a_label_is_said_with_the_name_of_its_column():
+    page = first_page("overtime", [1], [0], "status", ("good", "bad"))
+    assert page[0].eyebrow == "Which customers had status “bad”?"
+    assert "60% had status “bad”, against 10% of the rest" in page[1].text
+
+
+def test_a_run_of_weekdays_can_pass_the_end_of_the_week():
+    page = first_page("day", ["Fri", "Sat"], ["Sun", "Mon", "Tue", "Wed", "Thu"])
+    assert "Day: Sun to Thu" in [chip for row in page[2].rows for chip in row.cells[1].chips]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "after_likely", "opposite"),
+    [
+        ("left", "to leave", "did not leave"),
+        ("went bad", "to go bad", "did not go bad"),
+        ("were denied", "to be denied", "were not denied"),
+        ("did not vote", "not to vote", "did vote"),
+        ("had no insurance", "to have no insurance", "had insurance"),
+        ("absconded", "to have absconded", "did not"),
+        ("never paid", None, None),
+        ("left or retired", None, "did not"),
+    ],
+)
+def test_the_senders_phrase_takes_other_forms_only_where_they_are_known(
+    phrase, after_likely, opposite
+):
+    assert (verbs.infinitive(phrase), verbs.opposite(phrase)) == (after_likely, opposite)
+
+
+def test_an_hour_is_put_on_the_clock_only_if_it_is_a_whole_minute():
+    assert list(map(numbers.clock_time, (14.7, 9.0, 14.71))) == ["14:42", "9:00", ""]
