@@ -176,6 +176,8 @@ def points_against_the_model(findings: Findings, found: Contrast) -> bool:
         return False
     if driver.trend in ("higher", "lower"):
         return (driver.trend == "higher") != (high.edges[0] > low.edges[0])
+    if driver.ranked and {*high.codes, *low.codes} <= {*driver.ranked}:
+        return max(map(driver.ranked.index, high.codes)) < min(map(driver.ranked.index, low.codes))
     if driver.trend == "answer" and driver.answer:
         return (driver.answer & high).edges == () and (driver.answer & low).edges == low.edges
     return False

@@ -23,6 +23,7 @@ class Driver:
     subject: int | None  # the class that the trend points to; None for a higher number
     trend: Trend | None = None  # which values point that way, where that is known
     answer: Condition | None = None  # the values that point that way most
+    ranked: tuple[int, ...] = ()  # a category's codes from the least, where that is known
 
 
 def driver_of_subject(model: Subject, column: int, focus: int | None, classes: int) -> Driver:
@@ -31,7 +32,7 @@ def driver_of_subject(model: Subject, column: int, focus: int | None, classes: i
     if not pulls or (classes and focus is None):
         return Driver(column, share, focus)
     pull = pulls[focus or 0]
-    return Driver(column, share, focus, pull.trend, pull.answer)
+    return Driver(column, share, focus, pull.trend, pull.answer, pull.ranked)
 
 
 def driver(tree: Tree, column: int, focus: int | None) -> Driver:

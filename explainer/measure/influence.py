@@ -125,10 +125,14 @@ def _by_class(
 ) -> tuple[Pull, ...]:
     """`means` is (bands, scores)."""
     scores = np.hstack([-means, means]) if classes == 2 else means
-    return tuple(
-        Pull(_trend(bands, score) if is_ordered else "answer", bands[int(score.argmax())])
-        for score in scores.T
-    )
+    return tuple(_pull(bands, score, is_ordered) for score in scores.T)
+
+
+def _pull(bands: list[Condition], score: Floats, is_ordered: bool) -> Pull:
+    most = bands[int(score.argmax())]
+    if is_ordered:
+        return Pull(_trend(bands, score), most)
+    return Pull("answer", most, tuple(code for b in score.argsort() for code in bands[b].codes))
 
 
 def _trend(bands: list[Condition], means: Floats) -> Trend:

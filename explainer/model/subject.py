@@ -14,6 +14,7 @@ class Pull(NamedTuple):
 
     trend: Trend  # "both" where it rises and falls; "answer" for categories and blanks
     answer: Condition  # the values that push that way most
+    ranked: tuple[int, ...] = ()  # a category's codes, from the least push that way
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,7 +90,7 @@ class ActionPart(Part):
             return self.say("fault.mend"), [self.say("check.do_mend")]
         if self.verdict == "unreliable":
             return self.say("action.stop"), [self.say("action.stop_text")]
-        if self.has_failed and (overfit := self.caution("overfit")) and overfit.is_serious:
+        if self.has_failed and self.has_memorised:
             return self.say("action.rebuild"), [self.say("action.rebuild_text")]
         if self.has_failed:
             return self.say("action.wait"), [self.say("action.wait_text")]
@@ -133,16 +133,16 @@ class ActionPart(Part):
             why = self._step("action.why_unknown", columns=self.plain_names(gaps), n=len(gaps))
             return self.say("action.records"), [why, self._next_step()]
         # Advice to aim at such cases could be taken as advice to discriminate.
-        if any(is_protected(self.wording, column) for column in advice.signs):
+        if advice.rest_on_a_protected_trait:
             why = self._step("action.ask_first", segments=names)
             return self.say("action.ask_why"), [why, advice.money(first), self._next_step()]
         if self._is_too_slight(first):
             return self.say("action.background"), [self._step("action.slight"), self._next_step()]
         heading = self.say("action.focus", segments=names, n=len(first.segments))
         start, money = advice.start(first), advice.money(first)
-        is_for_planning = advice.wish == "neither" and first.tested and not first.is_by_cost
-        if is_for_planning and (rates := advice.levels_to_plan_on(first.segments)):
-            return heading, [start, rates, money, self._next_step()]
+        is_for_planning = advice.wish == "neither" and not (first.is_by_cost or self._next_step())
+        if is_for_planning and first.tested and (rates := advice.levels_to_plan_on(first.segments)):
+            return heading, [start, rates, money]
         # No change in a price makes a college public: a pilot needs an outcome to be moved.
         pilot = self._pilot(advice.wish) if advice.wish in ("fewer", "more", "helped") else None
         return heading, [start, money, self._next_step() or pilot or advice.then()]
@@ -201,8 +201,7 @@ class ActionPart(Part):
             return self.say("action.test_text")
         if self.caution("drift"):
             return self.say("action.refresh")
-        overfit = self.caution("overfit")
-        return self.say("action.simplify") if overfit and overfit.is_serious else ""
+        return self.say("action.simplify") if self.has_memorised else ""
 
     def _own_ranking(self) -> str:
         """A model of many trees tells cases apart within a segment too."""

@@ -119,7 +119,7 @@ class CautionsPart(Part):
             return self.say("why_doubt.small_test")
         if best.ranks_well(focus):
             return self.say(f"why_doubt.only_ranks_{self.wording.task}")
-        return self.say("why_doubt.weak")
+        return self.say("why_doubt.weak" if best.lead > 0 else "why_doubt.weak_flags")
 
     def _guessing(self) -> str:
         best, focus = self.findings.performance, self.findings.focus

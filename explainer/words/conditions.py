@@ -12,6 +12,7 @@ from explainer.findings.contrasts import says_unknown
 from explainer.model.conditions import Condition
 from explainer.model.schema import Column, Grain, Kind
 from explainer.words import numbers
+from explainer.words.bands import Band, joined_bands
 from explainer.words.bounds import bounds, only_value
 from explainer.words.category_order import is_a_cycle
 from explainer.words.wording import Wording
@@ -32,6 +33,7 @@ class Phrasing:
     names_are_beside: bool = False  # the question's other branch lists what this one excludes
     marks_blanks: bool = False  # a note then says what the mark means
     longest_list: int = LIST_ON_A_PAGE
+    quotes_labels: bool = False  # within a headline, where a label could be taken for grammar
     is_on_a_branch: bool = True  # of an answer: its question is beside it, and room is short
 
     def chips(self, conditions: Iterable[Condition]) -> tuple[str, ...]:
@@ -54,6 +56,8 @@ class Phrasing:
         if column.kind is not Kind.CATEGORY:
             return len(condition.edges) == 2
         named, others = _sides(column, condition)
+        if self._as_one_band(condition, named):
+            return True
         listed = others if _reads_as_exclusion(column, condition) else named
         return 0 < len(listed) <= 2 and not self.is_marked(condition)
 
@@ -208,6 +212,10 @@ class Phrasing:
         is_plain = self.on_page and len(named) > 1 and not (column.has_blanks or column.has_unseen)
         if is_plain and self._are_unknown(condition.column, others):
             return say("answer.known")
+        if band := self._as_one_band(condition, named):
+            shape = "whole_at_least_at_most" if band.high else "whole_at_least"
+            low = band.low if band.high else band.low + band.unit
+            return say(f"{style}.{shape}", low=low, high=band.high + band.unit)
         if run := self._run(condition, named):
             return say(f"{style}.whole_at_least_at_most", low=run[0], high=run[1])
         if _reads_as_exclusion(column, condition):
@@ -225,6 +233,12 @@ class Phrasing:
                 f"{style}.one_of", values=values + UNSEEN_MARK if column.has_unseen else values
             )
         return say(f"{style}.or_unseen", values=say(f"{style}.one_of", values=values))
+
+    def _as_one_band(self, condition: Condition, codes: Sequence[int]) -> Band | None:
+        wording, index = self.wording, condition.column
+        if not self.on_page or self._column(condition).has_unseen:
+            return None
+        return joined_bands([wording.value(index, code) for code in codes])
 
     def _run(self, condition: Condition, codes: Sequence[int]) -> tuple[str, str] | None:
         """The first and the last of three or more categories that follow on in a known order."""
@@ -257,6 +271,8 @@ class Phrasing:
         wording, index, order = self.wording, condition.column, self.wording.order(condition.column)
         codes = sorted(codes, key=lambda c: (wording.is_rare(index, c), order.get(c, len(order))))
         names = list(dict.fromkeys(wording.value(index, code) for code in codes))
+        if self.quotes_labels:
+            names = [wording.say("noun.quoted", text=name) for name in names]
         is_brief = style == "answer" and self.is_on_a_branch
         room = LIST_ON_A_BRANCH if is_brief else self.longest_list
         fitting = sum(

@@ -94,7 +94,13 @@ class EquationPart(Part):
             if moved := [t for t in own if t.condition is None or t.condition.holds(effect.end)]:
                 for_each_column[effect.column] = moved[0]
         leading = sorted(for_each_column.values(), key=lambda t: places.get(t.column, len(places)))
-        return leading[:MAIN_TERMS]
+        return [term for each in leading for term in self._with_its_pair(each)][:MAIN_TERMS]
+
+    def _with_its_pair(self, term: Term) -> list[Term]:
+        """Where yes and no each have a term, the sign of one alone says nothing."""
+        is_either_or = len(self.equation.schema.columns[term.column].categories) == 2
+        own = [each for each in self._terms if each.column == term.column]
+        return own if is_either_or and len(own) == 2 else [term]
 
     @property
     def _is_partial(self) -> bool:

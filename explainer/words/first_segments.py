@@ -11,6 +11,7 @@ from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
 from explainer.words.outcome_names import Wish, wish
 from explainer.words.part import Part
+from explainer.words.traits import is_protected
 from explainer.words.trust import TrustPart
 from explainer.words.wording import breadth
 
@@ -34,6 +35,10 @@ class FirstSegmentsPart(Part):
             for condition in segment.group.conditions:
                 weights[condition.column] += record.counts[findings.focus or 0] if record else 0
         return [column for column, _ in weights.most_common()]
+
+    @property
+    def rest_on_a_protected_trait(self) -> bool:
+        return any(is_protected(self.wording, column) for column in self.signs)
 
     def start(self, first: Priority) -> Paragraph:
         # No figure of the past is a forecast yet, so an untested model only says where to look.

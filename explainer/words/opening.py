@@ -60,7 +60,8 @@ class OpeningPart(Part):
             charts: Block = SideBySide(tuple((chart,) for chart in contrasts))
             if len(contrasts) == 1:  # the heading has named it
                 charts = replace(contrasts[0], title="", labels_above=False)
-            return [heading, charts, *notes(profiles.contrast_caption, self.say("drivers.cause"))]
+            caption = profiles.contrast_caption, profiles.blanks_note, self.say("drivers.cause")
+            return [heading, charts, *notes(*caption)]
         drivers = DriversPart(self.findings, self.wording)
         if self.findings.is_placeholder:
             return [drivers.chart(self.say("page.drivers")), *notes(*drivers.notes)]

@@ -85,6 +85,10 @@ class Part:
         return self.caution("no_better_than_guessing") is not None
 
     @property
+    def has_memorised(self) -> bool:
+        return any(each.kind == "overfit" and each.is_serious for each in self.cautions)
+
+    @property
     def is_a_mere_guess(self) -> bool:
         """It failed, and shows no lead that a reader would take for one."""
         best, focus = self.findings.performance, self.findings.focus
@@ -191,8 +195,8 @@ class Part:
         if self.is_bad_news or self.is_unconfirmed:
             beside_the_point = "seldom_finds", "never_predicts", "small_groups"
             beside_the_point += ("weak",) if self.only_sorts_numbers else ()  # it is the headline
-        elif (overfit := self.caution("overfit")) and overfit.is_serious:
-            beside_the_point = ("small_groups",)  # which is how it memorised
+        elif self.has_memorised:
+            beside_the_point = "small_groups", "weak"  # how it memorised, and what came of that
         return [c for c in self.cautions if c.is_serious and c.kind not in beside_the_point]
 
     def tone(self, segment: Segment) -> Tone:

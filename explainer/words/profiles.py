@@ -36,14 +36,16 @@ from explainer.words.english import capitalised
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.who import is_a_scale, side_of
+from explainer.words.wording import breadth
 
 MOST_CONTRASTS = 3
 FAINT_CONTRAST = 0.12  # of the widest
 TELLING_IMPORTANCE = 0.04
 MINOR_FACTOR = 0.1  # of the greatest importance
 MOST_CHARTS = 2
-SLIVER = 0.01  # of the cases
+SLIVER, MANY_BLANKS = 0.01, 0.05  # of the cases
 MOST_IN_LEGEND = 12
+LONGEST_MEASURE = 22  # letters, in a chart's title
 
 
 class ProfilesPart(Part):
@@ -223,6 +225,22 @@ class ProfilesPart(Part):
         return self.say("opening.contrasts", measure=self._measure)
 
     @property
+    def blanks_note(self) -> str:
+        """Without them, both bars of a pair could lie on one side of the overall figure."""
+        columns = []
+        for bands in self._profiles:
+            blank, everyone = bands[-1], sum(band.record.cases for band in bands)
+            found = self.contrasted.get(blank.condition.column)
+            is_left_out = found and not (found.high.condition.blank or found.low.condition.blank)
+            if (
+                is_left_out
+                and not blank.condition.edges
+                and blank.record.cases > MANY_BLANKS * everyone
+            ):
+                columns.append(blank.condition.column)
+        return self.say("opening.blanks", columns=self.plain_names(columns)) if columns else ""
+
+    @property
     def misleading(self) -> list[int]:
         """Columns whose plain counts point against the model, and so get no chart."""
         return [c for c in self._clear if self._misleads(c) and not self._counts_for_little(c)]
@@ -266,7 +284,9 @@ class ProfilesPart(Part):
             return self.say("drivers.flat", column=self._name(bands))
         ordered = [band for band in bands if band.condition.edges]
         if is_a_scale(self.wording, column) and (trend := trend_of(ordered, subject)):
-            name = self.wording.target if subject is None else self.say("drivers.the_rate")
+            name = self.wording.target if subject is None else self.measure
+            if subject is not None and breadth(name) > LONGEST_MEASURE:
+                name = self.say("drivers.the_rate")
             return self.say(f"drivers.{trend}", more=side_of(self.wording, column, True), name=name)
         low, *_, high = sorted(bands, key=lambda band: band.record.level(subject))
         first, last = (self._label(band.condition) for band in (high, low))

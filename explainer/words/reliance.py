@@ -52,9 +52,9 @@ class ReliancePart(Part):
             )
         return _standing(found) in ("misses", "false_alarms", "flags_most")
 
-    @property
-    def _rests_on_gaps(self) -> bool:
-        return bool(FirstSegmentsPart(self.findings, self.wording).gaps_in_the_records)
+    @cached_property
+    def _first(self) -> FirstSegmentsPart:
+        return FirstSegmentsPart(self.findings, self.wording)
 
     @property
     def _is_thinly_tested(self) -> bool:
@@ -67,12 +67,12 @@ class ReliancePart(Part):
         is_slight = self.priority is not None and self.priority.is_slight
         is_shaky = (
             is_slight
-            or self._rests_on_gaps
+            or self._first.gaps_in_the_records
             or self.no_segment_held
             or self._segments.have_moved
             or self._is_thinly_tested
         )
-        return is_shaky or self._is_often_wrong or self.equation_is_far_closer
+        return bool(is_shaky or self._is_often_wrong or self.equation_is_far_closer)
 
     @property
     def mood(self) -> Mood:
@@ -88,7 +88,7 @@ class ReliancePart(Part):
     def heading(self) -> str:
         if self.is_bad_news:
             return self.say("verdict.unreliable")
-        if (self.no_segment_held or self._rests_on_gaps) and self.verdict in (
+        if (self.no_segment_held or self._first.gaps_in_the_records) and self.verdict in (
             "reliable",
             "ranks_only",
         ):
@@ -97,6 +97,8 @@ class ReliancePart(Part):
             return self.say(
                 "verdict.broadly" if self._segments.have_moved else "verdict.ranks_only"
             )
+        if self.has_memorised and self.priority:
+            return self.say("verdict.memorised")
         if self.is_unconfirmed:
             return self.say("verdict.unconfirmed")
         if self.verdict != "reliable":
@@ -105,6 +107,8 @@ class ReliancePart(Part):
             return self.say("verdict.rough_averages")
         if self._is_only_broadly_right:
             return self.say("verdict.unconfirmed" if self._is_thinly_tested else "verdict.broadly")
+        if self._first.rest_on_a_protected_trait:  # the advice is not to set priorities by it
+            return self.say("verdict.description")
         kind = "mix" if self.findings.has_many_verdicts else self.wording.task
         return self.say(f"verdict.reliable_{kind}")
 
@@ -124,8 +128,10 @@ class ReliancePart(Part):
         trust, opening = self._trust, ""
         # For a model that failed, a fair number identified would seem to argue for it.
         # And the score in a warning of memorising needs a guess's beside it.
-        if trust.detection is None or (
-            self.has_failed and (_standing(trust.detection) != "misses" or self.caution("overfit"))
+        if (
+            trust.detection is None
+            or self.has_memorised
+            or (self.has_failed and _standing(trust.detection) != "misses")
         ):
             if (
                 self.is_judged_despite()

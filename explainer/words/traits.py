@@ -14,7 +14,7 @@ _PROTECTED = re.compile(
 # These are often lawful to go by, as in medicine and insurance, but not everywhere.
 _PERSONAL = re.compile(r"\b(age|marital|married)\b|나이|연령|혼인", re.IGNORECASE)
 _LEVER = re.compile(
-    r"\b(price|pricing|discount|fees?|interest rate|(credit|loan) (limit|amount|term)|contract|plan"
+    r"\b(price|pricing|discount|fees?|contract|plan"
     r"|offer|promotion|campaign|advertising|marketing|shelf|display|channel|payment method|billing"
     r"|support|onboarding|over ?time|shift|training|stock option|bonus|travel|workload|staffing"
     r"|mailings?|incentive|seat ?belt|airbag|supplier|maintenance|curing|ban|policy|shipping)\b"
@@ -25,7 +25,11 @@ _OTHERS = re.compile(r"competitor|rival|market\b|\bage\b|경쟁", re.IGNORECASE)
 
 
 def is_a_lever(wording: Wording, column: int) -> bool:
-    """It only leads to advice to run a trial. Advice to change a month or an income is absurd."""
+    """It only leads to advice to run a trial.
+
+    Advice to change a month or an income is absurd,
+    and a lender sets its rates and limits by the very risk that they go with.
+    """
     name = wording.column(column)
     return bool(_LEVER.search(name)) and not (_OTHERS.search(name) or wording.is_fixed(column))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import reduce
 from math import inf
 
@@ -83,6 +84,7 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition], loose: Collectio
             text = wording.say("who.marked" if is_yes else "who.unmarked", who=text, column=column)
         elif _is_a_sex(wording, column, answer):
             text = wording.say("who.qualified", word=answer.lower(), name=text)
+            text = text if wording.config.case else text.replace("male cases", "males")
         elif phrase := _as_spoken(wording, column, answer):
             phrases[phrase[0]].append(phrase[1])
         elif not _is_an_amount(phrasing, condition):
@@ -217,7 +219,10 @@ def _amount(phrasing: Phrasing, condition: Condition, answer: str) -> str:
 
 
 def _clause(phrasing: Phrasing, condition: Condition) -> str:
-    wording, predicate = phrasing.wording, phrasing.predicate(condition)
+    wording, predicate = (
+        phrasing.wording,
+        replace(phrasing, quotes_labels=True).predicate(condition),
+    )
     name = wording.column(condition.column)
     key = "clause.plural" if wording.is_plural(condition.column) else "clause.singular"
     return wording.say(key, column=name, predicate=predicate)

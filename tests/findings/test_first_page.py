@@ -347,6 +347,14 @@ def test_a_main_factor_whose_plain_figures_point_the_other_way_is_explained():
     assert "Dose has no chart" in text and "links lower dose to higher" in text
 
 
+def test_a_category_that_the_model_ranks_the_other_way_gets_no_chart():
+    rows = table("ggplot2", "diamonds")[["price", "carat", "clarity"]][::10]
+    prices = rows.groupby("clarity").price.mean()
+    assert prices["SI2"] > prices["VVS1"]  # because the cloudier stones are larger
+    report = explainer.explain(fitted(LinearRegression(), rows, "price"), data=rows)
+    assert "Clarity has no chart" in words(report) and "What matters most: carat " in words(report)
+
+
 def test_a_far_closer_equation_is_what_page_one_recommends():
     rows = table("openintro", "fastfood")[["calories", "total_fat", "total_carb", "protein"]]
     assert "estimate with the equation" in words(

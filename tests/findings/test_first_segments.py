@@ -53,7 +53,7 @@ def test_no_is_not_called_unmarked_where_there_is_a_third_answer():
     rows = counted((600, 300), (600, 60), (600, 30))
     rows["security"] = rows.pop("g").map({1: "no", 2: "yes", 3: "no internet"})
     text = words(explainer.explain(rows, target="churn"))
-    assert "where security is no" in text and "not marked" not in text
+    assert "where security is “no”" in text and "not marked" not in text
 
 
 def test_figures_that_are_no_closer_than_a_guess_do_not_get_a_finding_for_a_headline():
@@ -117,7 +117,7 @@ def test_a_slight_gap_is_not_aimed_at_whatever_the_sender_decides():
 
 def test_a_code_is_not_called_higher():
     rows = counted((600, 360), (600, 240), (600, 120))
-    assert "Higher g, lower rate" in said(rows)
+    assert "Higher g, lower churn rate" in said(rows)
     text = said(
         rows, config={"columns": {"g": {"labels": {"1": "first", "2": "second", "3": "third"}}}}
     )

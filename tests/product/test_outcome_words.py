@@ -9,7 +9,7 @@ from commands import words
 from sklearn.tree import DecisionTreeClassifier
 
 import explainer
-from explainer.words.english import comparative, infinitive
+from explainer.words.english import comparative
 from explainer.words.outcome_names import wish
 
 
@@ -49,22 +49,6 @@ def test_an_outcome_that_is_a_verb_needs_no_phrase():
     assert "% exited" not in said(generated("Exited", base=0.6))  # the rarer class is the no
 
 
-@pytest.mark.parametrize(
-    ("phrase", "expected"),
-    [
-        ("went bad", "to have gone bad"),
-        ("were held in custody", "to have been held in custody"),
-        ("cancelled", "to have cancelled"),
-        ("flew", None),
-        ("need a repair", None),
-        ("did not graduate", "not to graduate"),
-        ("called and went away", None),
-    ],
-)
-def test_a_phrase_follows_likely_only_where_its_verb_is_known(phrase, expected):
-    assert infinitive(phrase) == expected
-
-
 def test_a_gap_in_a_percentage_is_in_points():
     rows = pd.DataFrame({"rooms": np.arange(600) % 6})
     rows["margin"] = 30 + 2 * rows.rooms + np.random.default_rng(0).normal(0, 2, 600)
@@ -80,9 +64,9 @@ def test_the_phrase_names_outcomes_that_have_no_name():
 
 
 def test_a_pilot_is_advised_only_of_what_a_business_sets():
-    assert "One lever to test: contract" in said(generated("churn"))
-    assert "lever" not in said(generated("churn"), columns={"contract": {"fixed": True}})
-    assert "lever" not in said(generated("churn", column="region"))
+    assert "Trial a move to “Contract: " in said(generated("churn"))
+    assert "Trial a move" not in said(generated("churn"), columns={"contract": {"fixed": True}})
+    assert "Trial a move" not in said(generated("churn", column="region"))
 
 
 def test_labels_lose_their_underscores_on_a_page_only():
@@ -147,8 +131,10 @@ def test_a_comparative_goes_by_the_head_noun(name, word):
 
 def test_higher_never_stands_for_nearly_everyone():
     random = np.random.default_rng(0)
-    spend = random.integers(100, 1000, 3000)
-    for cut, is_loose in ((183, False), (783, True)):
+    spend = np.append(
+        random.integers(10_000, 100_000, 2000), np.tile([18_321, 18_322, 78_321, 78_322], 250)
+    )
+    for cut, is_loose in ((18_321, False), (78_321, True)):
         rows = pd.DataFrame(
             {"spend": spend, "bill": 100 * (spend > cut) + random.normal(300, 9, 3000)}
         )

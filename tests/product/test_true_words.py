@@ -60,7 +60,7 @@ def test_a_folded_regression_leads_with_a_real_average():
     report = explainer.explain(DecisionTreeRegressor(max_depth=8).fit(X, y))
     high, *_, low = (segment["average"] for segment in report.to_dict()["segments"])
     letters, level, rest = re.search(
-        r"\(segments? (.*?)\) the average was (\d+), against (\d+)", words(report)
+        r"\(segments? (.*?)\) averaged (\d+), against (\d+)", words(report)
     ).groups()
     named = [s for s in report.to_dict()["segments"] if s["name"] <= letters[-1]]
     is_older = X.age.rank(ascending=False, method="max") <= sum(s["cases"] for s in named)

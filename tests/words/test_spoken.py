@@ -7,6 +7,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import explainer
 from explainer.words import numbers, verbs
+from explainer.words.bands import joined_bands
 
 
 def first_page(name, high, low, target="churn", labels=(False, True), **config):
@@ -35,7 +36,13 @@ def first_page(name, high, low, target="churn", labels=(False, True), **config):
         ("country", ["Germany"], ["France"], "customers in Germany"),
         ("education", ["none"], ["some"], "customers with no education"),
         ("hour_of_day", [14.75, 20.1], [9.3, 14.25], "customers after 14:30"),
-        ("level", ["1. Low"], ["2. Top"], "customers whose level is Low"),
+        (
+            "speed",
+            ["40-54 mph", "55 mph+"],
+            ["1-39 mph"],
+            "customers whose speed is 40 mph or more",
+        ),
+        ("level", ["1. Low"], ["2. Top"], "customers whose level is “Low”"),
     ],
 )
 def test_the_headline_names_them_in_english_where_the_grammar_is_known(name, high, low, who):
@@ -67,6 +74,7 @@ def test_a_run_of_weekdays_can_pass_the_end_of_the_week():
         ("did not vote", "not to vote", "did vote"),
         ("had no insurance", "to have no insurance", "had insurance"),
         ("absconded", "to have absconded", "did not"),
+        ("need a repair", None, "did not"),
         ("never paid", None, None),
         ("left or retired", None, "did not"),
     ],
@@ -79,3 +87,18 @@ def test_the_senders_phrase_takes_other_forms_only_where_they_are_known(
 
 def test_an_hour_is_put_on_the_clock_only_if_it_is_a_whole_minute():
     assert list(map(numbers.clock_time, (14.7, 9.0, 14.71))) == ["14:42", "9:00", ""]
+
+
+@pytest.mark.parametrize(
+    ("labels", "joined"),
+    [
+        (["35-44", "25-34"], ("25", "44", "")),
+        (["1-9km/h", "10-24", "25+"], ("1", "", "km/h")),
+        (["25-34", "45-54"], None),
+        (["1-9 kg", "10-20 lb"], None),
+        (["2019-20", "2020-21"], None),
+        (["25-34", "unknown"], None),
+    ],
+)
+def test_labels_are_joined_only_if_they_are_ranges_that_follow_on(labels, joined):
+    assert joined_bands(labels) == joined
