@@ -144,8 +144,6 @@ def relative_pronoun(noun: str) -> str:
 
 def capitalised(text: str) -> str:
     """Only a plain word takes a capital: `pH` and `a&lt;b` stay as they were typed."""
-    if len(text) == 1:  # a code
-        return text
     first = text.partition(" ")[0].rstrip(",:?.")
     return (
         text[0].upper() + text[1:]

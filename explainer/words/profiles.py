@@ -48,6 +48,11 @@ MOST_IN_LEGEND = 12
 LONGEST_MEASURE = 22  # letters, in a chart's title
 
 
+def _on_a_bar(label: str) -> str:
+    """A letter alone is a code, which a capital would make into a segment's name."""
+    return label if len(label) == 1 else capitalised(label)
+
+
 class ProfilesPart(Part):
     @cached_property
     def _profiles(self) -> list[list[Band]]:
@@ -103,7 +108,7 @@ class ProfilesPart(Part):
         return capitalised(self.wording.column(bands[0].condition.column))
 
     def _bar(self, band: Band, subject: int | None) -> Bar:
-        level, label = band.record.level(subject), capitalised(self._label(band.condition))
+        level, label = band.record.level(subject), _on_a_bar(self._label(band.condition))
         tone: Tone = (
             subject if self.findings.has_many_verdicts and subject is not None else "accent"
         )
@@ -116,7 +121,7 @@ class ProfilesPart(Part):
         return replace(bar, label=self.say("drivers.only", label=bar.label, n=cases))
 
     def _side(self, band: Band, subject: int | None) -> Bar:
-        label = capitalised(self._side_label(band.condition))
+        label = _on_a_bar(self._side_label(band.condition))
         return replace(self._bar(band, subject), label=label)
 
     def _side_label(self, side: Condition) -> str:
@@ -300,7 +305,7 @@ class ProfilesPart(Part):
             for position, count in enumerate(record.counts)
             if count
         )
-        label = capitalised(self._label(band.condition))
+        label = _on_a_bar(self._label(band.condition))
         return Bar(label, 1.0, percent(record.level(subject)), subject, parts=parts)
 
     @property
