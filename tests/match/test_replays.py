@@ -16,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 import explainer
 from explainer.match.recovery import lbfgs, samplers
+from explainer.match.recovery.slopes import Slopes
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -144,4 +145,16 @@ def test_a_solver_that_penalises_the_intercept(solver):
     model = LogisticRegression(solver="liblinear")
     book = fitted_by_hand(raw, raw.drop(columns=target), target, model, 42)
     model.solver = solver
+    assert_true_test(explained(book), book)
+
+
+def test_a_path_that_one_rounding_spoils_is_replayed_under_others(monkeypatch):
+    true_misfit = Slopes.misfit_of_path
+
+    def spoilt(slopes, rounding):
+        return true_misfit(slopes, rounding) + (0.1 if rounding == 0 else 0.0)
+
+    monkeypatch.setattr(Slopes, "misfit_of_path", spoilt)
+    raw, target = wine()
+    book = fitted_by_hand(raw, raw.drop(columns=target), target, LogisticRegression(max_iter=40), 0)
     assert_true_test(explained(book), book)

@@ -14,6 +14,7 @@ from explainer.model.schema import Floats
 MEMORY, MOST_TRIES = 10, 50
 DECREASE, FLATNESS, NARROWEST = 1e-3, 0.9, 0.1
 LEAST_GROWTH, MOST_GROWTH, SHRINKAGE = 1.1, 4.0, 0.66
+LEAST_GAIN = 64 * np.finfo(float).eps  # as a share of the loss; scikit-learn stops there
 
 Loss = Callable[[Floats], tuple[float, Floats]]  # its value and its gradient
 
@@ -44,6 +45,8 @@ def path_of(loss: Loss, size: int, iterations: int) -> Floats:
         moved, change = step * direction, reached - gradient
         place, gradient = place + moved, reached
         path[number:] = place
+        if start.value - value <= LEAST_GAIN * abs(value):
+            break
         if moved @ change > 0:
             history.append((moved, change, float(moved @ change)))
     return path

@@ -34,6 +34,7 @@ class LearnedRows:
     added: Added | None = None
     stage: Stage = "features"
     types: Types = "floats"
+    roundings: int = 1  # of a solver's path, of which the nearest counts
 
     def choosing(self, index: int, options: Options) -> "LearnedRows":
         return replace(self, real=self.real.choosing(index, options))
@@ -41,7 +42,9 @@ class LearnedRows:
     @cached_property
     def misfit(self) -> float:
         slopes = self._slopes
-        return slopes.misfit_of_path() if slopes.optimum.iterations else slopes.misfit
+        if not slopes.optimum.iterations:
+            return slopes.misfit
+        return min(map(slopes.misfit_of_path, range(self.roundings)))
 
     @cached_property
     def points(self) -> Floats:

@@ -67,6 +67,7 @@ class Fitter:
         self._weightiest = self.optimum.inputs.features[np.abs(weights).max(axis=0).argmax()].column
         self.renew_work()
         self._stocks: dict[tuple[bytes, bytes, str], Stock] = {}
+        self._options: dict[tuple[object, ...], list[Options]] = {}
         self.outcomes = {
             coding: coding.as_learned(puzzle.table.outcome, puzzle.schema)
             for coding in puzzle.outcomes
@@ -164,6 +165,13 @@ class Fitter:
 
     def options(self, start: Start, stock: Stock, index: int, reach: Reach) -> list[Options]:
         """Those that go with the start's own scaler."""
+        scaling = start.scaler, start.scales_all, start.ranks_from
+        key = stock, index, reach, start.layout[index], scaling
+        if key not in self._options:
+            self._options[key] = self._made_options(start, stock, index, reach)
+        return self._options[key]
+
+    def _made_options(self, start: Start, stock: Stock, index: int, reach: Reach) -> list[Options]:
         ingredient, column = start.layout[index], self.puzzle.schema.columns[index]
         assert ingredient is not None
         if start.ranks_from is not None:

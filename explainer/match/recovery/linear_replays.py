@@ -25,6 +25,7 @@ FEWEST_OTHERS = 6  # splits, to show what chance gives
 PROOF_BY_SLOPES, PROOF_BY_PATH = (2e-3, 4), (1e-2, 8)
 SAME_SEED = 3  # those that follow a split, and share most of its rows
 CLEAR_RATIO = 10.0  # by which rival codes or fills must be worse
+ROUNDINGS = 12
 MOST_RIVALS, FAR = 48, 100.0  # the latter as a multiple of the misfit
 
 
@@ -57,23 +58,40 @@ class _Replays:
     work_left: int = WORK
 
     def run(self, fits: Sequence[Fit], sets: Sequence[RowSet]) -> Replayed | None:
-        splits, misfits = list(self._splits(fits[0], sets)), list[float]()
+        splits, tried = list(self._splits(fits[0], sets)), list[_Trial]()
         for number, (row_set, split) in enumerate(splits):
             trials = (x for fit in fits for x in self._trials(fit, row_set, split))
             if (best := self._nearest(trials)) is None:
-                if row_set is sets[-1] and not misfits:
+                if row_set is sets[-1] and not tried:
                     break  # no set of rows can be replayed
                 continue
-            if self._is_proof(best.rows.misfit, min(misfits, default=np.inf)):
+            if self._is_proof(_misfit(best), min(map(_misfit, tried), default=np.inf)):
                 later = splits[number + 1 : max(number + 1, FEWEST_OTHERS) + SAME_SEED]
-                others = (x for each in later for x in islice(self._trials(best.fit, *each), 1))
-                misfits += [each.rows.misfit for each in others]
-                if len(misfits) >= FEWEST_OTHERS and self._is_proof(best.rows.misfit, min(misfits)):
-                    return self._with_rivals(best, min(misfits))
-            misfits.append(best.rows.misfit)
+                tried += (x for each in later for x in islice(self._trials(best.fit, *each), 1))
+                chance = min(map(_misfit, tried), default=0.0)
+                if len(tried) >= FEWEST_OTHERS and self._is_proof(_misfit(best), chance):
+                    return self._with_rivals(best, chance)
+            tried.append(best)
             if self.work_left < 0:
                 break
-        return None
+        return self._under_other_roundings(tried)
+
+    def _under_other_roundings(self, tried: list[_Trial]) -> Replayed | None:
+        """The last digits of a slope can turn a path, so that the true split only comes near."""
+        if not self.fitter.optimum.iterations or len(tried) <= FEWEST_OTHERS:
+            return None
+        best, *others = sorted(tried, key=_misfit)
+        best, others = _rounded(best), [x for x in others if x.split is not best.split]
+        alike = [x for x in others if x.split.seed == best.split.seed]
+        unlike = [x for x in others if x.split.seed != best.split.seed] or alike
+        if not self._is_proof(_misfit(best), _misfit(unlike[0])):
+            return None
+        # The nearest others get as many roundings, so that luck favours none.
+        chance = min(_misfit(_rounded(each)) for each in unlike[:SAME_SEED])
+        sizes = (_misfit(_rounded(each)) for each in alike[:SAME_SEED])
+        is_clear = all(CLEAR_RATIO * _misfit(best) < misfit for misfit in sizes)
+        is_proved = is_clear and self._is_proof(_misfit(best), chance)
+        return self._with_rivals(best, chance) if is_proved else None
 
     def _nearest(self, trials: Iterator[_Trial]) -> _Trial | None:
         """Or the first that is so near that no other could be."""
@@ -138,3 +156,11 @@ class _Replays:
         for way in np.argsort(moves)[:MOST_RIVALS].tolist():
             if moves[way] < reach and not is_shifted(own, options.take([way]))[0]:
                 yield options.take([way])
+
+
+def _misfit(trial: _Trial) -> float:
+    return trial.rows.misfit
+
+
+def _rounded(trial: _Trial) -> _Trial:
+    return trial._replace(rows=replace(trial.rows, roundings=ROUNDINGS))

@@ -91,17 +91,21 @@ class Slopes:
             )
         )
 
-    def misfit_of_path(self) -> float:
-        """How far from the stored scores the solver's own iterations end on these rows."""
+    def misfit_of_path(self, rounding: int = 0) -> float:
+        """How far from the stored scores the solver's own iterations end on these rows.
+
+        Each `rounding` changes the last digits of the slopes, as another machine's would.
+        """
         optimum, ones = self.optimum, np.full(len(self.rows), float(self.optimum.has_intercept))
         design, shape = np.vstack([self.design, ones]), np.add(optimum.weights.shape, (0, 1))
         ridges = np.append(np.full(len(self.design), optimum.ridge), 0.0)
+        last_digits = 1 + rounding * 4 * float(np.finfo(float).eps)
 
         def loss(flat: Floats) -> tuple[float, Floats]:
             weights = flat.reshape(shape)
             value, errors = self._log_loss(weights @ design)
             gradient = errors @ design.T + ridges * weights
-            return value + (ridges * weights**2).sum() / 2, gradient.ravel()
+            return value + (ridges * weights**2).sum() / 2, gradient.ravel() * last_digits
 
         last, more = optimum.iterations - 1, optimum.iterations // 7 + 1
         path = path_of(loss, int(shape.prod()), optimum.iterations + more)
