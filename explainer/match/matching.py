@@ -14,13 +14,12 @@ from explainer.match.given_tables import GivenTables, said_to_be_unverified, sai
 from explainer.match.lost_steps import check_no_step_is_lost
 from explainer.match.other_rows import check_other_rows, could_have_learned
 from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
-from explainer.match.questions import MissingColumns
 from explainer.match.record import Account
 from explainer.match.roles import Samples
 from explainer.match.scaled_outcomes import in_table_units
 from explainer.match.stated import Known, Statement
 from explainer.model.evidence import Model
-from explainer.model.match_record import Certainty, PreparationStep
+from explainer.model.match_record import Certainty
 from explainer.read.models.non_tree import NonTreeModel, schema_of
 from explainer.read.models.preparation import Preparation
 from explainer.read.models.readings import OpenedModel, Reading
@@ -53,7 +52,6 @@ class _Matching:
     config: Config
     stated: Preparation | None  # the config's, which `opened` already takes in
     hints: Known | None
-    tries_formulas: bool = True
 
     @cached_property
     def _statement(self) -> Statement:
@@ -92,12 +90,17 @@ class _Matching:
         from explainer.match.recovery.results import Recovered
 
         dead_ends: dict[Reading, tuple[Puzzle, Impasse]] = {}
+        unproved: dict[Reading, Puzzle] = {}
         for reading, first in self._puzzles():
             puzzle, found = solving.solved(first)
+            if not solving.fits_a_split(found):
+                unproved.setdefault(reading, first)
             if not isinstance(found, Recovered):
                 dead_ends.setdefault(reading, (puzzle, found))
             elif result := self._recovered(reading, puzzle, found):
-                return result
+                return result if found.is_proved else self._by_guesses(unproved) or result
+        if guessed := self._by_guesses(unproved):
+            return guessed
         has_steps = self.opened.is_stated and any(each.checksums.scaled for each in dead_ends)
         for puzzle, impasse in sorted(dead_ends.values(), key=lambda each: not each[1].rivals):
             if has_steps and impasse.rivals and impasse.rivals[0].is_scaled:
@@ -107,28 +110,18 @@ class _Matching:
         reading = self.opened.without_proof()
         if reading not in dead_ends:
             return self._unproved(reading, None, self._known(reading).outcome)
-        try:
-            return self._by_names(reading, *dead_ends[reading])
-        except MissingColumns:
-            if proved := self._with_formulas(dead_ends[reading][0]):
-                return proved
-            raise
+        return self._by_names(reading, *dead_ends[reading])
 
-    def _with_formulas(self, puzzle: "Puzzle") -> Matched | None:
-        """Among so many formulas, one is used only where a split proves it."""
-        from explainer.match.worked_out_inputs import likely_formulas, proved_formulas
+    def _by_guesses(self, unproved: dict[Reading, "Puzzle"]) -> Matched | None:
+        from explainer.match.guesses.search import proved_guess
 
-        missing = [index for index, each in enumerate(puzzle.named) if each is None]
-        likely = likely_formulas(puzzle, missing) if self.tries_formulas else {}
-        formulas = list(dict.fromkeys(each for own in likely.values() for each in own))
-        if not formulas:
-            return None
-        search = replace(self, tables=self.tables.with_formulas(formulas), tries_formulas=False)
-        with suppress(ExplainerError):
-            found = search._by_search()
-            if used := proved_formulas(found.samples.evidence, likely):
-                step = PreparationStep("worked_out", values=used)
-                return replace(found, samples=record.led_by(step, found.samples))
+        for reading, puzzle in unproved.items() if self.tables.data else ():
+            if len(puzzle.table.tables) > 1 or (guess := proved_guess(puzzle)) is None:
+                continue
+            tables = replace(self.tables, data=guess.puzzle.table.tables[0])
+            own = replace(self, tables=tables.with_formulas(guess.formulas))
+            if found := own._recovered(reading, guess.puzzle, guess.found):
+                return replace(found, samples=record.led_by(guess.steps, found.samples))
         return None
 
     def _by_names(self, reading: Reading, puzzle: "Puzzle", impasse: "Impasse") -> Matched:
@@ -192,7 +185,7 @@ class _Matching:
             samples = said_to_differ(samples, puzzle.table.outcome.name)
         elif found.suspect:
             samples = said_to_differ(samples, found.suspect)
-        is_proved = found.split and found.is_unique and not found.suspect
+        is_proved = found.is_proved and found.is_unique
         certainty: Certainty = "proved" if is_proved else "consistent"
         if found.split is None and not puzzle.checksums.tree_count:
             certainty = "unverified"  # a slope that is merely small could hide a changed column

@@ -40,7 +40,7 @@ def matched_without_header(
             match = matched(opened, renamed, config)
             if _is_proved(match) or (is_only_one and schema.classes):
                 step = PreparationStep("no_header", values=(first.names.index(name) + 1,))
-                return renamed, replace(match, samples=record.led_by(step, match.samples))
+                return renamed, replace(match, samples=record.led_by([step], match.samples))
     likeliest = possible[0] if possible else first.names[-1]
     raise ExplainerError(
         f'{first.name} has no header, so no column is called "{tables.target}", and the model\'s '

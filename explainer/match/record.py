@@ -67,14 +67,24 @@ def with_record(samples: "Samples", account: Account, shown: Schema, is_stated: 
     return replace(samples, evidence=replace(samples.evidence, preparation=made))
 
 
-def led_by(step: PreparationStep, samples: "Samples") -> "Samples":
+def led_by(steps: Sequence[PreparationStep], samples: "Samples") -> "Samples":
     certainty: Certainty = "proved" if samples.evidence.data_is_training else "unverified"
     nothing = as_config(None, OutcomeCoding(), None)
     own = samples.evidence.preparation or PreparationRecord(
         certainty, (), *_sizes(samples), as_config=nothing
     )
-    made = replace(own, steps=(step, *own.steps))
+    filled = {name for step in steps if step.kind.startswith("filled") for name in step.columns}
+    later = (_without_unknown_fills(step, filled) for step in own.steps)
+    made = replace(own, steps=(*steps, *filter(None, later)))
     return replace(samples, evidence=replace(samples.evidence, preparation=made))
+
+
+def _without_unknown_fills(step: PreparationStep, filled: set[str]) -> PreparationStep | None:
+    """A fill from other rows is known, though a new row's blank is refused all the same."""
+    if step.kind != "fill_unknown":
+        return step
+    columns = tuple(name for name in step.columns if name not in filled)
+    return replace(step, columns=columns) if columns else None
 
 
 def without_test_by_counts(record: PreparationRecord) -> PreparationRecord:

@@ -11,6 +11,7 @@ from explainer.match.outcomes import OutcomeCoding, distinct_labels, fits, outco
 from explainer.match.raw_table import RawColumn, RawTable
 from explainer.match.recovery.ingredients import by_name
 from explainer.match.recovery.linear_search import recover_by_slopes
+from explainer.match.recovery.options import Ingredient
 from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, Recovered
 from explainer.match.recovery.scaler_search import settled_by_scaler
 from explainer.match.recovery.tree_search import recover_by_counts, recover_by_draws
@@ -72,9 +73,16 @@ def solved(puzzle: Puzzle) -> tuple[Puzzle, Recovered | Impasse]:
     if facts.broken is not None:
         return facts.puzzle, Impasse(facts.broken, evidence=SURELY_THE_TABLE)
     found = _by_the_model(facts.puzzle)
-    if not (isinstance(found, Recovered) and found.split):
+    if not (isinstance(found, Recovered) and found.split) and not puzzle.is_brief:
         found = _with_outcome_scaled(facts.puzzle) or found
     return facts.puzzle, found
+
+
+def fits_a_split(found: Recovered | Impasse) -> bool:
+    """Whether some usual preparation does, even if several do."""
+    if isinstance(found, Recovered):
+        return found.is_proved
+    return bool(found.rivals) and found.evidence >= SURELY_THE_TABLE
 
 
 def _with_outcome_scaled(puzzle: Puzzle) -> Recovered | None:
@@ -86,7 +94,7 @@ def _with_outcome_scaled(puzzle: Puzzle) -> Recovered | None:
         return None
     codings = scaled_codings(puzzle.table.outcome, is_exact=bool(has_sums))
     found = _by_the_model(replace(puzzle, outcomes=codings))
-    return found if isinstance(found, Recovered) and found.split and not found.suspect else None
+    return found if isinstance(found, Recovered) and found.is_proved else None
 
 
 def _by_the_model(puzzle: Puzzle) -> Recovered | Impasse:
@@ -148,7 +156,8 @@ def is_as_given(
         return is_in_place(recodings, puzzle.table)
     spelled_otherwise = set(puzzle.schema.names) - set(puzzle.table.columns)
     has_step_prefix = any("__" in name for name in spelled_otherwise)
-    return all(puzzle.named) and not has_step_prefix
+    sources = [each and Ingredient(each.column) for each in recodings]
+    return sources == by_name(puzzle.table, puzzle.schema) and not has_step_prefix
 
 
 def lacks_an_encoded_column(recodings: Sequence[Recoding | None], puzzle: Puzzle) -> bool:
@@ -172,7 +181,7 @@ def is_words(column: RawColumn) -> bool:
     return 2 * words > len(labels) or len(labels) <= FEW_LABELS
 
 
-def _used(puzzle: Puzzle) -> Collection[int]:
+def used_inputs(puzzle: Puzzle) -> Collection[int]:
     if (optimum := puzzle.checksums.optimum) is None:
         return puzzle.checksums.used
     return {optimum.inputs.features[place].column for place in optimum.weights.nonzero()[1]}
@@ -188,7 +197,7 @@ def question_for(puzzle: Puzzle, impasse: Impasse) -> ExplainerError | None:
     if index is None:
         is_sure = impasse.evidence >= SURELY_THE_TABLE
         return questions.about_broken_table(table.outcome.name, table.name) if is_sure else None
-    lacks_columns = any(puzzle.named) and not all(puzzle.named[j] for j in _used(puzzle))
+    lacks_columns = any(puzzle.named) and not all(puzzle.named[j] for j in used_inputs(puzzle))
     if impasse.rivals and not (lacks_columns and impasse.evidence < SURELY_THE_TABLE):
         first, other = impasse.rivals
         are_codes = first.form == other.form == "codes" and first.column == other.column

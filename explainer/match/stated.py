@@ -28,6 +28,7 @@ _KEYS: dict[str, Any] = {
 _INPUT_KEYS = (
     *("column", "equals", "is_blank", "is_percentage", "zero_is_blank", "curve", "ranks_from"),
     *("codes", "is_truncated", "capped_at", "age_in", "refuses_blank", "blank", "centre", "spread"),
+    *("bands_up_to", "band_codes"),
 )
 _CURVES = ("log", "log1p")
 
@@ -193,6 +194,8 @@ class Statement:
             return replace(plain, form="truncated")
         if "capped_at" in entry:
             return replace(plain, form="capped", limits=_limits(entry["capped_at"]))
+        if "bands_up_to" in entry:
+            return _with_bands(plain, entry["bands_up_to"], entry.get("band_codes"))
         if "age_in" in entry:
             return replace(plain, form="age", limits=(_number(entry["age_in"], "age_in"),))
         if "curve" in entry:
@@ -223,6 +226,18 @@ def _limits(value: Any) -> tuple[float, ...]:
     limits = tuple(_number(x, "capped_at") for x in value) if isinstance(value, list) else ()
     _need(len(limits) == 2 and limits[0] < limits[1], '"capped_at" takes a low and a high number.')
     return limits
+
+
+def _with_bands(plain: Recoding, tops: Any, codes: Any) -> Recoding:
+    are_lists = isinstance(tops, list) and isinstance(codes, list)
+    _need(
+        are_lists and len(codes) == len(tops) + 1,
+        '"bands_up_to" and "band_codes" are lists, the second with one more number.',
+    )
+    limits = tuple(_number(x, "bands_up_to") for x in tops)
+    _need(list(limits) == sorted(set(limits)), '"bands_up_to" takes rising numbers.')
+    numbers = tuple(_number(x, "band_codes") for x in codes)
+    return replace(plain, form="bands", limits=limits, codes=numbers)
 
 
 def _labels(values: Any, key: str) -> tuple[Label, ...]:
@@ -287,6 +302,8 @@ def _entry(recoding: Recoding, has_column_codes: bool) -> dict[str, Any]:
         entry["is_truncated"] = True
     elif recoding.form == "capped":
         entry["capped_at"] = list(recoding.limits)
+    elif recoding.form == "bands":
+        entry |= {"bands_up_to": list(recoding.limits), "band_codes": list(recoding.codes)}
     elif recoding.form == "age":
         entry["age_in"] = int(recoding.limits[0])
     elif recoding.form in _CURVES:

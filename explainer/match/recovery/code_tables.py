@@ -15,6 +15,8 @@ from explainer.read.tables.values import as_codes
 ALWAYS_PERMUTED, MOST_PERMUTED = 4, 7  # categories
 MOST_MERGED, MOST_DIGITS = 4, 6
 PROBES = 300  # random orders of more categories: if one of these passes, nothing is proved
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
 
 class CodeTables(NamedTuple):
@@ -83,13 +85,24 @@ def _orders(
         if every_order and column.has_few_levels:
             ordered = np.tile(np.arange(size), (PROBES, 1))
             yield "probe", np.random.default_rng(0).permuted(ordered, axis=1)
-    if (own := _own_numbers([str(column.levels.labels[level]) for level in real])) is not None:
+    yield from _calendar([str(column.levels.labels[level]) for level in real])
+    if (own := own_numbers([str(column.levels.labels[level]) for level in real])) is not None:
         yield "own", own
     if 2 < size <= MOST_MERGED:  # such as No and "No phone service", both 0
         yield "merged", np.array(list(product((0, 1), repeat=size))[1:-1])
 
 
-def _own_numbers(labels: list[str]) -> Ints | None:
+def _calendar(labels: list[str]) -> Iterator[tuple[str, Ints]]:
+    starts = [label.strip().lower()[:3] for label in labels]
+    if len(starts) > MOST_PERMUTED and set(starts) <= set(MONTHS):
+        yield "other", np.array([[MONTHS.index(start) for start in starts]])
+    if sorted(starts) == sorted(WEEKDAYS):
+        days = np.array([WEEKDAYS.index(start) for start in starts])
+        yield "other", np.array([days, (days + 1) % 7])
+        yield "merged", np.array([days >= 5], dtype=np.intp)
+
+
+def own_numbers(labels: list[str]) -> Ints | None:
     """Labels such as "2", "3+" or "36 months" become their numbers, and "3+" may become 4."""
     found = [re.findall(r"\d+", label) for label in labels]
     if len(labels) > FEW_LEVELS or any(len(x) != 1 or len(x[0]) > MOST_DIGITS for x in found):

@@ -14,7 +14,7 @@ Live = Mapping[int, list[Options]]
 
 def in_one_order(puzzle: Puzzle, live: Live) -> Live:
     """Nameless inputs keep the order of the table, where they can."""
-    if all(puzzle.named[index] for index in live):
+    if all(puzzle.put_forward(index) for index in live):
         return live
     possible = [
         {each.ingredient for each in live[index]} if index in live else None

@@ -114,6 +114,12 @@ def every_ingredient(table: RawTable) -> list[Ingredient]:
     ]
 
 
+def unclaimed(table: RawTable, named: Sequence[Ingredient | None]) -> list[Ingredient]:
+    """Those of the columns that no input is named after."""
+    claimed = {each.column for each in named if each}
+    return [each for each in every_ingredient(table) if each.column not in claimed]
+
+
 def usual_orders(table: RawTable) -> Iterator[list[Ingredient]]:
     """The orders in which pandas and scikit-learn leave columns. Any of them may be dropped."""
     whole = whole_columns(table)

@@ -43,4 +43,4 @@ def is_shifted(own: Options, others: Options) -> Bools:
     shifts = np.nan_to_num(others.table - own.table)
     if own.form != "codes":
         return np.asarray(shifts[:, 0] == 0)
-    return np.asarray(np.ptp(shifts[:, own.raw.levels.of_rows[own.raw.first_rows]], axis=1) == 0)
+    return np.asarray(np.ptp(shifts[:, np.unique(own.of_rows)], axis=1) == 0)

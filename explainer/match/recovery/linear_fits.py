@@ -152,6 +152,7 @@ class Fitter:
         named = list(self.puzzle.named)
         if not any(named):
             return self.puzzle.layouts
+        named = [next(iter(self.puzzle.put_forward(j)), None) for j in range(len(named))]
         missing = [index for index in self.used if named[index] is None]
         if len(missing) > MOST_RENAMED:
             return []
@@ -178,7 +179,8 @@ class Fitter:
             reach = Reach.RARE
         elif reach is Reach.SCALED and not start.scaler:
             reach = Reach.PLAIN
-        made = stock.options(ingredient, column, reach)
+        ingredients = self.puzzle.candidates.get(index, [ingredient])
+        made = [x for each in ingredients for x in stock.options(each, column, reach)]
         allowed = (np.isin(each.scalers, _scaler_names(start, each)) for each in made)
         ways = [np.flatnonzero(mask)[:MOST_WAYS] for mask in allowed]
         return [each.take(own) for each, own in zip(made, ways, strict=True) if len(own)]
@@ -194,7 +196,11 @@ class Fitter:
             is_scaled = first.scalers == f"{start.scaler} all"
             chosen[index] = first.take([int(is_scaled.argmax()) if first.is_amount else 0])
         fit = self._with_ages(Fit(start, stock, self.slopes(start, rows, chosen)))
-        return fit if any(self.puzzle.named) else self._with_weightiest_codes(fit)
+        if not any(self.puzzle.named):
+            return self._with_weightiest_codes(fit)
+        if start.ranks_from is not None or not self.puzzle.candidates:
+            return fit
+        return self.descended(fit, [j for j in self.used if j in self.puzzle.candidates])
 
     def _with_weightiest_codes(self, fit: Fit) -> Fit:
         """With two labels the wrong way round there, some wrong layout would fit better."""
@@ -265,10 +271,8 @@ class Fitter:
         return replace(fit, slopes=slopes)
 
     def _like(self, fit: Fit, index: int) -> Options:
-        own, options = (
-            fit.slopes.chosen[index],
-            self.options(fit.start, fit.stock, index, fit.reach)[0],
-        )
+        own, made = fit.slopes.chosen[index], self.options(fit.start, fit.stock, index, fit.reach)
+        options = next((each for each in made if each.ingredient == own.ingredient), own)
         lowest = np.fmin.reduce(options.table[:, :-1], axis=1)
         is_like = lowest == (fit.start.ranks_from or 0)
         return options.take(is_like & (options.scalers == own.scalers[0]))
@@ -276,7 +280,9 @@ class Fitter:
     def ways_like(self, fit: Fit, index: int, reach: Reach) -> Options:
         """Those of the chosen way's form and scaler."""
         own, made = fit.slopes.chosen[index], self.options(fit.start, fit.stock, index, reach)
-        options = next((each for each in made if each.form == own.form), own)
+        options = next(
+            (x for x in made if (x.ingredient, x.form) == (own.ingredient, own.form)), own
+        )
         options = options.take(options.scalers == own.scalers[0])
         return options if len(options) else own
 
@@ -425,6 +431,8 @@ def _improved(slopes: Slopes, index: int, options: Options, least_share: float) 
 
 def _alike(own: Options, options: Options) -> Options | None:
     """The one of these with the same scaler, and the nearest fill."""
+    if options.ingredient != own.ingredient:
+        return None
     gaps = np.nan_to_num(np.abs(options.table[:, -1] - own.table[0, -1]), nan=1e300)
     is_alike = options.scalers == own.scalers[0]
     return (
@@ -436,7 +444,7 @@ def _counterpart(own: Options, options: list[Options], fitted_on: str) -> Option
     """The same way, as it would be on other rows."""
     for each in options if own.scalers[0] != "units" else ():
         is_same = own.form == "capped" or np.array_equal(each.of_rows, own.of_rows, equal_nan=True)
-        if each.form == own.form and is_same:
+        if (each.ingredient, each.form) == (own.ingredient, own.form) and is_same:
             scaler = str(own.scalers[0]).replace(" all", f" {fitted_on}")
             gaps = np.nan_to_num(np.abs(each.table - own.table)).sum(axis=1)
             gaps = np.where(each.scalers == scaler, gaps, np.inf)

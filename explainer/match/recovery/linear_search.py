@@ -16,7 +16,13 @@ from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter, looks_
 from explainer.match.recovery.linear_replays import replayed
 from explainer.match.recovery.options import Options, are_alike, passing_codes
 from explainer.match.recovery.outliers import without_outliers
-from explainer.match.recovery.results import Impasse, Puzzle, Recovered, Resampling
+from explainer.match.recovery.results import (
+    SURELY_THE_TABLE,
+    Impasse,
+    Puzzle,
+    Recovered,
+    Resampling,
+)
 from explainer.match.recovery.row_sets import RowSet, row_sets, without_other_outcomes
 from explainer.match.recovery.slopes import Slopes
 from explainer.match.recovery.splits import (
@@ -41,7 +47,7 @@ MOST_FEATURES = 1_000
 MOST_ROW_SETS, SETS_TRIMMED, MOST_ROWS_TRIMMED = 6, 3, 100_000
 MOST_ROWS_REPLAYED = 50_000
 SPLITS_KEPT, SPLITS_REFITTED = 40, 4
-FITS_SCREENED = 2
+FITS_SCREENED, FIRST_SEEDS = 2, 6
 SPLITS_DESCENDED, DESCENT_WORK = 24, 1_000_000  # the latter in cells
 BEYOND_CHANCE = 4.5  # standard errors of one slope
 SURELY_A_SLOPE = 0.05  # likewise, on the training rows, where it should be 0
@@ -86,6 +92,8 @@ class _Search:
         if found := self._by_path(plainest, sets):
             return found
         fits = self.fitter.best_fits(stock)
+        if self.puzzle.is_brief:
+            return self._with_first_seeds(fits[:1], sets) or Impasse()
         if found := self._on_real_rows(fits, stock, sets, named):
             return found
         if found := self._by_replays(fits, plainest or self._plainest(stock), sets):
@@ -154,39 +162,43 @@ class _Search:
         return ingredient.column if ingredient else self.puzzle.table.outcome.name
 
     def _with_split(self, fits: list[Fit], sets: list[RowSet]) -> Recovered | Impasse | None:
-        """The commonest seeds are tried with each fit, and again once it is bettered on a split."""
-        stated = self.puzzle.known.seed
-        first_seeds = COMMON_SEEDS[:6] if stated is None else (stated, stated + 1)
-        if (found := self._with_zeros_filled(fits[0], sets, first_seeds)) is not None:
+        found = (
+            self._with_zeros_filled(fits[0], sets, self._seeds(FIRST_SEEDS))
+            or self._with_first_seeds(fits[:FITS_SCREENED], sets)
+            or self._by_descents(fits[0], sets, self._seeds(len(COMMON_SEEDS)))
+        )
+        if found:
             return found
-        self.fitter.renew_work()
-        for fit in fits[:FITS_SCREENED]:
-            for _ in range(2):
-                trials = _best(self._screened(fit, sets, first_seeds, with_positions=True))
-                fit, found = self._judged(fit, trials)
-                if found is not None:
-                    return found
-        if (
-            found := self._by_descents(
-                fits[0], sets, COMMON_SEEDS if stated is None else first_seeds
-            )
-        ) is not None:
-            return found
-        trials = []
+        trials: list[_Trial] = []
         for seeds in (COMMON_SEEDS, OTHER_SEEDS):
             trials = _best(chain(trials, self._screened(fits[0], sets, seeds, False)))
             if (found := self._judged(fits[0], trials)[1]) is not None:
                 return found
         return None
 
+    def _seeds(self, count: int) -> Sequence[int]:
+        """A stated one comes with another, to show what chance gives."""
+        stated = self.puzzle.known.seed
+        return COMMON_SEEDS[:count] if stated is None else (stated, stated + 1)
+
+    def _with_first_seeds(self, fits: list[Fit], sets: list[RowSet]) -> Recovered | Impasse | None:
+        """They are tried with each fit, and again once it is bettered on a split."""
+        self.fitter.renew_work()
+        for fit in fits:
+            for _ in range(2):
+                trials = self._screened(fit, sets, self._seeds(FIRST_SEEDS), with_positions=True)
+                fit, found = self._judged(fit, _best(trials))
+                if found is not None:
+                    return found
+        return None
+
     def _with_extremes_changed(
         self, fit: Fit, sets: list[RowSet], named: set[str]
     ) -> Recovered | Impasse | None:
         """Numbers cut or capped, or their rows dropped. Only the commonest splits are tried."""
-        table, stated = self.puzzle.table, self.puzzle.known.seed
+        table, seeds = self.puzzle.table, self._seeds(3)
         if len(table) > MOST_ROWS_TRIMMED:
             return None
-        seeds = COMMON_SEEDS[:3] if stated is None else (stated, stated + 1)
         trimmed = list(without_outliers(table, named, sets[:SETS_TRIMMED]))
         trimmed += filtered_by_hand(table, sets[:2], None)
         for own, rows in (*((x, sets) for x in self.fitter.altered(fit)), (fit, trimmed)):
@@ -251,7 +263,8 @@ class _Search:
             best = self._in_any_order(best)
         if EXACT * limit < best.misfit < 10 * limit:
             best = self._if_altered(best)
-        if any(
+        has_guesses = any(len(each) > 1 for each in self.puzzle.candidates.values())
+        if has_guesses or any(
             own.form.startswith("log") or own.scalers[0] == "units"
             for own in best.slopes.chosen.values()
         ):
@@ -360,6 +373,8 @@ class _Search:
         limit = (
             fit.misfit + CLEAR_GAP if split is None else max(CLEAR_RATIO * fit.misfit, LEAST_GAP)
         )
+        if any(self._has_rival_source(fit, j, limit) for j in self.puzzle.candidates):
+            return Impasse()
         live = {
             index: [own, *self._close_ways(fit, index, limit)]
             for index, own in fit.slopes.chosen.items()
@@ -369,15 +384,23 @@ class _Search:
             return found
         return replace(found, suspect=self._not_quite(fit))
 
+    def _has_rival_source(self, fit: Fit, index: int, limit: float) -> bool:
+        if (own := fit.slopes.chosen.get(index)) is None:
+            return False
+        made = self.fitter.options(fit.start, fit.stock, index, fit.reach)
+        others = (each for each in made if each.ingredient != own.ingredient)
+        return any(fit.slopes.misfits_with(index, each).min() < limit for each in others)
+
     def _settled(
         self, fit: Fit, row_set: RowSet, split: Split | None, live: dict[int, list[Options]]
     ) -> Recovered | Impasse:
         """`live` has each input's own way, and then those that fit about as well."""
+        evidence = 0.0 if split is None else SURELY_THE_TABLE
         narrowed = {index: but_for_blanks(options) for index, options in live.items()}
         for index, options in narrowed.items():
             if not are_alike(options):
                 pair = options[0].recoding(), options[-1].take([-1]).recoding()
-                return Impasse(index, pair, open_codes=passing_codes(narrowed.values()))
+                return Impasse(index, pair, evidence, open_codes=passing_codes(narrowed.values()))
         chosen = {index: options[0].take([0]) for index, options in narrowed.items()}
         everyone = self.fitter.slopes(fit.start, row_set.rows, chosen)
         rivals = {j: x for j, options in live.items() if (x := telling_fill(everyone, j, options))}
@@ -386,7 +409,7 @@ class _Search:
         is_blank_in_table = all(chosen[index].form != "nonzero" for index in rivals)
         if not is_blank_in_table or blank_share((live[j] for j in rivals), row_set.rows) > most:
             index, rival = next(iter(rivals.items()))
-            return Impasse(index, (chosen[index].recoding(), rival.recoding()))
+            return Impasse(index, (chosen[index].recoding(), rival.recoding()), evidence)
         return Recovered(
             refusing_blanks(
                 completed(replace(self.puzzle, named=fit.start.layout), chosen), rivals

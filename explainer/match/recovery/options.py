@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,16 @@ from explainer.read.models.preparation import Form, Recoding
 MOST_WAYS_LISTED = 200
 _LABELLED = ("codes", "dummy")
 
+# A flag for one side of a limit; a flag for a range; a rising number for each; or just these.
+Banding = Literal["limit", "range", "rising"] | Recoding
+
 
 class Ingredient(NamedTuple):
     """What an input is made from: a whole column, or the rows that have one of its labels."""
 
     column: str
     level: int | None = None
+    banding: Banding | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +161,9 @@ def passing_codes(live: Iterable[list[Options]]) -> dict[str, list[Recoding]]:
     found = {}
     for options in live:
         ways: dict[bytes, Options] = {}
-        for each in (x for x in options if x.form == "codes" and not x.is_open):
+        for each in (
+            x for x in options if x.form == "codes" and not (x.is_open or x.ingredient.banding)
+        ):
             lowest = np.fmin.reduce(each.table[:, :-1], axis=1)
             for way in np.lexsort((~each.is_alphabetical, lowest))[:MOST_WAYS_LISTED]:
                 ways.setdefault(each.table[way].tobytes(), each.take([way]))
@@ -169,6 +175,8 @@ def passing_codes(live: Iterable[list[Options]]) -> dict[str, list[Recoding]]:
 def telling_rows(choices: list[Options]) -> Ints:
     """A few rows that show any difference: one of each level, or the ends and a blank."""
     raw = choices[0].raw
+    if banded := [each.of_rows for each in choices if each.ingredient.banding]:
+        return np.concatenate([np.unique(x, return_index=True)[1] for x in banded])
     if any(each.form in ("codes", "dummy") for each in choices) and raw.has_few_levels:
         return raw.first_rows
     own = choices[0].of_rows

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from explainer.match.raw_table import RawTable
+from explainer.match.raw_table import RawColumn, RawTable
 from explainer.match.recovery.row_sets import RowSet, is_unique
 from explainer.model.schema import Bools, Floats, Ints
 
@@ -46,7 +46,15 @@ def _column_groups(table: RawTable, named: Collection[str]) -> list[list[Floats]
     groups += [[c] for c in amounts]
     distinct = dict.fromkeys(tuple(group) for group in groups if group)
     found = [[c.numbers for c in group if c.numbers is not None] for group in distinct]
-    return found + _with_codes(table)
+    found += _with_codes(table)
+    return found + [filled for group in found for filled in _after_fills(group)]
+
+
+def _after_fills(group: list[Floats]) -> Iterator[list[Floats]]:
+    """Blanks that were filled first narrow the spread by which outliers are judged."""
+    if any(np.isnan(x).any() for x in group) and not any(np.isnan(x).all() for x in group):
+        for average in (np.nanmean, np.nanmedian):
+            yield [np.where(np.isnan(x), average(x), x) for x in group]
 
 
 def _with_codes(table: RawTable) -> list[list[Floats]]:
@@ -54,7 +62,14 @@ def _with_codes(table: RawTable) -> list[list[Floats]]:
     columns = [c for c in table.columns.values() if c.numbers is not None or c.has_few_levels]
     if all(c.numbers is not None for c in columns) or len(columns) > MOST_COLUMNS:
         return []
-    return [[c.fingerprint if c.numbers is None else c.numbers for c in columns]]
+    return [[_codes(c) if c.numbers is None else c.numbers for c in columns]]
+
+
+def _codes(column: RawColumn) -> Floats:
+    """Alphabetical, with any blanks as the commonest label."""
+    codes, blank = column.levels.of_rows, column.levels.blank
+    commonest = np.bincount(codes[codes != blank], minlength=1).argmax()
+    return np.where(codes == blank, commonest, codes).astype(np.float64)
 
 
 def _kept(rule: Rule, group: list[Floats], rows: Ints) -> Iterator[Ints]:

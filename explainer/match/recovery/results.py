@@ -1,8 +1,10 @@
 """What a search is given, and the two ways in which it can end."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isfinite
 from typing import Literal
 
 from explainer.match.outcomes import OutcomeCoding
@@ -28,6 +30,14 @@ class Puzzle:
     named: Sequence[Ingredient | None]  # what each input's name says of it
     known: Known
     outcomes: Sequence[OutcomeCoding]
+    is_brief: bool = False  # one of several guesses at the table: try only the commonest splits
+    # All that some inputs may have been made from, where that is not what `named` says.
+    candidates: Mapping[int, Sequence[Ingredient]] = field(default_factory=dict)
+
+    def put_forward(self, index: int) -> list[Ingredient]:
+        """What is thought to have made an input; nothing where it could be any column."""
+        named = self.named[index]
+        return list(self.candidates.get(index, [named] if named else []))
 
     def column_of(self, index: int) -> str | None:
         """The table's column for an input: by its name, or else by its position."""
@@ -35,6 +45,15 @@ class Puzzle:
             return named.column
         is_by_position = not any(self.named) and len(self.named) == len(self.table.columns)
         return list(self.table.columns)[index] if is_by_position else None
+
+    @cached_property
+    def cuts(self) -> Mapping[int, set[float]]:
+        """The numbers at which the model's trees divide each input."""
+        found: dict[int, set[float]] = defaultdict(set)
+        for number in range(self.checksums.tree_count):
+            for answer in filter(None, self.checksums.tree(number).tree.conditions):
+                found[answer.column].update(filter(isfinite, answer.edges))
+        return found
 
     @cached_property
     def layouts(self) -> list[list[Ingredient]]:
@@ -63,6 +82,10 @@ class Recovered:
     has_rival_rows: bool = False  # the counts do not show which rows were dropped
     checks_outcomes: bool = True  # False where other outcomes would have
     suspect: str | None = None  # a column that agrees nearly, but less than it should
+
+    @property
+    def is_proved(self) -> bool:
+        return self.split is not None and not self.suspect
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 
 from explainer.match.raw_table import RawColumn
 from explainer.match.recovery.habits import left_by_order
-from explainer.match.recovery.ingredients import every_ingredient
+from explainer.match.recovery.ingredients import unclaimed
 from explainer.match.recovery.options import Ingredient, Options, are_alike
 from explainer.match.recovery.results import Puzzle
 from explainer.match.recovery.row_sets import RowSet, row_sets
@@ -29,6 +29,7 @@ from explainer.match.stated import Known, codes_of
 from explainer.model.schema import Floats, Ints
 from explainer.read.models.preparation import Recoding
 from explainer.read.models.sklearn.moments import ScaledInput
+from explainer.read.tables.spelling import fold
 
 DOUBLE_ERROR, ERROR = 1e-10, 2e-6  # the rows may have been held in single precision
 ANCHORS = 8  # columns by which a split is screened
@@ -45,19 +46,31 @@ class ScalerFacts:
 
 
 def settled_by_scaler(puzzle: Puzzle) -> ScalerFacts:
-    found = _scalers_rows(puzzle) if len(puzzle.table) <= MOST_ROWS else None
-    if found is None:
+    if (found := _scalers_rows(puzzle)) is None:
         return ScalerFacts(puzzle)
     row_set, split = found
     stock = Stock(puzzle.table, puzzle.known, row_set.rows, row_set.rows[split.training], True)
     passing = _Matcher(puzzle, stock).passing()
-    named = list(puzzle.named) if any(puzzle.named) else _layout(puzzle, passing)
+    named = _with_renamed(puzzle, passing) if any(puzzle.named) else _layout(puzzle, passing)
+    left = {j: _ingredients(passing[j]) for j in puzzle.candidates if j in passing}
     own = {j: [x for x in each if x.ingredient == named[j]] for j, each in passing.items()}
+    own |= {j: passing[j] for j in left}
     settled = [each[0].recoding() for each in own.values() if each and are_alike(each)]
     known = _with_recodings(puzzle.known, settled)
     known = replace(known, seed=split.seed) if known.seed is None else known
-    broken = (j for j, each in own.items() if not each and _is_number(puzzle, named[j]))
-    return ScalerFacts(replace(puzzle, named=named, known=known), next(broken, None))
+    failed = (j for j, each in own.items() if not each)
+    broken = next((j for j in failed if j in left or _is_number(puzzle, named[j])), None)
+    candidates = {**puzzle.candidates, **left}
+    return ScalerFacts(replace(puzzle, named=named, known=known, candidates=candidates), broken)
+
+
+def _ingredients(options: list[Options]) -> list[Ingredient]:
+    """Bands keep only the limits that passed."""
+    found = [each.ingredient for each in options if not each.ingredient.banding]
+    for each in (x for x in options if x.ingredient.banding):
+        ways = (each.take([way]).recoding() for way in range(len(each)))
+        found += [Ingredient(each.raw.name, banding=way) for way in ways]
+    return list(dict.fromkeys(found))
 
 
 def _is_number(puzzle: Puzzle, ingredient: Ingredient | None) -> bool:
@@ -68,7 +81,7 @@ def _is_number(puzzle: Puzzle, ingredient: Ingredient | None) -> bool:
 
 def _scalers_rows(puzzle: Puzzle) -> tuple[RowSet, Split] | None:
     stored = np.array([each.moments for each in puzzle.checksums.scaled.values()]).reshape(-1, 3)
-    if not len(stored) or (size := int(stored[:, 0].max())) > len(puzzle.table):
+    if not len(stored) or not (size := int(stored[:, 0].max())) <= len(puzzle.table) <= MOST_ROWS:
         return None
     amounts = (c for c in puzzle.table.columns.values() if c.numbers is not None and not c.is_flag)
     versions = [(c, own) for c in islice(amounts, ANCHORS) for own in _plainly_filled(c)]
@@ -128,18 +141,17 @@ class _Matcher:
 
     def passing(self) -> dict[int, list[Options]]:
         puzzle, scaled = self.puzzle, self.puzzle.checksums.scaled
-        if any(puzzle.named):
-            return {j: self._of(j, [own]) for j in scaled if (own := puzzle.named[j])}
-        every = every_ingredient(puzzle.table)
-        if len(every) * len(scaled) > MOST_PAIRS:
-            return {}
-        return {index: self._of(index, every) for index in scaled}
+        found = {j: self._of(j, own) for j in scaled if (own := puzzle.put_forward(j))}
+        spare, unnamed = unclaimed(puzzle.table, puzzle.named), scaled.keys() - found.keys()
+        if len(spare) * len(unnamed) > MOST_PAIRS:
+            return found
+        return found | {index: self._of(index, spare) for index in sorted(unnamed)}
 
     def _of(self, index: int, ingredients: list[Ingredient]) -> list[Options]:
         scaled, column = self.puzzle.checksums.scaled[index], self.puzzle.schema.columns[index]
         for reach in (Reach.PLAIN, Reach.RARE, Reach.ALTERED):
             made = (x for each in ingredients for x in self.stock.options(each, column, reach))
-            tried = [(each, self._gaps(each, scaled)) for each in made]
+            tried = [(each, self._gaps(each, scaled)) for each in made if not each.is_open]
             for error in (DOUBLE_ERROR, ERROR):
                 if passing := [x.take(gaps <= error) for x, gaps in tried if gaps.min() <= error]:
                     return passing
@@ -168,6 +180,21 @@ def _moments(values: Floats, counts: Ints) -> tuple[Floats, Floats]:
     values = np.nan_to_num(values, posinf=1e100, neginf=-1e100)
     means = (values * weights).sum(axis=1)
     return means, ((values - means[:, None]) ** 2 * weights).sum(axis=1)
+
+
+def _with_renamed(puzzle: Puzzle, passing: dict[int, list[Options]]) -> list[Ingredient | None]:
+    """An input that is named after no column takes the only one with its mean and variance."""
+    named = list(puzzle.named)
+    for index, options in passing.items():
+        if puzzle.put_forward(index) or not options:
+            continue
+        first, name = options[0], puzzle.schema.columns[index].name
+        is_only = len(_ingredients(options)) == 1 or are_alike(options)
+        # Two flags can have the same count by chance, so the name must point to the column too.
+        is_flag = first.raw.is_flag or first.form == "dummy"
+        if is_only and (not is_flag or fold(first.raw.name) in fold(name)):
+            named[index] = first.ingredient
+    return named
 
 
 def _layout(puzzle: Puzzle, passing: dict[int, list[Options]]) -> list[Ingredient | None]:

@@ -53,8 +53,7 @@ class Screen:
 def screens_for(puzzle: Puzzle, stock: Stock, holding: Replay) -> list[Screen]:
     """`holding` has all the kept rows, which must hold the stored ones."""
     index = int(holding.tree.asks[0])
-    named = puzzle.named[index]
-    ingredients = [named] if named else every_ingredient(puzzle.table)
+    ingredients = puzzle.put_forward(index) or every_ingredient(puzzle.table)
     made = (x for each in ingredients for x in _screens(puzzle, stock, each, holding))
     return list(filter(None, (screen.narrowed(holding) for screen in made)))
 
@@ -68,6 +67,11 @@ def _screens(puzzle: Puzzle, stock: Stock, ingredient: Ingredient, holding: Repl
             answer.passes(x.values(rows)[0]) for x in stock.options(ingredient, column, Reach.PLAIN)
         )
         return [Screen(ingredient, side.astype(np.intp), 3) for side in sides]
+    if ingredient.banding == "range":
+        return [
+            Screen(ingredient, x.of_rows, x.table.shape[1], np.nan_to_num(x.table))
+            for x in stock.options(ingredient, column, Reach.PLAIN)
+        ]
     levels = raw.levels
     if ingredient.level is not None:
         return [Screen(ingredient, (levels.of_rows == ingredient.level).astype(np.intp), 3)]

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from explainer.match.columns import encoded_column
+from explainer.match.formulas import is_one_more
 from explainer.match.raw_table import FEW_LEVELS, YEARS, RawColumn, RawTable
+from explainer.match.recovery.bands import bands_of
 from explainer.match.recovery.code_tables import MOST_PERMUTED, code_tables, stated_table
 from explainer.match.recovery.open_codes import OpenCodes
-from explainer.match.recovery.options import Ingredient, Options
+from explainer.match.recovery.options import Banding, Ingredient, Options
 from explainer.match.recovery.outliers import quartile_fences
 from explainer.match.scalings import SCALERS, centres_and_spreads
 from explainer.match.stated import Known
@@ -52,6 +54,8 @@ class Stock:
 
     def options(self, ingredient: Ingredient, read_as: Column, reach: Reach) -> list[Options]:
         raw = self.table.columns[ingredient.column]
+        if ingredient.banding:
+            return self._bands(raw, ingredient.banding, read_as)
         if read_as.kind is not Kind.NUMBER:
             return [self._as_it_stands(raw, read_as)] if ingredient.level is None else []
         if reach is Reach.ORDERS and (ingredient.level is not None or raw.numbers is not None):
@@ -67,6 +71,13 @@ class Stock:
                 made = [each.take(self._fills_all(each)) for each in made]
             self._made[key] = [self._scaled(each, reach) for each in made if len(each)]
         return self._made[key]
+
+    def _bands(self, raw: RawColumn, banding: Banding, read_as: Column) -> list[Options]:
+        key = raw, banding, read_as.takes_blank
+        if key not in self._unsplit:
+            self._unsplit[key] = bands_of(raw, self.kept, banding, read_as.takes_blank)
+        options: list[Options] = self._unsplit[key]
+        return options
 
     def _as_it_stands(self, raw: RawColumn, read_as: Column) -> Options:
         """For a column that the model's own steps encode."""
@@ -225,7 +236,7 @@ class Stock:
             parts += [_in_units(options, unit) for unit in UNITS]
         ways = np.flatnonzero(~options.is_probe)[:MOST_SCALED_WAYS]
         for rows, fitted_on in ((self.training, "training"), (self.kept, "all")):
-            if reach < Reach.SCALED or rows is None:
+            if reach < Reach.SCALED or rows is None or is_one_more(options.raw.name):
                 continue
             if fitted_on == "all" or len(rows) < len(self.kept):
                 scalings = zip(SCALERS, *self._scalings(options.take(ways), rows), strict=True)

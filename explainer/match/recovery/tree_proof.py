@@ -7,13 +7,14 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from explainer.match.recovery.bands import OpenBands
 from explainer.match.recovery.habits import (
     Live,
     in_one_order,
     with_one_fill,
     with_one_scaler,
 )
-from explainer.match.recovery.ingredients import every_ingredient, sources_of, texts_of_many_labels
+from explainer.match.recovery.ingredients import sources_of, texts_of_many_labels, unclaimed
 from explainer.match.recovery.misplaced_rows import with_room
 from explainer.match.recovery.options import (
     Ingredient,
@@ -107,26 +108,28 @@ class TreeProof:
         return max(evidence, key=evidence.__getitem__, default=failed)
 
     def _supply(self, index: int) -> list[Options]:
-        named, column = self.puzzle.named[index], self.puzzle.schema.columns[index]
-        ingredients = [named] if named else self._unclaimed
-        if not named and any(self.puzzle.named):
+        own, column = self.puzzle.put_forward(index), self.puzzle.schema.columns[index]
+        ingredients = own or self._unclaimed
+        if not own and any(self.puzzle.named):
             ingredients = [
                 *dict.fromkeys([*ingredients, *sources_of(column.name, self.puzzle.table)])
             ]
         if self.first_choices and index == self.replays[0].tree.asks[0]:
             ingredients = list(self.first_choices)
         made = [x for each in ingredients for x in self.stock.options(each, column, self.reach)]
+        made = [
+            x.for_cuts(self.puzzle.cuts[index]) if isinstance(x, OpenBands) else x for x in made
+        ]
         return (
             [x.take(np.isnan(x.table[:, -1])) for x in made] if index in self.met_blanks else made
         )
 
     @cached_property
     def _unclaimed(self) -> list[Ingredient]:
-        claimed = {each.column for each in self.puzzle.named if each}
-        every = every_ingredient(self.puzzle.table)
-        if self.reach is Reach.ALTERED and not claimed:
-            every += texts_of_many_labels(self.puzzle.table)
-        return [each for each in every if each.column not in claimed]
+        spare = unclaimed(self.puzzle.table, self.puzzle.named)
+        if self.reach is Reach.ALTERED and not any(self.puzzle.named):
+            spare += texts_of_many_labels(self.puzzle.table)
+        return spare
 
     def _through_trees(self, walk: Walk) -> None:
         checksums = self.puzzle.checksums
@@ -322,7 +325,7 @@ class TreeProof:
         if are_alike(options):
             return None
         for each in options:
-            if each.raw is not options[0].raw:
+            if each.raw is not options[0].raw or each.ingredient.banding:
                 return each.recoding()
         has_more_trees = len(self.replays) < len(self.puzzle.checksums.ensemble or ())
         has_one_cut = index in walk.checks and len(options[0].raw.first_rows) == 2

@@ -87,6 +87,9 @@ class _Search:
         whole = scenarios(puzzle, [next(sets)])
         if found := self.decisive([each for each in whole if each.is_usual], first_seeds):
             return found
+        if puzzle.is_brief:
+            usual = [each for each in scenarios(puzzle, sets) if each.is_usual]
+            return self.decisive(usual, first_seeds) or Impasse()
         others = [each for each in whole if not each.is_usual] + scenarios(puzzle, sets)
         every = sorted(
             {*whole, *others}, key=lambda each: (each.rank, (whole + others).index(each))

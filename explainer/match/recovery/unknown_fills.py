@@ -17,6 +17,8 @@ def differ_only_in_blanks(options: Sequence[Options]) -> bool:
     first = options[0]
     if any(each.ingredient != first.ingredient or each.is_open for each in options):
         return False
+    if first.ingredient.banding:
+        return False
     recorded = np.flatnonzero(~first.raw.blank_rows(by_hand=False))
     rows = recorded[np.unique(first.raw.fingerprint[recorded], return_index=True)[1]][:1_000]
     values = np.vstack([each.values(rows) for each in options])

@@ -22,7 +22,17 @@ from explainer.read.models.sklearn.inputs import Source
 from explainer.read.models.sklearn.scalers import known_function
 
 Form = Literal[
-    "number", "nonzero", "log", "log1p", "truncated", "capped", "age", "ranks", "codes", "dummy"
+    "number",
+    "nonzero",
+    "log",
+    "log1p",
+    "truncated",
+    "capped",
+    "age",
+    "ranks",
+    "bands",
+    "codes",
+    "dummy",
 ]
 
 
@@ -33,14 +43,14 @@ class Recoding:
     column: str
     form: Form = "number"  # which is also the column as it stands, whatever it holds
     labels: tuple[Label, ...] = ()  # the column's categories; for ranks, its rising values
-    codes: tuple[float, ...] = ()  # one for each label
+    codes: tuple[float, ...] = ()  # one for each label, or for each band
     equals: int | None = None  # the label that a dummy marks; one past the end for a blank
     blank: float = nan  # what a blank became, before any scaling
     centre: float = 0.0
     spread: float = 1.0
     scaler: str = field(default="", compare=False)  # what gave those two, where that is known
     is_percentage: bool = False  # the column's "12%" is 12 before all this
-    limits: tuple[float, ...] = ()  # the two that it was capped at, or the year that an age is in
+    limits: tuple[float, ...] = ()  # its two caps, the year of an age, or the tops of its bands
     refuses_blank: bool = False  # it is not known what a blank became
 
     @property
@@ -113,8 +123,19 @@ def _capped(low: float, high: float) -> Step:
     return Step(lambda x: np.clip(x, low, high), formula=formula)
 
 
+def _banded(tops: tuple[float, ...], codes: tuple[float, ...], blank: float) -> Step:
+    lookup = np.array(codes)
+    return Step(
+        lambda x: np.where(np.isnan(x), blank, lookup[np.searchsorted(tops, x)]),
+        cuts=tops,
+        discrete=True,
+    )
+
+
 def _number_steps(recoding: Recoding) -> list[Step]:
     steps = [PERCENTAGES] if recoding.is_percentage else []
+    if recoding.form == "bands":
+        return [*steps, _banded(recoding.limits, recoding.codes, recoding.blank)]
     if recoding.form == "ranks":
         values, ranks = np.array(recoding.labels, dtype=float), np.array(recoding.codes)
         steps.append(
