@@ -21,6 +21,8 @@ from explainer.read.tables.values import as_numbers
 MOST_TERMS = 4
 _SIGN = re.compile(r" ([-+*/]) ")
 _OVER_ONE_MORE = re.compile(r"(.+) / \((.+) \+ 1\)")
+_OVER_A_SQUARE = re.compile(r"(.+?) / (?:\((.+ / 100)\)|(.+))²")
+_CONSTANTS = ("1", "100")
 _AGAINST_ZERO = re.compile(r"(.+) ([=>]) 0")
 _PART = re.compile(rf"({'|'.join(PARTS)}) (.+?)(?:, or (.+))?")
 _OPERATIONS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
@@ -32,7 +34,9 @@ def usual_formulas(names: Iterable[str]) -> Iterator[str]:
 
 
 def _unbracketed_formulas(names: Iterable[str]) -> Iterator[str]:
-    names = [name.strip() for name in names if not _SIGN.search(name) and name.strip() != "1"]
+    names = [
+        name.strip() for name in names if not _SIGN.search(name) and name.strip() not in _CONSTANTS
+    ]
     for first, second in combinations(names, 2):
         yield from (f"{first} + {second}", f"{first} + {second} + 1")
     for count in range(3, MOST_TERMS + 1):
@@ -40,10 +44,14 @@ def _unbracketed_formulas(names: Iterable[str]) -> Iterator[str]:
     yield from (f"{first} * {second}" for first, second in combinations(names, 2))
     for first, second in permutations(names, 2):
         yield from (f"{first} / {second}", f"{first} / ({second} + 1)", f"{first} - {second}")
+        if "height" in second.lower():
+            yield from (f"{first} / {second}²", f"{first} / ({second} / 100)²")
 
 
 def _parsed(formula: str) -> tuple[str, list[str]] | None:
     """Its one kind of sign, and its terms."""
+    if over := _OVER_A_SQUARE.fullmatch(formula):
+        return "/", [over[1], *[over[2] or over[3]] * 2]
     if over := _OVER_ONE_MORE.fullmatch(formula):
         return "/", [over[1], f"{over[2]} + 1"]
     parts = _SIGN.split(formula)
@@ -52,7 +60,7 @@ def _parsed(formula: str) -> tuple[str, list[str]] | None:
 
 def _columns_in(formula: str) -> list[str]:
     if (parsed := _parsed(formula)) is None:
-        return [] if formula == "1" else [formula]
+        return [] if formula in _CONSTANTS else [formula]
     return [name for term in parsed[1] for name in _columns_in(term)]
 
 
@@ -65,7 +73,7 @@ def worked_out(formula: str, numbers_of: Callable[[str], Floats]) -> Floats:
 
 def _value(formula: str, numbers_of: Callable[[str], Floats]) -> Floats:
     if (parsed := _parsed(formula)) is None:
-        return np.ones(1) if formula == "1" else numbers_of(formula)
+        return np.array([float(formula)]) if formula in _CONSTANTS else numbers_of(formula)
     with np.errstate(all="ignore"):
         return reduce(_OPERATIONS[parsed[0]], (_value(x, numbers_of) for x in parsed[1]))
 

@@ -32,6 +32,7 @@ _HINTS = {
     "total": "+",
     "ratio": "/",
     "per": "/",
+    "bmi": "²",
     "has": "something in",
     "missing": "nothing in",
     "deck": "first letter",
@@ -68,10 +69,13 @@ class Candidates:
     def for_missing(self, index: int) -> list[Ingredient]:
         """The likeliest first."""
         puzzle, name = self.puzzle, self.puzzle.schema.columns[index].name
-        related = [x for x in arithmetic.amounts_of(puzzle.table) if _words(x) & _words(name)]
+        amounts = arithmetic.amounts_of(puzzle.table)
+        related = [x for x in amounts if _words(x) & _words(name)]
         formulas = [*arithmetic.formulas_of_counts(puzzle.table)]
         formulas += arithmetic.nearest_formulas(puzzle, index)
         formulas += usual_formulas(related) if len(related) <= MOST_COLUMNS_NAMED else ()
+        if "bmi" in _words(name):
+            formulas += usual_formulas(x for x in amounts if _words(x) & {"weight", "height"})
         found = [*self._of_formulas(formulas), *self._of_parts(self.parts)]
         found += [*unclaimed(puzzle.table, puzzle.named), *sources_of(name, puzzle.table)]
         found += [x for x in whole_columns(puzzle.table) if _likeness(name, x)]

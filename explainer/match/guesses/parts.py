@@ -9,6 +9,7 @@ from explainer.match.extracts import DATE_PARTS, NUMBERS, PRESENCE, TITLES, WORD
 from explainer.match.formulas import part_formula
 from explainer.match.raw_table import RawColumn, RawTable
 from explainer.match.recovery.code_tables import own_numbers
+from explainer.match.recovery.row_sets import is_unique
 from explainer.read.tables.spelling import Unreadable
 from explainer.read.tables.values import as_dates
 
@@ -50,7 +51,8 @@ def _kinds_in(column: RawColumn) -> list[str]:
         return list(TITLES)
     are_codes = column.has_few_levels and own_numbers(labels) is not None
     shares = {kind: np.isfinite([part(x) for x in labels]).mean() for kind, part in NUMBERS.items()}
-    kinds = [kind for kind in NUMBERS if shares[kind] > 0.5 and not are_codes]
+    is_identifier = is_unique(column)
+    kinds = [kind for kind in NUMBERS if shares[kind] > 0.5 and not are_codes and not is_identifier]
     has_words = np.mean([" " in x.strip() for x in labels]) > 0.5
     return kinds + [x for x in WORDS if not column.has_few_levels and (has_words or "letter" in x)]
 

@@ -21,7 +21,7 @@ from explainer.model.match_record import PreparationStep
 from explainer.model.schema import Kind
 from explainer.read.models.preparation import Recoding
 
-MOST_ROWS, MOST_MISSING, MOST_READINGS = 50_000, 16, 4
+MOST_ROWS, MOST_MISSING, MOST_NAMELESS, MOST_READINGS = 50_000, 16, 60, 4
 
 
 class Guess(NamedTuple):
@@ -38,6 +38,10 @@ def proved_guess(puzzle: Puzzle) -> Guess | None:
         return None
     parts = list(parts_of(puzzle.table)) if puzzle.table.tables[0].named else []
     if not any(puzzle.named):
+        # An equation's slopes alone cannot choose among so many layouts and guesses.
+        is_checked = puzzle.checksums.tree_count or puzzle.checksums.scaled
+        if not is_checked or len(puzzle.named) > MOST_NAMELESS:
+            return None
         return _for_nameless(puzzle, parts) or _by_neighbours(puzzle)
     readings = islice(product(*sources_by_labels(puzzle, parts)), MOST_READINGS)
     return _only([_for_named(puzzle, parts, x) for x in readings]) or _by_neighbours(puzzle)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from heapq import nsmallest
 from itertools import islice, permutations
 from typing import NamedTuple
 
@@ -10,10 +11,11 @@ import numpy as np
 
 from explainer.match.outcomes import OutcomeCoding
 from explainer.match.recovery.ingredients import sources_of, whole_columns
+from explainer.match.recovery.linear_fills import has_fill
 from explainer.match.recovery.options import Ingredient, Options, are_alike
 from explainer.match.recovery.results import Puzzle
 from explainer.match.recovery.slopes import Slopes
-from explainer.match.recovery.stock import Reach, Stock
+from explainer.match.recovery.stock import FILL_WAYS, Reach, Stock
 from explainer.model.schema import Ints
 from explainer.read.models.sklearn.optimum import Optimum
 
@@ -27,6 +29,8 @@ MOST_OUTCOME_CODINGS = 6
 MOST_RENAMED, MOST_RENAMINGS = 3, 60
 STARTS_FOLLOWED, MOST_STARTS_FOLLOWED = 3, 8
 MOST_PLAIN_STARTS = 54
+START_WORK, FEWEST_STARTS = 500_000, 18
+MANY_FEATURES = 60  # with more, each trial costs notably more
 FAR_OFF = 30.0  # misfit for each coefficient, beside a start that fits
 EVENED_SHARE = 0.2  # of its misfit as it stands
 NOISE = 4.0  # the misfit that one wrong choice can gain by chance, on more than the training rows
@@ -79,6 +83,7 @@ class Fitter:
 
     def _can_try(self, slopes: Slopes, options: Options, cost: int = 1) -> bool:
         work = cost * (len(options) * len(slopes.rows) * len(self.optimum.weights) + WORK_PER_CALL)
+        work += max(len(slopes.design) - MANY_FEATURES, 0) * len(slopes.rows) // 4
         if work > self._work_left:
             return False
         self._work_left -= work
@@ -86,12 +91,13 @@ class Fitter:
 
     def best_fits(self, stock: Stock) -> list[Fit]:
         """The best first; none where even fresh rows of the same kind would have fitted better."""
-        starts, rows = list(self._starts()), _some(stock.kept, TRIAL_ROWS)
+        starts = list(islice(self._starts(), max(START_WORK // len(self.used) ** 2, FEWEST_STARTS)))
+        rows = _some(stock.kept, TRIAL_ROWS)
         plain = self.as_it_stands(stock)
         if plain and any(self.puzzle.named) and plain.misfit <= self.freedom:
             return [self.descended(plain)]
         tried = (self.begun(start, stock, _some(stock.kept, LAYOUT_ROWS)) for start in starts)
-        leading = sorted(map(self._evened, filter(None, tried)), key=_misfit)[:MOST_STARTS_FOLLOWED]
+        leading = nsmallest(MOST_STARTS_FOLLOWED, map(self._evened, filter(None, tried)), _misfit)
         # Reversing the outcome can stand in for reversing the codes that weigh most.
         is_plain = leading and leading[0].start.coding is starts[0].coding
         if is_plain and leading[0].misfit <= 3 * self.freedom:
@@ -219,9 +225,12 @@ class Fitter:
         """A year in place of an age is so far off that no start would be followed."""
         for index, own in fit.slopes.chosen.items():
             made = self.options(fit.start, fit.stock, index, fit.reach) if own.raw.is_year else ()
-            ages = (_alike(own, each) for each in made if each.form == "age")
-            fits = (replace(fit, slopes=fit.slopes.choosing(index, x)) for x in ages if x)
-            fit = min([fit, *fits], key=_misfit)
+            ages = filter(None, (_alike(own, each) for each in made if each.form == "age"))
+            tried = (age for age in ages if self._can_try(fit.slopes, age))
+            misfits = {age: fit.slopes.misfits_with(index, age)[0] for age in tried}
+            if misfits and min(misfits.values()) < fit.misfit:
+                best = min(misfits, key=misfits.__getitem__)
+                fit = replace(fit, slopes=fit.slopes.choosing(index, best))
         return fit
 
     def slopes(self, start: Start, rows: Ints, chosen: dict[int, Options]) -> Slopes:
@@ -298,12 +307,24 @@ class Fitter:
         return fits
 
     def with_one_fill(self, fit: Fit) -> Fit:
-        """Blanks among codes were mostly all filled alike, which no single change would show."""
-        fits = [fit]
+        """Blanks were mostly all filled alike, which no single change would show."""
+        fits = self._filled_alike(fit)
         for by_mean in (False, True):
             chosen = {i: _filled(own, by_mean) for i, own in fit.slopes.chosen.items()}
             fits.append(replace(fit, slopes=replace(fit.slopes, chosen=chosen)))
         return min(fits, key=_misfit)
+
+    def _filled_alike(self, fit: Fit) -> list[Fit]:
+        """As it is, and with the blanks of every number filled in each one of the usual ways."""
+        chosen = fit.slopes.chosen
+        filled = (j for j, own in chosen.items() if own.form == "number" and has_fill(own))
+        ways = {index: self.ways_like(fit, index, fit.reach) for index in filled}
+        fits = [fit]
+        for bit in range(FILL_WAYS) if ways else ():
+            own = {j: x.take(np.flatnonzero(x.fills >> bit & 1)[:1]) for j, x in ways.items()}
+            if all(map(len, own.values())):
+                fits.append(replace(fit, slopes=replace(fit.slopes, chosen={**chosen, **own})))
+        return fits
 
     def with_zeros_filled(self, fit: Fit) -> list[Fit]:
         """Zeros that stood for blanks were mostly all filled alike, by one of a few averages."""

@@ -59,6 +59,7 @@ SCREENED_SLOPES = 24
 WORK, WORK_PER_SPLIT = 16_000_000, 2_000  # in rows, for each round of seeds
 CLEAR_GAP = 10.0  # in misfit, by which a rival must be worse where the split is not known
 CLEAR_RATIO, LEAST_GAP = 10.0, 3e-4  # of the misfits, where it is known
+ROUNDING = 1e-12  # all that is left of the misfit where the coefficients were solved for
 
 
 class _Trial(NamedTuple):
@@ -370,9 +371,11 @@ class _Search:
         return None
 
     def _result(self, fit: Fit, row_set: RowSet, split: Split | None) -> Recovered | Impasse:
-        limit = (
-            fit.misfit + CLEAR_GAP if split is None else max(CLEAR_RATIO * fit.misfit, LEAST_GAP)
-        )
+        limit = fit.misfit + CLEAR_GAP
+        if split is not None:
+            fit = self._if_solved_exactly(fit)
+            limit = max(CLEAR_RATIO * fit.misfit, LEAST_GAP)
+            limit = CLEAR_RATIO * ROUNDING if fit.misfit < ROUNDING else limit
         if any(self._has_rival_source(fit, j, limit) for j in self.puzzle.candidates):
             return Impasse()
         live = {
@@ -383,6 +386,15 @@ class _Search:
         if split is None or isinstance(found, Impasse):
             return found
         return replace(found, suspect=self._not_quite(fit))
+
+    def _if_solved_exactly(self, fit: Fit) -> Fit:
+        """Least squares leaves no slope at all, and so tells fills apart that hardly differ."""
+        filled = [j for j, own in fit.slopes.chosen.items() if has_fill(own)]
+        if self.puzzle.schema.classes or not filled or fit.misfit < ROUNDING:
+            return fit
+        self.fitter.renew_work()
+        nearest = self.fitter.descended(self.fitter.with_one_fill(fit), filled)
+        return nearest if nearest.misfit < ROUNDING else fit
 
     def _has_rival_source(self, fit: Fit, index: int, limit: float) -> bool:
         if (own := fit.slopes.chosen.get(index)) is None:

@@ -10,6 +10,7 @@ import numpy as np
 from explainer.model.schema import Ints
 
 TEST_SHARES = (0.2, 0.25, 0.3, 0.33, 0.1, 0.15, 0.4, 1 / 3, 0.35, 0.5, 0.05, 0.45)
+TWO_SHARES = ((0.2, 0.25), (0.2, 0.2), (0.2, 0.1), (0.1, 0.1), (0.15, 0.15))  # test, validation
 COMMON_SEEDS = (42, 0, 1, 2, 123, 101, 10, 100, 7, 3, 4, 5, 1234, 21, 12, 11, 20, 99)
 OTHER_SEEDS = tuple(
     seed
@@ -47,7 +48,7 @@ def by_position(count: int, size: int) -> Iterator[Split]:
 def by_seed(count: int, size: int, classes: Ints | None, seeds: Iterable[int]) -> Iterator[Split]:
     """As scikit-learn's `train_test_split` and pandas' `sample`. With `classes`, stratified too."""
     random = np.random.RandomState()
-    members = [] if classes is None else [np.flatnonzero(classes == c) for c in np.unique(classes)]
+    members = [] if classes is None else _members(classes)
     for seed in seeds if size < count else ():
         random.seed(seed)
         order = random.permutation(count)
@@ -56,6 +57,33 @@ def by_seed(count: int, size: int, classes: Ints | None, seeds: Iterable[int]) -
             random.seed(seed)
             yield Split("stratified", _stratified(members, size, random), seed)
         yield Split("sampled", order[:size], seed)
+        for first in _first_of_two(count, size):
+            yield from _split_again(first, size, classes, count, seed)
+
+
+def _first_of_two(count: int, size: int) -> list[int]:
+    """What a test may have left, if the rows for validation then left this size."""
+    firsts = ((count - ceil(test * count), check) for test, check in TWO_SHARES)
+    return [first for first, check in firsts if first - ceil(check * first) == size]
+
+
+def _split_again(
+    first: int, size: int, classes: Ints | None, count: int, seed: int
+) -> Iterator[Split]:
+    """Both times with one seed, and in one way."""
+    random = np.random.RandomState(seed)
+    left = random.permutation(count)[count - first :]
+    random.seed(seed)
+    yield Split("random", left[random.permutation(first)[first - size :]], seed)
+    if classes is not None:
+        random.seed(seed)
+        left = _stratified(_members(classes), first, random)
+        random.seed(seed)
+        yield Split("stratified", left[_stratified(_members(classes[left]), size, random)], seed)
+
+
+def _members(classes: Ints) -> list[Ints]:
+    return [np.flatnonzero(classes == each) for each in np.unique(classes)]
 
 
 def _stratified(members: list[Ints], size: int, random: np.random.RandomState) -> Ints:

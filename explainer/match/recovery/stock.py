@@ -24,6 +24,7 @@ from explainer.read.tables.column_names import find_column
 UNITS = (100.0, 0.01, 1_000.0, 0.001, 100_000.0, 1_000_000.0)
 TICKS_PER_DAY = tuple(86_400.0 * 1_000**power for power in range(4))
 MOST_SCALED_WAYS = 3_000
+FILL_WAYS = 14  # the usual fills of a number, each a bit of `Options.fills`
 FIRST_YEAR_OF_AGES = 2015  # unless the column ends earlier
 
 
