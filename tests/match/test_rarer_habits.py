@@ -404,3 +404,13 @@ def test_a_second_split_for_validation(model, share, is_stratified):
     answers = pd.Series(model.fit(X.loc[training], y[training]).predict(X))
     book = Notebook(raw, "Status", model, answers, raw.index.difference(training))
     assert_true_test(explained(book), book)
+
+
+@pytest.mark.parametrize("signs", [r"\s", r"\W+"])
+def test_dummies_whose_names_lost_their_spaces_or_signs(signs):
+    raw = table("credit")[0][["Status", "Seniority", "Job"]].dropna().reset_index(drop=True)
+    raw = raw.assign(Job=raw.Job + " work (main)").rename(columns={"Job": "Kind of job"})
+    X = pd.get_dummies(raw.drop(columns="Status"))
+    X.columns = X.columns.str.replace(signs, "_", regex=True)
+    book = fitted_by_hand(raw, X, "Status", an_equation(), 42)
+    assert_is_the_model(by_predict(explained(book), book), book)

@@ -1,7 +1,10 @@
 """Which column of the table each input may come from, by its name or by its position."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -55,7 +58,19 @@ class _Dummies:
         )
         levels = [(column.name, self._level(column, name)) for column in texts]
         found = [Ingredient(*pair) for pair in levels if pair[1] is not None]
+        found = found or self._respelled.get(_without_gaps(name), [])
         return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _respelled(self) -> dict[str, list[Ingredient]]:
+        """LightGBM makes each space an underscore, and people take out signs that it refuses."""
+        found = defaultdict(list)
+        for column in (x for x in self.columns if x.numbers is None and x.has_few_levels):
+            for level, label in enumerate(column.levels.labels):
+                name = _without_gaps(f"{column.name}{label}")
+                for each in {name, re.sub(r"\W", "", name)}:
+                    found[each].append(Ingredient(column.name, level))
+        return found
 
     def _level(self, column: RawColumn, text: str) -> int | None:
         if column.name not in self.indexes:
@@ -72,6 +87,10 @@ class _Dummies:
             } | index
             self.indexes[column.name] = index
         return self.indexes[column.name].get(text)
+
+
+def _without_gaps(name: str) -> str:
+    return re.sub(r"[\s_]", "", name).lower()
 
 
 def is_absent_dummy(name: str, known: Sequence[Ingredient | None]) -> str | None:

@@ -59,7 +59,7 @@ SCREENED_SLOPES = 24
 WORK, WORK_PER_SPLIT = 16_000_000, 2_000  # in rows, for each round of seeds
 CLEAR_GAP = 10.0  # in misfit, by which a rival must be worse where the split is not known
 CLEAR_RATIO, LEAST_GAP = 10.0, 3e-4  # of the misfits, where it is known
-ROUNDING = 1e-12  # all that is left of the misfit where the coefficients were solved for
+ROUNDING = 1e-8  # the most that is left of the misfit where the coefficients were solved for
 
 
 class _Trial(NamedTuple):
@@ -375,7 +375,9 @@ class _Search:
         if split is not None:
             fit = self._if_solved_exactly(fit)
             limit = max(CLEAR_RATIO * fit.misfit, LEAST_GAP)
-            limit = CLEAR_RATIO * ROUNDING if fit.misfit < ROUNDING else limit
+            limit = (
+                max(CLEAR_RATIO**2 * fit.misfit, ROUNDING**2) if fit.misfit < ROUNDING else limit
+            )
         if any(self._has_rival_source(fit, j, limit) for j in self.puzzle.candidates):
             return Impasse()
         live = {
@@ -390,7 +392,7 @@ class _Search:
     def _if_solved_exactly(self, fit: Fit) -> Fit:
         """Least squares leaves no slope at all, and so tells fills apart that hardly differ."""
         filled = [j for j, own in fit.slopes.chosen.items() if has_fill(own)]
-        if self.puzzle.schema.classes or not filled or fit.misfit < ROUNDING:
+        if self.puzzle.schema.classes or not filled:
             return fit
         self.fitter.renew_work()
         nearest = self.fitter.descended(self.fitter.with_one_fill(fit), filled)
