@@ -16,6 +16,7 @@ from recovered import (
 )
 from sklearn import ensemble, linear_model, pipeline, preprocessing
 from sklearn.compose import make_column_transformer
+from xgboost import XGBClassifier
 
 import explainer
 from explainer.app.init import write_config
@@ -29,6 +30,10 @@ def forest():
 
 def boosting():
     return ensemble.GradientBoostingClassifier(n_estimators=30, random_state=0)
+
+
+def booster():
+    return XGBClassifier(n_estimators=40, max_depth=4, n_jobs=1)
 
 
 def equation():
@@ -79,9 +84,10 @@ def assert_recovered(book, tmp_path, said):
     return alone
 
 
-@pytest.mark.parametrize("model", [forest, equation, scaled_equation], **KINDS)
+@pytest.mark.parametrize("model", [forest, booster, equation, scaled_equation], **KINDS)
 def test_a_title_a_family_and_a_known_cabin(model, tmp_path):
     raw = passengers()
+    raw["survived"] = (raw.survived == "yes") * 1
     X = plain_inputs(raw).assign(
         Title=titles(raw).map({"Mr": 0, "Miss": 1, "Mrs": 2, "Master": 3, "Rare": 4}),
         FamilySize=raw.siblings + raw.parents + 1,

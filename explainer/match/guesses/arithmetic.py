@@ -2,24 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from heapq import nsmallest
-from itertools import accumulate, combinations
+from itertools import combinations
 
 import numpy as np
 
 from explainer.match.formulas import is_one_more, usual_formulas, worked_out
+from explainer.match.guesses.evidence import checked_trees
 from explainer.match.raw_table import RawTable
 from explainer.match.recovery.results import Puzzle
 from explainer.match.recovery.row_sets import is_unique
-from explainer.match.recovery.tree_proof import MOST_TREES, NODES_CONFIRMED
-from explainer.match.recovery.tree_search import DECISIVE
 from explainer.model.schema import Floats
-from explainer.model.tree import Tree
 
 MOST_COLUMNS, MOST_COUNTS, LARGEST_COUNT = 14, 4, 20
 KEPT_BY_SCALER, KEPT_BY_CUTS = 4, 12
 NEAR = 0.15  # of a scaler's spread; it may have seen only a part of the rows
 CUTS, NEAREST = 12, 60
-MANY_GUESSES = 160  # those that are left once the cuts have screened them
 ERROR = 2e-7  # a tree works in single precision
 
 
@@ -66,33 +63,6 @@ def _curves(values: Floats, is_logged: bool) -> Iterator[Floats]:
         yield np.log(values)
 
 
-def _checked_trees(puzzle: Puzzle) -> Iterator[Tree]:
-    """Those that a proof checks whole."""
-    nodes = 0
-    for number in range(min(puzzle.checksums.tree_count, MOST_TREES)):
-        yield (tree := puzzle.checksums.tree(number).tree)
-        if (nodes := nodes + len(tree)) > NODES_CONFIRMED:
-            return
-
-
-def can_be_proved(puzzle: Puzzle, index: int, guesses: int = MANY_GUESSES) -> bool:
-    """A few small questions could suit one of so many guesses by luck."""
-    if not puzzle.checksums.tree_count or index in puzzle.checksums.scaled:
-        return True
-    evidence = accumulate(_evidence(tree, index) for tree in _checked_trees(puzzle))
-    return any(each >= DECISIVE + np.log(guesses) for each in evidence)
-
-
-def _evidence(tree: Tree, index: int) -> float:
-    """Roughly, the log odds against a wrong guess fitting its questions and those below."""
-    is_below = np.zeros(len(tree), dtype=np.bool_)
-    for node in np.flatnonzero(tree.asks == index):
-        is_below[node : tree.ends[node]] = True
-    questions = np.flatnonzero(is_below & (tree.asks >= 0))
-    sides = (tree.sizes[list(tree.children[node])].min() for node in questions)
-    return float(sum(0.5 * np.log1p(np.pi * rows) for rows in sides))
-
-
 def _is_possible(formula: str, values: Floats) -> bool:
     """To a sum of millions, single precision would lose an added 1, so that is no other formula."""
     if np.isinf(values).any() or np.isnan(values).all():
@@ -117,10 +87,10 @@ def _screen(puzzle: Puzzle, index: int) -> tuple[Callable[[Floats], float], int]
 def _first_cuts(puzzle: Puzzle, index: int) -> Floats:
     """Those of the largest questions, whose rows lie closest together."""
     sized = []
-    for tree in _checked_trees(puzzle):
+    for tree in (each.tree for each in checked_trees(puzzle.checksums)):
         for node in np.flatnonzero(tree.asks == index):
             edges = tree.answer(tree.children[node][0]).edges
-            sized += [(-tree.sizes[node], edge) for edge in edges if np.isfinite(edge)]
+            sized += [(-tree.weights[node], edge) for edge in edges if np.isfinite(edge)]
     return np.array(list(dict.fromkeys(edge for _, edge in sorted(sized)))[:CUTS])
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from explainer.match.extracts import DATE_PARTS, NUMBERS, PRESENCE, TITLES
+from explainer.match.extracts import DATE_PARTS, MAIN_TITLES, NUMBERS, PRESENCE, TITLES
 from explainer.match.formulas import cells_of, usual_formulas
 from explainer.match.guesses import arithmetic
 from explainer.match.guesses.fills import Fill, by_groups
@@ -76,7 +76,7 @@ class Candidates:
         formulas += usual_formulas(related) if len(related) <= MOST_COLUMNS_NAMED else ()
         if "bmi" in _words(name):
             formulas += usual_formulas(x for x in amounts if _words(x) & {"weight", "height"})
-        found = [*self._of_formulas(formulas), *self._of_parts(self.parts)]
+        found = [*self._of_formulas(formulas), *self._of_parts(self._parts_for(index))]
         found += [*unclaimed(puzzle.table, puzzle.named), *sources_of(name, puzzle.table)]
         found += [x for x in whole_columns(puzzle.table) if _likeness(name, x)]
         found += self._bands(index, related)
@@ -84,6 +84,12 @@ class Candidates:
         if self._is_checked_alone(index):
             return found
         return ([x for x in found if _likeness(name, x)] or found)[:MOST_FOR_SLOPES]
+
+    def _parts_for(self, index: int) -> Iterable[Part]:
+        """Every title would need more codes than the main ones do."""
+        cuts = self.puzzle.cuts[index]
+        has_few_codes = are_cuts_of_codes(cuts) and max(cuts) <= len(MAIN_TITLES) + 1
+        return (x for x in self.parts if not (has_few_codes and x.kind == "title in"))
 
     def _is_checked_alone(self, index: int) -> bool:
         """An equation's slopes depend on every input, so among many guesses some would cancel."""

@@ -1,14 +1,14 @@
 """Adds guesses to the table and searches again. A guess is used only where a split proves it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
 from typing import NamedTuple
 
 from explainer.match.formulas import with_columns
-from explainer.match.guesses.arithmetic import can_be_proved
 from explainer.match.guesses.candidates import Candidates
+from explainer.match.guesses.evidence import MANY_GUESSES, can_be_proved
 from explainer.match.guesses.fills import Fill, from_neighbours
 from explainer.match.guesses.labels import Source, sources_by_labels
 from explainer.match.guesses.parts import Part, parts_of
@@ -62,7 +62,12 @@ def _for_nameless(puzzle: Puzzle, parts: list[Part]) -> Guess | None:
         return None
     found, count = guess.found, len(made.added)
     guessed = (j for j in found.shown if (x := found.recodings[j]) and x.column in made.added)
-    return guess if all(can_be_proved(puzzle, j, count) for j in guessed) else None
+    return guess if _is_beyond_luck(guess, guessed, count) else None
+
+
+def _is_beyond_luck(guess: Guess, inputs: Iterable[int], guesses: int = MANY_GUESSES) -> bool:
+    checksums, is_resampled = guess.puzzle.checksums, guess.found.resampling is not None
+    return all(can_be_proved(checksums, index, guesses, is_resampled) for index in inputs)
 
 
 def _for_named(puzzle: Puzzle, parts: list[Part], sources: Sequence[Source]) -> Guess | None:
@@ -80,18 +85,23 @@ def _for_named(puzzle: Puzzle, parts: list[Part], sources: Sequence[Source]) -> 
         if (own := named[j]) and own.level is None and _kind(puzzle, j) is Kind.NUMBER
     }
     changed = _beside_own(puzzle, wholes, made.in_place_of)
-    changed |= {j: made.for_missing(j) for j in missing if can_be_proved(puzzle, j)}
+    changed |= {j: made.for_missing(j) for j in missing if can_be_proved(puzzle.checksums, j)}
 
     def attempt(candidates: dict[int, list[Ingredient]], is_brief: bool) -> Guess | None:
         own = replace(puzzle, named=named, candidates=candidates, is_brief=is_brief)
         guess = _proved(replace(own, table=_with(puzzle.table, made.added)), made)
-        by_luck = (guess and guess.found.recodings[j] for j in missing if j not in candidates)
-        return None if any(x and x.column in made.added for x in by_luck) else guess
+        guessed = [j for j in (*missing, *candidates) if guess and _is_guessed(guess, j)]
+        return guess if guess and _is_beyond_luck(guess, guessed) else None
 
     if (changed or by_labels) and (guess := attempt(changed, is_brief=False)):
         return guess
     filled = _beside_own(puzzle, wholes, lambda _, column: made.filled(column))
     return attempt(filled | changed, is_brief=True) if filled else None
+
+
+def _is_guessed(guess: Guess, index: int) -> bool:
+    own = guess.found.recodings[index]
+    return own is not None and (own.form == "bands" or own.column in guess.formulas)
 
 
 def _beside_own(
@@ -103,7 +113,7 @@ def _beside_own(
     return {
         index: list(dict.fromkeys([Ingredient(columns[index].name), *own]))
         for index, own in others.items()
-        if own and can_be_proved(puzzle, index)
+        if own and can_be_proved(puzzle.checksums, index)
     }
 
 
