@@ -414,3 +414,12 @@ def test_dummies_whose_names_lost_their_spaces_or_signs(signs):
     X.columns = X.columns.str.replace(signs, "_", regex=True)
     book = fitted_by_hand(raw, X, "Status", an_equation(), 42)
     assert_is_the_model(by_predict(explained(book), book), book)
+
+
+def test_one_map_of_codes_for_several_columns(tmp_path):
+    raw = table("credit")[0][["Status", "Seniority", "Amount"]]
+    grades = {"poor": 1, "fair": 2, "good": 3, "fine": 4}
+    raw["tenure"] = pd.qcut(raw.pop("Seniority"), 3, labels=["poor", "fair", "fine"]).astype(str)
+    raw["size"] = pd.qcut(raw.pop("Amount"), 4, labels=list(grades)).astype(str)
+    X = raw[["tenure", "size"]].apply(lambda column: column.map(grades))
+    assert_recovered(fitted_by_hand(raw, X, "Status", a_tree("credit", 6), 42), tmp_path)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explainer.match.raw_table import FEW_LEVELS, RawColumn
+from explainer.match.raw_table import FEW_LEVELS, RawColumn, RawTable
 from explainer.model.schema import Bools, Floats, Ints
 from explainer.read.tables.cells import CodedCells
 from explainer.read.tables.values import as_codes
 
 ALWAYS_PERMUTED, MOST_PERMUTED = 4, 7  # categories
-MOST_MERGED, MOST_DIGITS = 4, 6
+MOST_MERGED, MOST_SHARED, MOST_DIGITS = 4, 6, 6
 PROBES = 300  # random orders of more categories: if one of these passes, nothing is proved
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -34,13 +34,16 @@ def stated_table(column: RawColumn, stated: Mapping[str, float]) -> CodeTables:
     return CodeTables(codes[None, :], np.zeros(1, np.bool_), np.zeros(1, np.bool_))
 
 
-def code_tables(column: RawColumn, rows: Ints, every_order: bool) -> CodeTables:
-    """Alphabetical codes come first."""
+def code_tables(column: RawColumn, rows: Ints, every_order: bool, shared: int = 0) -> CodeTables:
+    """Alphabetical codes come first. `shared` is the size of a map that has more labels too."""
     levels = column.levels
     counts = np.bincount(levels.of_rows[rows], minlength=levels.blank + 1)
     parts = []
     for real in _real_levels(column, counts):
-        for kind, ranks in _orders(column, real, counts, every_order):
+        for kind, ranks in (
+            *_orders(column, real, counts, every_order),
+            *_gapped(len(real), shared),
+        ):
             for offset in (0, 1) if kind not in ("merged", "own") else (0,):
                 codes = np.full((len(ranks), len(counts)), np.nan)
                 codes[:, real] = ranks + offset
@@ -90,6 +93,18 @@ def _orders(
         yield "own", own
     if 2 < size <= MOST_MERGED:  # such as No and "No phone service", both 0
         yield "merged", np.array(list(product((0, 1), repeat=size))[1:-1])
+
+
+def shared_size(column: RawColumn, table: RawTable) -> int:
+    """Of the widest column that has all its labels, and could have been mapped with it."""
+    texts = (x for x in table.columns.values() if x.numbers is None and x.has_few_levels)
+    wider = (x.levels for x in texts if set(x.levels.labels) > set(column.levels.labels))
+    return max((x.blank for x in wider if x.blank <= MOST_SHARED), default=0)
+
+
+def _gapped(size: int, shared: int) -> Iterator[tuple[str, Ints]]:
+    if size < shared:
+        yield "other", np.array([x for x in permutations(range(shared), size) if max(x) >= size])
 
 
 def _calendar(labels: list[str]) -> Iterator[tuple[str, Ints]]:

@@ -11,7 +11,12 @@ from explainer.match.columns import encoded_column
 from explainer.match.formulas import is_one_more
 from explainer.match.raw_table import FEW_LEVELS, YEARS, RawColumn, RawTable
 from explainer.match.recovery.bands import bands_of
-from explainer.match.recovery.code_tables import MOST_PERMUTED, code_tables, stated_table
+from explainer.match.recovery.code_tables import (
+    MOST_PERMUTED,
+    code_tables,
+    shared_size,
+    stated_table,
+)
 from explainer.match.recovery.open_codes import OpenCodes
 from explainer.match.recovery.options import Banding, Ingredient, Options
 from explainer.match.recovery.outliers import quartile_fences
@@ -36,7 +41,7 @@ class Reach(IntEnum):
     ORDERS = 2  # every order of more categories
     RARE = 3  # zeros for blanks, logarithms, ranks and other units
     ANY_ORDER = 4  # of still more, which only an exact split can show
-    ALTERED = 5  # in place of those orders: numbers that lost their fractions, or were capped
+    ALTERED = 5  # in place of those orders: numbers truncated or capped, and shared codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,17 +169,20 @@ class Stock:
 
     def _codes(self, raw: RawColumn, reach: Reach) -> Options:
         every_order = reach >= Reach.ORDERS or self.doubts_every_order
-        if (raw, every_order) not in self._unsplit:
+        shared = shared_size(raw, self.table) if reach is Reach.ALTERED else 0
+        if (raw, every_order, shared) not in self._unsplit:
             stated = self.known.codes.get(raw.name)
             found = (
-                stated_table(raw, stated) if stated else code_tables(raw, self.kept, every_order)
+                stated_table(raw, stated)
+                if stated
+                else code_tables(raw, self.kept, every_order, shared)
             )
             plain = Options.unscaled(raw, "codes", raw.levels.of_rows, found.codes)
             made = replace(plain, is_alphabetical=found.is_alphabetical, is_probe=found.is_probe)
             if self.known.is_alphabetical and not stated:
                 made = made.take(made.is_alphabetical & (np.fmin.reduce(made.table[:, :-1], 1) < 1))
-            self._unsplit[raw, every_order] = made
-        options: Options = self._unsplit[raw, every_order]
+            self._unsplit[raw, every_order, shared] = made
+        options: Options = self._unsplit[raw, every_order, shared]
         return options
 
     def _numbers(self, raw: RawColumn, form: Form, numbers: Floats) -> Options:
