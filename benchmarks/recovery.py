@@ -35,13 +35,17 @@ def report(name, *tables):
     return command(f"report {name}.pkl {' '.join(tables)} --target outcome -o report.pdf")
 
 
-def lost_preparation(name, model, count, seed, limit):
-    """Codes, a scaler and the split are all lost."""
+def lost_preparation(name, model, count, seed, limit, is_scaled=True):
+    """Codes, any scaler and the split are all lost."""
     raw, y = generated(count)
     texts = raw.select_dtypes(exclude="number")
     coded = raw.assign(**{n: texts[n].astype("category").cat.codes for n in texts})
     parts = train_test_split(coded, y, test_size=0.2, random_state=seed)
-    scaler = StandardScaler().set_output(transform="pandas").fit(parts[0])
+    scaler = (
+        StandardScaler(with_mean=is_scaled, with_std=is_scaled)
+        .set_output(transform="pandas")
+        .fit(parts[0])
+    )
     raw.assign(outcome=y).to_csv(f"{name}-raw.csv", index=False)
     for part, rows, outcome in (("train", *parts[::2]), ("test", *parts[1::2])):
         scaler.transform(rows).assign(outcome=outcome).to_parquet(f"{name}-{part}.parquet")
@@ -63,6 +67,8 @@ def on_dummies(name, labels):
 def main():
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         goals = [lost_preparation(name, model, 10_000, 42, 1.5) for name, model in MODELS.items()]
+        stopped = LogisticRegression(max_iter=50)
+        goals.append(lost_preparation("stopped-logistic", stopped, 10_000, 42, 1.5, False))
         goals.append(lost_preparation("rare-seed", TREE, 10_000, 77, 1.5))
         goals.append(lost_preparation("large", TREE, 1_000_000, 42, 3))
         wide, narrow = on_dummies("wide", 6_500), on_dummies("narrow", 5)

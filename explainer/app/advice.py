@@ -31,7 +31,7 @@ def on_inputs(findings: Findings) -> Iterator[str]:
         wording = Wording(Config(), findings.schema)
         yield _CERTAINTIES[record.certainty]
         yield from (f"  {step_sentence(wording, step)}" for step in record.steps)
-        if any(step.kind == "worked_out" for step in record.steps):
+        if any(step.kind.startswith("worked_out") for step in record.steps):
             yield "The SQL needs a column for each formula, named as it is written here."
     left_out = [(name, why) for name, why in evidence.left_out.items() if why in _REASONS]
     for name, why in left_out[:MOST_COLUMNS_NAMED]:

@@ -10,6 +10,7 @@ from explainer.config import ColumnConfig, Config, read_config
 from explainer.errors import ExplainerError, UsageError, as_path, suggestion
 from explainer.model.match_record import PreparationRecord
 from explainer.model.schema import Column, Schema
+from explainer.words.english import readable
 from explainer.words.outcome_names import yes_or_no
 from explainer.words.wording import our_message
 
@@ -34,14 +35,18 @@ def in_table_labels(config: Config, record: PreparationRecord | None) -> Config:
     labels = {str(own): str(label) for own, label in record.outcomes if str(own) not in shown}
     classes = {labels.get(label, label): name for label, name in config.classes.items()}
     focus = config.focus and labels.get(config.focus, config.focus)
-    return replace(config, classes=classes, focus=focus, columns=_with_days(config, record))
+    return replace(config, classes=classes, focus=focus, columns=_with_defaults(config, record))
 
 
-def _with_days(config: Config, record: PreparationRecord) -> dict[str, ColumnConfig]:
+def _with_defaults(config: Config, record: PreparationRecord) -> dict[str, ColumnConfig]:
+    """Durations are in days, and a formula goes by the model's own name for it."""
     columns, days = dict(config.columns), our_message(config.lang, "prepared.days")
     for name in (x for step in record.steps if step.kind == "scaled_days" for x in step.columns):
         own = columns.get(name, ColumnConfig())
         columns[name] = replace(own, unit=own.unit or days)
+    for step in (each for each in record.steps if each.kind == "worked_out_as"):
+        own = columns.get(formula := str(step.values[0]), ColumnConfig())
+        columns[formula] = replace(own, name=own.name or readable(step.columns[0]))
     return columns
 
 

@@ -108,6 +108,14 @@ def test_dummies_of_a_title(model, tmp_path):
     assert_recovered(book, tmp_path, "English title in name, or Rare")
 
 
+def test_a_formula_goes_by_the_models_name_for_it():
+    raw = passengers()
+    X = plain_inputs(raw).assign(PoliteTitle=titles(raw).astype("category").cat.codes)
+    page = explained(fitted_by_hand(raw, X, "survived", forest(), 42)).text("markdown")
+    assert "olite title" in page
+    assert "title in name" not in page
+
+
 def test_a_nameless_model_with_a_family_and_a_lost_scaler(tmp_path):
     raw = passengers().drop(columns=["name", "cabin", "passengerClass"])
     family = raw.siblings + raw.parents

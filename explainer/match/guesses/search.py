@@ -18,7 +18,7 @@ from explainer.match.recovery.options import Ingredient
 from explainer.match.recovery.results import Puzzle, Recovered
 from explainer.match.solving import solved, used_inputs
 from explainer.model.match_record import PreparationStep
-from explainer.model.schema import Kind
+from explainer.model.schema import Kind, Schema
 from explainer.read.models.preparation import Recoding
 
 MOST_ROWS, MOST_MISSING, MOST_NAMELESS, MOST_READINGS = 50_000, 16, 60, 4
@@ -168,14 +168,31 @@ def _proved(puzzle: Puzzle, made: Candidates) -> Guess | None:
         else each
         for each, column in zip(found.recodings, puzzle.schema.columns, strict=True)
     )
-    steps = [PreparationStep("worked_out", values=formulas)] if formulas else []
-    steps += _fill_steps(list(fills.values()))
+    steps = [
+        *_formula_steps(formulas, recodings, puzzle.schema),
+        *_fill_steps(list(fills.values())),
+    ]
     return Guess(replace(puzzle, table=table), replace(found, recodings=recodings), formulas, steps)
 
 
 def _as_filled(recoding: Recoding, fill: Fill, takes_blank: bool) -> Recoding:
     """The model never met a blank there, so a new row with one gets no answer."""
     return replace(recoding, column=fill.column, refuses_blank=takes_blank)
+
+
+def _formula_steps(
+    formulas: Sequence[str], recodings: Sequence[Recoding | None], schema: Schema
+) -> Iterator[PreparationStep]:
+    """An input lends a formula its name, unless it is only the logarithm or the age of that."""
+    names: dict[str, str] = {}
+    for each, name in zip(recodings, schema.names, strict=True) if schema.named else ():
+        if each and each.column in formulas and each.form in ("number", "codes", "dummy"):
+            own = name.rpartition("_")[0] if each.form == "dummy" else name
+            if own and own not in names.values():
+                names.setdefault(each.column, own)
+    yield from (PreparationStep("worked_out_as", (name,), (x,)) for x, name in names.items())
+    if others := tuple(x for x in formulas if x not in names):
+        yield PreparationStep("worked_out", values=others)
 
 
 def _fill_steps(fills: list[Fill]) -> list[PreparationStep]:
