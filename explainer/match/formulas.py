@@ -20,7 +20,7 @@ from explainer.read.tables.values import as_numbers
 
 MOST_TERMS = 4
 _SIGN = re.compile(r" ([-+*/]) ")
-_OVER_ONE_MORE = re.compile(r"(.+) / \((.+) \+ 1\)")
+_BY_ONE_MORE = re.compile(r"(.+) ([*/]) \((.+) \+ 1\)")
 _OVER_A_SQUARE = re.compile(r"(.+?) / (?:\((.+ / 100)\)|(.+))²")
 _CONSTANTS = ("1", "100")
 _AGAINST_ZERO = re.compile(r"(.+) ([=>]) 0")
@@ -44,6 +44,7 @@ def _unbracketed_formulas(names: Iterable[str]) -> Iterator[str]:
     yield from (f"{first} * {second}" for first, second in combinations(names, 2))
     for first, second in permutations(names, 2):
         yield from (f"{first} / {second}", f"{first} / ({second} + 1)", f"{first} - {second}")
+        yield f"{first} * ({second} + 1)"
         if "height" in second.lower():
             yield from (f"{first} / {second}²", f"{first} / ({second} / 100)²")
 
@@ -52,8 +53,8 @@ def _parsed(formula: str) -> tuple[str, list[str]] | None:
     """Its one kind of sign, and its terms."""
     if over := _OVER_A_SQUARE.fullmatch(formula):
         return "/", [over[1], *[over[2] or over[3]] * 2]
-    if over := _OVER_ONE_MORE.fullmatch(formula):
-        return "/", [over[1], f"{over[2]} + 1"]
+    if by := _BY_ONE_MORE.fullmatch(formula):
+        return by[2], [by[1], f"{by[3]} + 1"]
     parts = _SIGN.split(formula)
     return (parts[1], parts[::2]) if len(set(parts[1::2])) == 1 else None
 

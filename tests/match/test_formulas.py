@@ -38,6 +38,7 @@ def scaled(model):
         ("Amount / Price", a_tree("credit", 5)),
         ("Price - Amount", ensemble.RandomForestClassifier(5, random_state=0)),
         ("Expenses / (Seniority + 1)", a_tree("credit", 5)),
+        ("Expenses * (Seniority + 1)", a_tree("credit", 5)),
         ("Expenses + Amount + Price", scaled(a_tree("credit", 7))),
         ("Seniority * Price", scaled(linear_model.LogisticRegression(tol=1e-8))),
     ],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
+from math import isclose
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from explainer.match.recovery.tree_search import DECISIVE
 from explainer.read.models.sklearn.checksums import Checksums, CountedTree
 
 MANY_GUESSES = 160  # about as many as are left once the cuts have screened them
+FLAGS_OF_ONE_COUNT = 3  # a scaler settles an amount, but of a flag it stores only how often it is 1
 
 
 def checked_trees(checksums: Checksums) -> Iterator[CountedTree]:
@@ -25,8 +27,13 @@ def can_be_proved(
     checksums: Checksums, index: int, guesses: int = MANY_GUESSES, is_resampled: bool = False
 ) -> bool:
     """A few small questions could suit a guess by luck. After a sampler, weights bound little."""
-    if not checksums.tree_count or index in checksums.scaled:
+    if not checksums.tree_count:
         return True
+    if scaled := checksums.scaled.get(index):
+        mean, variance = scaled.moments.mean, scaled.moments.variance
+        if not isclose(variance, mean * (1 - mean), rel_tol=1e-4):
+            return True
+        guesses = FLAGS_OF_ONE_COUNT
     trees = (x for x in checked_trees(checksums) if not (is_resampled and x.is_weighed))
     evidence = accumulate(_evidence(each, index) for each in trees)
     return any(each >= DECISIVE + np.log(guesses) for each in evidence)
