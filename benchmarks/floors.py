@@ -32,10 +32,6 @@ WEASYPRINT = as_the_command("""
 from explainer.documents.html_to_pdf import set_pages
 set_pages(open("pages.html", encoding="utf-8").read())
 """)
-PYARROW = as_the_command("""
-import click, jinja2, pyarrow.compute, pyarrow.csv, pygraphviz, uharfbuzz
-pyarrow.csv.read_csv("table.csv")
-""")
 CSV_AS_NUMBERS = as_the_command("""
 from explainer.read.tables.inference import infer_rows
 from explainer.read.tables.read_table import read_table
@@ -50,34 +46,27 @@ def printed_html(report):
     return typeset.call_args.args[0]
 
 
-def rows_against(peer, name, goal, parts_by_name):
-    """Each floor is the sum of its parts."""
-    costs = medians([*(job for parts in parts_by_name.values() for job in parts), peer], budget=8)
-    theirs = costs[peer].seconds
-    for floor, parts in parts_by_name.items():
-        ours = sum(costs[part].seconds for part in parts)
-        yield floor, name, Cost(ours), Cost(theirs), f"{ours / theirs:.2f}", goal
+def row(name, parts, against, peer, goal):
+    costs = medians([*parts, peer], budget=8)
+    ours, theirs = sum(costs[part].seconds for part in parts), costs[peer].seconds
+    return name, against, Cost(ours), Cost(theirs), f"{ours / theirs:.2f}", goal
 
 
 def small_reports():
     with folder_with(wine()[1], max_depth=3):
         html = printed_html(explainer.explain("model.pkl", data="table.csv"))
         Path("pages.html").write_text(html, "utf-8")
-        floors = {"HTML: importing the libraries": [LIBRARIES]}
-        yield from rows_against(peers.graphviz("pdf"), "`export_graphviz`", 0.25, floors)
-        floors = {"PDF: WeasyPrint on the finished pages": [WEASYPRINT]}
-        yield from rows_against(peers.dtreeviz("model.pkl"), "dtreeviz", 0.35, floors)
+        graphviz, dtreeviz = peers.graphviz("pdf"), peers.dtreeviz("model.pkl")
+        yield row("HTML: importing its libraries", [LIBRARIES], "`export_graphviz`", graphviz, 0.25)
+        yield row("PDF: WeasyPrint on the finished pages", [WEASYPRINT], "dtreeviz", dtreeviz, 0.35)
 
 
 def long_csv():
     """WeasyPrint's import is left out, since a second process does that meanwhile."""
     with folder_with(generated(1_000_000, 20), max_depth=4):
-        typeset = call(set_pages, printed_html(explainer.explain("table.csv", target="outcome")))
-        floors = {
-            "CSV to PDF: pyarrow's own reading, and typesetting": [PYARROW, typeset],
-            "CSV to PDF: our reading, and typesetting": [CSV_AS_NUMBERS, typeset],
-        }
-        yield from rows_against(peers.read_csv, "`read_csv`", 3, floors)
+        html = printed_html(explainer.explain("table.csv", target="outcome"))
+        parts = [CSV_AS_NUMBERS, call(set_pages, html)]
+        yield row("CSV to PDF: reading and typesetting", parts, "`read_csv`", peers.read_csv, 3)
 
 
 def ranked(x, y):
@@ -96,8 +85,7 @@ def long_fit():
     y = banded(number, 2)
     parts = [call(ranked, x, y), call(counted, ranked(x, y), np.arange(len(y)))]
     theirs = call(DecisionTreeClassifier(max_depth=DEPTH, random_state=0).fit, coded, y)
-    floors = {"300,000 flights: ranking the columns, and counting each once a level": parts}
-    yield from rows_against(theirs, "scikit-learn", 1 / 8, floors)
+    yield row("300,000 flights: ranking and counting", parts, "scikit-learn", theirs, 1 / 8)
 
 
 def main():
