@@ -27,6 +27,7 @@ class Priority:
     tested: Detection | None
     ruled_out: tuple[Segment, ...]  # as high in the past, but not in the test
     is_by_cost: bool
+    is_beyond_the_test: bool = False  # too few of its cases fell in them to give any figure
 
     @property
     def held(self) -> bool:
@@ -51,7 +52,7 @@ class Priority:
 
     @property
     def is_thinly_tested(self) -> bool:
-        return self.tested is not None and self.tested.flagged < SMALL_GROUP
+        return self.is_beyond_the_test or bool(self.tested and self.tested.flagged < SMALL_GROUP)
 
     @property
     def ratios(self) -> list[float]:
@@ -89,6 +90,8 @@ def priority(findings: Findings, costs: Costs | None) -> Priority | None:
         first = wider or _with_a_name(first, findings, counted, focus)
     shown = _detection([findings.counted(segment.group) for segment in first], counted, focus)
     tested = _detection([segment.group.new for segment in first], test, focus) if test else None
+    if tested and tested.flagged < findings.fewest_shown:
+        return Priority(first, shown, None, ruled_out, is_by_cost, is_beyond_the_test=True)
     return Priority(first, shown, tested, ruled_out, is_by_cost)
 
 

@@ -145,7 +145,7 @@ class ActionPart(Part):
             return heading, [start, rates, money]
         # No change in a price makes a college public: a pilot needs an outcome to be moved.
         pilot = self._pilot(advice.wish) if advice.wish in ("fewer", "more", "helped") else None
-        return heading, [start, money, self._next_step() or pilot or advice.then()]
+        return heading, [start, money, self._next_step() or pilot or advice.then(first)]
 
     def _pilot(self, wish: Wish) -> Paragraph | None:
         """Of page one's contrasts, one whose column a business sets. The headline's go first."""
@@ -157,10 +157,13 @@ class ActionPart(Part):
         lever = next((c for c in levers if c in named), levers[0])
         high, low, _ = profiles.contrasted[lever]
         better = low if wish == "fewer" else high
-        if wish == "neither" or not self.phrasing.is_simple(better.condition):
-            return self._step("action.pilot", column=self.plain_names([lever]))
-        opening = self.say("action.pilot_towards", side=self.phrasing.chip(better.condition))
-        return Paragraph(self.say("action.pilot_text"), opening=opening)
+        opening, side = self.say("action.pilot", column=self.plain_names([lever])), better.condition
+        if wish == "neither" or not self.phrasing.is_simple(side):
+            return Paragraph(self.say("action.pilot_text"), opening=opening)
+        answer = self.phrasing.with_units(side)
+        ways = {self.say("answer.yes"): "with", self.say("answer.no"): "without"}
+        text = self.say(f"action.pilot_{ways.get(answer.casefold(), 'towards')}", side=answer)
+        return Paragraph(text, opening=opening)
 
     def _equation(self) -> str:
         contest = self.findings.contest
@@ -199,6 +202,8 @@ class ActionPart(Part):
     def _next_step(self) -> str:
         if self.verdict == "untested":
             return self.say("action.test_text")
+        if self.priority and self.priority.is_beyond_the_test:
+            return self.say("action.confirm_text")
         if self.caution("drift"):
             return self.say("action.refresh")
         return self.say("action.simplify") if self.has_memorised else ""

@@ -19,16 +19,26 @@ class Band(NamedTuple):
     unit: str
 
 
-def joined_bands(labels: Sequence[str]) -> Band | None:
-    """None unless each is a range, in one unit, that starts where the one before it ends."""
+def joined_bands(labels: Sequence[str], left_out: Sequence[str]) -> Band | None:
+    """None unless they are ranges in one unit that follow on, with none left out among them."""
     bands = list(filter(None, map(_band, labels)))
     units = {band.unit for band in bands} - {""}
     if len(bands) < max(len(labels), 2) or len(units) > 1:
         return None
     bands.sort(key=lambda band: _size(band.low))
-    if not all(a.high and 0 <= _size(b.low) - _size(a.high) <= 1 for a, b in pairwise(bands)):
+    if not all(_follows(first, second) for first, second in pairwise(bands)):
         return None
-    return Band(bands[0].low, bands[-1].high, "".join(units))
+    low, high = bands[0].low, bands[-1].high
+    # Any other label that starts inside the range, such as "2" or "1-2", would be taken in.
+    starts = (_size(found[0]) for label in left_out if (found := re.match(_NUMBER, label.strip())))
+    if any(_size(low) <= start < _size(high or "inf") for start in starts):
+        return None
+    return Band(low, high, "".join(units))
+
+
+def _follows(first: Band, second: Band) -> bool:
+    gaps = (0,) if "." in first.high + second.low else (0, 1)
+    return bool(first.high) and _size(second.low) - _size(first.high) in gaps
 
 
 def _band(label: str) -> Band | None:

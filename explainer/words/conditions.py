@@ -56,7 +56,7 @@ class Phrasing:
         if column.kind is not Kind.CATEGORY:
             return len(condition.edges) == 2
         named, others = _sides(column, condition)
-        if self._as_one_band(condition, named):
+        if self._as_one_band(condition):
             return True
         listed = others if _reads_as_exclusion(column, condition) else named
         return 0 < len(listed) <= 2 and not self.is_marked(condition)
@@ -157,7 +157,7 @@ class Phrasing:
 
     def _span(self, style: str, index: int, low: float, high: float) -> str:
         wording, column = self.wording, self.wording.schema.columns[index]
-        if on_the_clock := self._on_the_clock(index, low, high):
+        if on_the_clock := self._on_the_clock(style, index, low, high):
             return on_the_clock
         # On a branch, the question has already given any unit that is a word.
         with_unit = not (style == "answer" and self.is_on_a_branch and wording.unit_word(index))
@@ -184,20 +184,18 @@ class Phrasing:
             values[0] = wording.value(index, next(iter(ends.values())), with_unit=False)
         return wording.say(f"{style}.{shape}", low=values[0], high=values[-1])
 
-    def _on_the_clock(self, index: int, low: float, high: float) -> str:
+    def _on_the_clock(self, style: str, index: int, low: float, high: float) -> str:
         """Empty unless the column is the hour of the day, and a clock can show both ends."""
         edges = [edge for edge in (low, high) if abs(edge) < inf]
         if not (self.wording.is_a_time_of_day(index) and all(0 <= edge < 24 for edge in edges)):
             return ""
         column, say = self.wording.schema.columns[index], self.wording.say
+        ends = bounds(column, low, high)
         if column.grain is not Grain.ANY:  # hour 20 lasts until 20:59
-            starts = {"at_least": floor(low) + 1} if low > -inf else {}
-            ends: dict[str, float] = {
-                **starts,
-                **({"below": floor(high) + 1} if high < inf else {}),
-            }
-        else:
-            ends = bounds(column, low, high)
+            if len(edges) == 2:
+                hours = {"low": f"{floor(low) + 1}:00", "high": f"{floor(high)}:59"}
+                return say(f"{style}.whole_at_least_at_most", **hours)
+            ends = {"at_least" if high == inf else "below": floor(edges[0]) + 1}
         times = [numbers.clock_time(hours) for hours in ends.values()]
         if not all(times):
             return ""
@@ -212,7 +210,7 @@ class Phrasing:
         is_plain = self.on_page and len(named) > 1 and not (column.has_blanks or column.has_unseen)
         if is_plain and self._are_unknown(condition.column, others):
             return say("answer.known")
-        if band := self._as_one_band(condition, named):
+        if band := self._as_one_band(condition):
             shape = "whole_at_least_at_most" if band.high else "whole_at_least"
             low = band.low if band.high else band.low + band.unit
             return say(f"{style}.{shape}", low=low, high=band.high + band.unit)
@@ -234,11 +232,13 @@ class Phrasing:
             )
         return say(f"{style}.or_unseen", values=say(f"{style}.one_of", values=values))
 
-    def _as_one_band(self, condition: Condition, codes: Sequence[int]) -> Band | None:
+    def _as_one_band(self, condition: Condition) -> Band | None:
         wording, index = self.wording, condition.column
         if not self.on_page or self._column(condition).has_unseen:
             return None
-        return joined_bands([wording.value(index, code) for code in codes])
+        sides = _sides(self._column(condition), condition)
+        named, others = ([wording.value(index, code) for code in codes] for codes in sides)
+        return joined_bands(named, others)
 
     def _run(self, condition: Condition, codes: Sequence[int]) -> tuple[str, str] | None:
         """The first and the last of three or more categories that follow on in a known order."""

@@ -99,6 +99,11 @@ def plural(noun: str) -> str:
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
 
 
+def singular(nouns: str) -> str:
+    irregular = {many: one for one, many in _IRREGULAR.items()}
+    return irregular.get(nouns) or re.sub(r"(?<=ch)es$|s$", "", re.sub(r"ies$", "y", nouns))
+
+
 def as_a_state(flag: str) -> str | None:
     """What follows "were", for a yes/no column whose name is known to: "married", "smokers"."""
     name = flag.removeprefix("is ")
@@ -111,13 +116,13 @@ def as_a_belonging(flag: str, is_yes: bool) -> str | None:
     """What follows "with", likewise: "overtime", "a record of arrears", "no tech support"."""
     name = flag.removeprefix("has ")
     noun = re.sub(r"(?<=record|istory) of [a-z ]+$", "", name)
-    if re.search(r"\b(\w+ed|no|not|had|is|was|on|in|of|for|to|with|an?)\b", noun):
+    if re.search(r"\b(\w+ed|\w*[^\Ws]s(?= )|no|not|had|on|in|of|for|to|with(out)?|an?)\b", noun):
         return None
     if not (found := re.fullmatch(rf"([a-z]+ ){{0,2}}((?P<one>{_ONE_OF})|{_SOME_OF})", noun)):
         return None
     if not is_yes:
         return f"no {name}"
-    article = "an " if name[0] in "aeio" else "a "
+    article = "an " if re.match(r"[aei]|o(?!ne)|u(?!ni|s|t)|hour", name) else "a "
     return article + name if found["one"] else name
 
 
@@ -174,5 +179,5 @@ def with_unit(number: str, unit: str) -> str:
         return f"-{unit}{number[1:]}" if number.startswith("-") else f"{unit}{number}"
     counted, *rate = re.split(r"(?= (?:a|an|per) )", unit, maxsplit=1)
     if number == "1" and is_plural(counted):
-        unit = re.sub(r"(?<=ch)es$|s$", "", counted) + "".join(rate)
+        unit = singular(counted) + "".join(rate)
     return f"{number}{unit}" if unit[0] in "%°" else f"{number} {unit}"

@@ -16,6 +16,7 @@ from explainer.words.trust import TrustPart
 from explainer.words.wording import breadth
 
 LONGEST_NAME = 56  # letters
+MUCH_LEFT_OUT = 0.25  # of the outcome
 
 
 class FirstSegmentsPart(Part):
@@ -78,7 +79,7 @@ class FirstSegmentsPart(Part):
             self.say(f"action.levels_{self.wording.task}", n=len(levels)), opening=opening
         )
 
-    def then(self) -> Paragraph:
+    def then(self, first: Priority) -> Paragraph:
         """The step after choosing them."""
         last = self.findings.segments[-1]
         if self.wish in ("helped", "more") and (rate := self._low_rate):
@@ -86,8 +87,11 @@ class FirstSegmentsPart(Part):
             size = percent((cases.cases if cases else 0) / everyone)
             opening = self.say(f"action.low_{self.wish}", letter=last.letter)
             return Paragraph(self.say("action.low_text", rate=rate, size=size), opening=opening)
-        key = "action.keep_checking" if self.wish == "found" else "action.trial"
-        return Paragraph(self.say(f"{key}_text"), opening=self.say(key))
+        left_out = first.shown.missed / first.shown.actual
+        if self.wish == "found" or left_out > MUCH_LEFT_OUT:
+            text = self.say("action.the_rest_text", share=percent(left_out), those=self.those)
+            return Paragraph(text, opening=self.say("action.the_rest"))
+        return Paragraph(self.say("action.trial_text"), opening=self.say("action.trial"))
 
     @cached_property
     def gaps_in_the_records(self) -> list[int]:

@@ -104,13 +104,14 @@ class HeadlinePart(Part):
             "degree": degree(self.wording, found.samples),
             "n": 2 - is_one,
         }
-        if not happened:
-            key = "headline.rate_times" if times else "headline.rate_higher"
-            return self.say(key, name=self.measure, **values)
-        if self.wording.config.lang == "en" and (done := verbs.infinitive(one_line(happened))):
+        done = happened and one_line(happened)
+        if done and self.wording.config.lang == "en":
+            done = verbs.infinitive(done)
+        if done:
             key = "headline.likely_times" if times else "headline.likelier"
             return self.say(key, done=done, **values)
-        return self.say("headline.often_times" if times else "headline.oftener", **values)
+        key = "headline.rate_times" if times else "headline.rate_higher"
+        return self.say(key, name=self.measure, **values)
 
     @property
     def _has_a_true_zero(self) -> bool:

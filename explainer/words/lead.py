@@ -62,7 +62,8 @@ class LeadPart(Part):
         return self.say("opening.these", count=count)
 
     def _fall_in_test(self, found: Spotlight) -> str:
-        if not (found.is_weaker_in_test and found.tested):
+        is_hidden = self.priority and self.priority.is_beyond_the_test
+        if is_hidden or not (found.is_weaker_in_test and found.tested):
             return ""
         rate, rest = map(self.wording.level, (found.tested.level, found.tested.rest))
         return self.say("opening.narrower", rate=rate, rest=rest)

@@ -28,10 +28,18 @@ _HOPED_FOR = r"surviv\w*|recovered|cured|passed|graduated|promoted|satisfied|생
 _SCREENED_FOR = (
     r"fraud\w*|spam|phishing|diabet\w*|disease|cancer|malignant|poisonous|사기|스팸|질환"
 )
-_GAINS = r"\b(sales|revenue|profit|yield|strength|satisfaction|rating)\b|매출|이익|만족도"
-_BURDENS = r"\b(costs?|delays?|loss(es)?|defects|downtime|(delivery|wait(ing)?) time)\b|비용|지연"
+_GAINS = r"sales|revenue|profit|yield|strength|satisfaction|매출|이익|만족도"
+_BURDENS = r"costs?|delays?|loss(es)?|defects|downtime|(delivery|wait(ing)?) time|비용|지연"
+# Any other word could turn the meaning round, as in "lost sales" and "cost savings".
+_HARMLESS = (
+    r"((total|net|gross|average|unit|daily|weekly|monthly|annual|yearly|customer|crop|compressive"
+    r"|arrival|departure|repair|medical|operating) )*"
+)
 _YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"예", "아니오"}, {"예", "아니요"})
-_NEGATED = re.compile(r"\b(not?|never|non|without|free|benign)\b|n[’']t|않|없|아님|\b[미비]")
+_NEGATED = re.compile(
+    r"\b(not?|never|non|without|free|benign|avoid\w*|prevent\w*|stopped|quit \w+ing)\b"
+    r"|n[’']t|않|없|아님|\b[미비]"
+)
 # Each as a whole: "all churn", "all deaths".
 _NOUNS = {noun: noun for noun in ("churn", "attrition", "fraud", "spam", "diabetes")}
 _NOUNS |= {noun: f"{noun}s" for noun in ("default", "death", "stroke", "purchase", "conversion")}
@@ -56,10 +64,10 @@ def wish(phrase: str) -> Wish:
 
 
 def wish_for_an_amount(name: str) -> Wish:
-    is_wanted, is_unwanted = (bool(re.search(p, name.casefold())) for p in (_GAINS, _BURDENS))
-    if is_wanted == is_unwanted:
-        return "neither"
-    return "more" if is_wanted else "fewer"
+    """It sets which way a trial is to go, so only a name that can't mean the opposite counts."""
+    if re.fullmatch(rf"{_HARMLESS}({_GAINS})", name.casefold()):
+        return "more"
+    return "fewer" if re.fullmatch(rf"{_HARMLESS}({_BURDENS})", name.casefold()) else "neither"
 
 
 def yes_or_no(classes: Sequence[Label], or_numbers: bool) -> int | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -148,10 +149,13 @@ class ProfilesPart(Part):
 
     @property
     def _of_the_headline(self) -> Contrast | None:
-        if not (self.spotlit and self.spotlit.segments and len(self.spotlit.conditions) == 1):
+        found, tree = self.spotlit, self.findings.outline.tree
+        if found is None or len(found.conditions) != 1:
             return None
-        leaves = tuple(leaf for segment in self.spotlit.segments for leaf in segment.leaves)
-        return against_the_rest(self.findings, leaves)
+        answers = (node for node in tree.children[0] if tree.path(node) == found.conditions)
+        parts = [each.leaves for each in found.segments] or map(tree.leaves_under, answers)
+        leaves = tuple(chain.from_iterable(parts))
+        return against_the_rest(self.findings, leaves) if leaves else None
 
     def _misleads(self, column: int) -> bool:
         return column in self._clear and points_against_the_model(
@@ -277,10 +281,8 @@ class ProfilesPart(Part):
         top = max(bands, key=lambda band: band.record.level(subject))
         outcome, band = self.wording.outcome(subject), self._label(top.condition)
         title = self.say("drivers.commonest", column=self._name(bands), outcome=outcome, band=band)
-        bars = tuple(self._mix(each, subject) for each in bands)
-        return BarChart(
-            title, bars, self.say("drivers.figures", outcome=outcome), legend=self._legend
-        )
+        bars = tuple(map(self._mix, bands))
+        return BarChart(title, bars, self.say("drivers.figures"), legend=self._legend)
 
     def _finding(self, bands: list[Band], subject: int | None) -> str:
         """It quotes only what the chart's own bars show."""
@@ -298,7 +300,7 @@ class ProfilesPart(Part):
         key = "drivers.pair" if len(bands) == 2 else "drivers.peak"
         return self.say(key, column=capitalised(self.plain_names([column])), first=first, last=last)
 
-    def _mix(self, band: Band, subject: int) -> Bar:
+    def _mix(self, band: Band) -> Bar:
         record, rare = band.record, self.findings.rare_classes
         parts: tuple[tuple[float, Tone], ...] = tuple(
             (count / record.cases, "grey" if position in rare else position)
@@ -306,7 +308,10 @@ class ProfilesPart(Part):
             if count
         )
         label = _on_a_bar(self._label(band.condition))
-        return Bar(label, 1.0, percent(record.level(subject)), subject, parts=parts)
+        named = (position for position in range(len(record.counts)) if position not in rare)
+        commonest = max(named, key=record.level)
+        share, name = percent(record.level(commonest)), self.wording.label(commonest)
+        return Bar(label, 1.0, share, commonest, detail=name, parts=parts)
 
     @property
     def _legend(self) -> Legend:

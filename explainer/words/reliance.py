@@ -93,6 +93,8 @@ class ReliancePart(Part):
             "ranks_only",
         ):
             return self.say("verdict.use_with_care")
+        if self.priority and self.priority.is_beyond_the_test and self.verdict != "use_with_care":
+            return self.say("verdict.unconfirmed")
         if self._fails_on_single_cases or self.verdict == "ranks_only":
             return self.say(
                 "verdict.broadly" if self._segments.have_moved else "verdict.ranks_only"

@@ -12,7 +12,7 @@ from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.segments import SegmentsPart
 
-FAR_OFF = 0.25  # of the gap between the highest segment and the lowest
+ALIKE, FAR_OFF = 0.1, 0.25  # of the gap between the highest segment and the lowest
 NOTICEABLE, COLLAPSE = 0.03, 0.2  # between two rates
 FEW_TESTED = 10
 MOST_MOVES_NAMED = 2
@@ -47,14 +47,16 @@ class SegmentsInTestPart(Part):
     def slip(self) -> str:
         """How the segments of a number failed to repeat in the test, if they did."""
         averages, amount = self._averages, self.wording.amount
-        for higher, lower in pairwise(averages):
-            if averages[higher][1] < averages[lower][1]:
-                return self.say("reliance.swapped", segments=self.segment_names([higher, lower]))
         pasts = [past for past, _ in averages.values()]
+        spread = max(pasts, default=0.0) - min(pasts, default=0.0)
+        for higher, lower in pairwise(averages):
+            past, new = (a - b for a, b in zip(averages[higher], averages[lower], strict=True))
+            if new < 0 and past - new > ALIKE * spread:
+                return self.say("reliance.swapped", segments=self.segment_names([higher, lower]))
         moves = [
             self.say("reliance.moved", letter=letter, new=amount(new), past=amount(past))
             for letter, (past, new) in averages.items()
-            if abs(new - past) > FAR_OFF * (max(pasts) - min(pasts))
+            if abs(new - past) > FAR_OFF * spread
         ]
         return " ".join(moves[:MOST_MOVES_NAMED])
 
@@ -91,7 +93,9 @@ class SegmentsInTestPart(Part):
         elif len(self._averages) == len(self.findings.segments):
             rounded = self.wording.rounded
             gap = max(abs(rounded(new) - rounded(past)) for past, new in self._averages.values())
-            text = self.say("reliance.same_order", gap=self.wording.difference(round(gap, 12)))
+            news = [new for _, new in self._averages.values()]
+            key = "same_order" if news == sorted(news, reverse=True) else "each_within"
+            text = self.say(f"reliance.{key}", gap=self.wording.difference(round(gap, 12)))
             yield Paragraph(text, opening=self.say("reliance.held"))
 
     @property
@@ -111,6 +115,10 @@ class SegmentsInTestPart(Part):
         return self.say("reliance.rates", rate=rate, rest=rest)
 
     def _priority_in_test(self, first: Priority) -> Paragraph:
+        if first.is_beyond_the_test:  # any figure about others could give theirs by subtraction
+            text = self.say("reliance.unchecked_text", segments=self.names_of(first))
+            return Paragraph(text, opening=self.say("reliance.unchecked"))
+        remarks: list[str] = []
         sentences = [
             self.say("reliance.weaker_text") if self._is_weaker else self._headline_in_test
         ]
@@ -121,7 +129,7 @@ class SegmentsInTestPart(Part):
             sentences += remarks
         elif self.spotlit and self.spotlit.segments != first.segments and not self.have_moved:
             sentences.append(self.say("reliance.stood_out", segments=self.names_of(first)))
-        key = "weaker" if self._is_weaker else "mainly_held" if self._falls else "held"
+        key = "weaker" if self._is_weaker else "mainly_held" if self._falls or remarks else "held"
         return Paragraph(" ".join(sentences + self._falls), opening=self.say(f"reliance.{key}"))
 
     @property

@@ -16,6 +16,7 @@ LONGEST_EXACT, LONGEST_IN_A_HEADLINE = 50, 76  # letters
 _CODE = re.compile(r"\b(p?class|rank|grade|tier|type|code|region|group|category)$|등급|순위", re.I)
 _GRADE = re.compile(r"good|bad|poor|excellent|high|low", re.I)
 _PLACE = re.compile("country|geography|city|province")
+_PLACE_NAMES = re.compile(r"(?!.*(Other|Unknown|Rest|None))[A-Z][a-z]{2,}( (or )?[A-Z][a-z]+)*")
 _MONTHS = re.compile(r"([A-Z][a-z]{2,8}( or | to |$))+")
 PREPOSITION = re.compile(r"(from|on|in|at|out of|over|under) ")
 
@@ -183,7 +184,7 @@ def _as_spoken(wording: Wording, column: str, answer: str) -> tuple[str, str] | 
         r"(after|before) [\d:]+", answer
     ):
         return "who.placed", answer
-    if _PLACE.fullmatch(column) and re.fullmatch(r"[A-Z][a-z]{2,}( (or )?[A-Z][a-z]+)*", answer):
+    if _PLACE.fullmatch(column) and _PLACE_NAMES.fullmatch(answer):
         return "who.placed", "in " + re.sub(r"\b(?=United|Netherlands)", "the ", answer)
     is_a_year = column == "year" and re.fullmatch(r"\d{4}( or (later|earlier))?", answer)
     if is_a_year or (column == "month" and _MONTHS.fullmatch(answer)):
@@ -213,6 +214,7 @@ def _amount(phrasing: Phrasing, condition: Condition, answer: str) -> str:
     name = wording.column(index)
     if _counts_things(wording, index):
         key, name = "who.none" if answer == "0" else "who.count", english.counted_things(name)
+        name = english.singular(name) if answer == "1" else name
     else:
         key = "who.bounded" if answer[0].isalpha() else "who.amount"
     return wording.say(key, column=name, answer=answer)
@@ -225,4 +227,5 @@ def _clause(phrasing: Phrasing, condition: Condition) -> str:
     )
     name = wording.column(condition.column)
     key = "clause.plural" if wording.is_plural(condition.column) else "clause.singular"
-    return wording.say(key, column=name, predicate=predicate)
+    # The sentence goes on after it, so a comma would need its pair.
+    return wording.say(key, column=name, predicate=predicate.replace(", or ", " or "))

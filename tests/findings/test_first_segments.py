@@ -185,3 +185,10 @@ def test_a_condition_that_only_keeps_out_a_small_earlier_segment_is_left_unsaid(
     table = explainer.explain(tree, data=(X, rows.churn))._pages.sections()[0].blocks[2]
     who = table.rows[1].cells[1]
     assert (who.chips, who.detail) == (("Late: yes",), "except those in A")
+
+
+def test_segments_with_a_few_cases_in_the_test_get_no_figure_from_it():
+    past = counted((200, 172), (400, 80), (1400, 70))
+    text = said(past, counted((4, 3), (20, 4), (60, 3)))
+    assert "The test could not check the segments." in text and "75%" not in text
+    assert "Promising, but the test was small" in text

@@ -64,9 +64,9 @@ def test_the_phrase_names_outcomes_that_have_no_name():
 
 
 def test_a_pilot_is_advised_only_of_what_a_business_sets():
-    assert "Trial a move to “Contract: " in said(generated("churn"))
-    assert "Trial a move" not in said(generated("churn"), columns={"contract": {"fixed": True}})
-    assert "Trial a move" not in said(generated("churn", column="region"))
+    assert "Run a trial on contract. Move some cases to “" in said(generated("churn"))
+    assert "Run a trial" not in said(generated("churn"), columns={"contract": {"fixed": True}})
+    assert "Run a trial" not in said(generated("churn", column="region"))
 
 
 def test_labels_lose_their_underscores_on_a_page_only():

@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 import explainer
 from explainer.words import numbers, verbs
 from explainer.words.bands import joined_bands
+from explainer.words.outcome_names import wish_for_an_amount
 
 
 def first_page(name, high, low, target="churn", labels=(False, True), **config):
@@ -31,6 +32,11 @@ def first_page(name, high, low, target="churn", labels=(False, True), **config):
         ("tech_support", [0], [1], "customers with no tech support"),
         ("married", [0], [1], "customers who were not married"),
         ("senior_citizen", [1], [0], "customers who were senior citizens"),
+        ("hourly_contract", [1], [0], "customers with an hourly contract"),
+        ("needs_support", [1], [0], "customers marked “needs support”"),
+        ("children", [1], [0, 2, 3], "customers with 1 child"),
+        ("country", ["Other"], ["France"], "customers whose country is “Other”"),
+        ("stay", ["0-1", "2-3"], ["1-2", "3-4"], "customers whose stay is “0-1” or “2-3”"),
         ("local", [1], [0], "customers marked “local”"),
         ("number_service_calls", [4, 5], [0, 3], "customers with 4 or more service calls"),
         ("country", ["Germany"], ["France"], "customers in Germany"),
@@ -96,9 +102,15 @@ def test_an_hour_is_put_on_the_clock_only_if_it_is_a_whole_minute():
         (["1-9km/h", "10-24", "25+"], ("1", "", "km/h")),
         (["25-34", "45-54"], None),
         (["1-9 kg", "10-20 lb"], None),
+        (["0.0-0.2", "0.8-1.0"], None),
         (["2019-20", "2020-21"], None),
         (["25-34", "unknown"], None),
     ],
 )
 def test_labels_are_joined_only_if_they_are_ranges_that_follow_on(labels, joined):
-    assert joined_bands(labels) == joined
+    assert joined_bands(labels, []) == joined
+
+
+def test_a_trial_has_a_direction_only_where_the_name_cannot_mean_the_opposite():
+    names = ["monthly sales", "repair cost", "lost sales", "cost savings", "risk rating"]
+    assert list(map(wish_for_an_amount, names)) == ["more", "fewer", *["neither"] * 3]
