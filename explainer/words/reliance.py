@@ -99,7 +99,7 @@ class ReliancePart(Part):
             return self.say(
                 "verdict.broadly" if self._segments.have_moved else "verdict.ranks_only"
             )
-        if self.has_memorised and self.priority:
+        if self.has_memorised and self.priority and self.priority.tested:
             return self.say("verdict.memorised")
         if self.is_unconfirmed:
             return self.say("verdict.unconfirmed")
