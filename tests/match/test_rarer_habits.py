@@ -423,3 +423,22 @@ def test_one_map_of_codes_for_several_columns(tmp_path):
     raw["size"] = pd.qcut(raw.pop("Amount"), 4, labels=list(grades)).astype(str)
     X = raw[["tenure", "size"]].apply(lambda column: column.map(grades))
     assert_recovered(fitted_by_hand(raw, X, "Status", a_tree("credit", 6), 42), tmp_path)
+
+
+def test_an_equation_with_a_small_seed_and_an_unusual_share():
+    raw = table("credit")[0][["Status", "Seniority", "Time", "Age", "Amount", "Price"]]
+    X, y = raw.drop(columns="Status"), raw.Status
+    training, tested = train_test_split(raw.index, test_size=0.35, random_state=19)
+    model = an_equation().fit(X.loc[training], y[training])
+    book = Notebook(raw, "Status", model, pd.Series(model.predict(X)), tested)
+    assert_true_test(explained(book), book)
+
+
+def test_an_equation_whose_test_rows_hold_extreme_amounts():
+    raw = table("wages")[0][["wage", "education", "experience", "union"]].copy()
+    tested = train_test_split(raw.index, test_size=0.2, random_state=42)[1]
+    raw.loc[tested[:40], "wage"] *= 4
+    raw.loc[tested[:40], "experience"] += 60
+    X = pd.get_dummies(raw.drop(columns="wage"), drop_first=True)
+    book = fitted_by_hand(raw, X, "wage", linear_model.LinearRegression(), 42)
+    assert_true_test(explained(book), book)

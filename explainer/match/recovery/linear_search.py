@@ -48,7 +48,9 @@ MOST_ROW_SETS, SETS_TRIMMED, MOST_ROWS_TRIMMED = 6, 3, 100_000
 MOST_ROWS_REPLAYED = 50_000
 SPLITS_KEPT, SPLITS_REFITTED = 40, 4
 FITS_SCREENED, FIRST_SEEDS = 2, 6
+SMALL_SEEDS = tuple(seed for seed in OTHER_SEEDS if seed <= 50)  # tried with every usual share
 SPLITS_DESCENDED, DESCENT_WORK = 24, 1_000_000  # the latter in cells
+HEAVY_TAILS = 1_000.0  # misfit for each coefficient
 BEYOND_CHANCE = 4.5  # standard errors of one slope
 SURELY_A_SLOPE = 0.05  # likewise, on the training rows, where it should be 0
 LEFT_BY_SOLVER = 0.1  # as a correlation, in one that stopped early
@@ -111,8 +113,12 @@ class _Search:
         self, fits: list[Fit], stock: Stock, sets: list[RowSet], named: set[str]
     ) -> Recovered | Impasse | None:
         if not fits:
-            plain = self.fitter.as_it_stands(stock)
-            return self._with_extremes_changed(plain, sets, named) if plain else None
+            if (plain := self.fitter.as_it_stands(stock)) is None:
+                return None
+            # A few extreme test rows, or rare labels, can put the whole table far off.
+            is_near = plain.misfit < HEAVY_TAILS * self.fitter.freedom
+            found = self._with_split([plain], sets) if is_near else None
+            return found or self._with_extremes_changed(plain, sets, named)
         if fits[0].slopes.is_rebalanced:
             return None
         return self._with_split(fits, sets) or self._with_extremes_changed(fits[0], sets, named)
@@ -171,7 +177,7 @@ class _Search:
         if found:
             return found
         trials: list[_Trial] = []
-        for seeds in (COMMON_SEEDS, OTHER_SEEDS):
+        for seeds in (COMMON_SEEDS, SMALL_SEEDS, OTHER_SEEDS):
             trials = _best(chain(trials, self._screened(fits[0], sets, seeds, False)))
             if (found := self._judged(fits[0], trials)[1]) is not None:
                 return found

@@ -41,7 +41,8 @@ from explainer.read.models.preparation import Recoding
 FEWEST_TREES, MOST_TREES = 2, 150
 TREES_CHECKED_WHOLE, TREES_FOR_BLAME = 3, 5
 NODES_CONFIRMED, ROWS_CONFIRMED = 2_500, 1_000_000  # over all the trees
-MOST_BRANCHES = 60
+MOST_TRIALS = 10_000
+MOST_BRANCHES, OPTIONS_PER_BRANCH = 60, 30  # one with more options left counts as several
 SCALER_EVIDENCE = 5.0  # as a log of odds
 MOST_RIVALS_ROUTED = 24
 
@@ -65,12 +66,14 @@ class TreeProof:
     replays: list[Replay] = field(default_factory=list)
     branches_left: int = MOST_BRANCHES
     is_unique: bool = True
+    options_tried: int = 0
 
     def run(self) -> Settled | Impasse:
         is_plain = self.hypothesis.resampling is None and not self.met_blanks
         walk = Walk(self._supply, self.puzzle.checksums.midway if is_plain else frozenset())
         try:
             self._through_trees(walk)
+            self.options_tried += walk.trials if walk.stuck else 0
             self._follow_habits(walk)
             first, *others = self._endings(walk)
             self._follow_habits(first)
@@ -120,6 +123,7 @@ class TreeProof:
         made = [
             x.for_cuts(self.puzzle.cuts[index]) if isinstance(x, OpenBands) else x for x in made
         ]
+        self.options_tried += len(made)
         return (
             [x.take(np.isnan(x.table[:, -1])) for x in made] if index in self.met_blanks else made
         )
@@ -136,6 +140,8 @@ class TreeProof:
         for number in range(min(checksums.tree_count, MOST_TREES)):
             if number >= FEWEST_TREES and not self._needs_more(walk):
                 return
+            if walk.stuck and walk.trials > MOST_TRIALS:
+                return  # each new tree has every waiting question tried again
             replay = self._replay(number, walk)
             if replay is None:
                 return
@@ -239,7 +245,7 @@ class TreeProof:
         question = min(walk.stuck)
         index, endings = int(question.replay.tree.asks[question.node]), []
         for _, options in walk.ways_at(question, most=MOST_BRANCHES):
-            self.branches_left -= 1
+            self.branches_left -= 1 + sum(map(len, walk.live.values())) // OPTIONS_PER_BRANCH
             branch = walk.copy()
             try:
                 branch.narrow(index, options)

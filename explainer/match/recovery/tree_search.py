@@ -33,6 +33,7 @@ from explainer.model.schema import Floats, Ints
 # Work is counted in rows, never by the clock, so that the result is repeatable.
 WORK = 45_000_000
 WORK_PER_SPLIT = 3_000  # what any split costs, however few its rows
+WORK_PER_OPTION = 2_500  # which tells where an input could be any of many columns
 SPLITS_PER_PROOF = 15
 MOST_SCENARIOS_UNSPLIT, MOST_PEERS = 12, 3
 SETS_TRIMMED, MOST_ROWS_TRIMMED = 4, 100_000
@@ -278,7 +279,9 @@ class _Search:
             if reach is Reach.ALTERED and not is_likely:
                 break
             self.work_left -= SPLITS_PER_PROOF * (story.count + WORK_PER_SPLIT)
-            result = replace(plain, reach=reach, replays=[]).run()
+            proof = replace(plain, reach=reach, replays=[])
+            result = proof.run()
+            self.work_left -= WORK_PER_OPTION * proof.options_tried
             evidence = max(evidence, result.evidence)
             is_small = reach is Reach.PLAIN and result.evidence < SMALL_TREE
             if split and is_small and isinstance(result, Settled):
@@ -392,7 +395,10 @@ class _Search:
         """The first story under which the table holds all that the trees counted."""
         stories = [x for x in stories if x.coding is None or x.coding in self.puzzle.outcomes]
         possible = sorted(filter(self._screens, stories), key=_plainness)
+        least_work_left = self.work_left - WORK // 2
         for story in possible[:MOST_SCENARIOS_UNSPLIT]:
+            if self.work_left < least_work_left:
+                break
             if isinstance(found := self._holding(story), Recovered):
                 settled, found = self.last_settled, self._beside_rivals(found, story, possible)
                 if settled and isinstance(found, Recovered) and not found.has_rival_rows:

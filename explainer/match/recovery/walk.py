@@ -40,6 +40,7 @@ class Walk:
     stuck: list[Question] = field(default_factory=list)  # where the options still disagree
     evidence: float = 0.0
     count: int = 0
+    trials: int = 0  # of one column's options at one question
     skipped: int | None = None  # an input at whose questions it turns back
 
     def copy(self) -> "Walk":
@@ -128,6 +129,7 @@ class Walk:
         edge = next(filter(isfinite, replay.tree.answer(node + 1).edges), 0.0)
         survivors, ways = [], dict[bytes, tuple[Bools, list[Options]]]()
         for options in self.options(index):
+            self.trials += 1
             options = options.at_cut(edge, rows)
             values, totals, groups = options.grouped(rows, amounts)
             goes_first, passing = self._tried(replay, node, values, totals, options.is_open)
