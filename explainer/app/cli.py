@@ -139,8 +139,18 @@ class _WrongCall(click.ClickException):
     exit_code = 2
 
 
+class _Command(GroupedHelp):
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        with _printing():  # --help
+            return super().parse_args(context, args)
+
+
 class _Explain(click.Group):
-    command_class = GroupedHelp
+    command_class = _Command
+
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        with _printing():  # --help and --version
+            return super().parse_args(context, args)
 
     def invoke(self, context: click.Context) -> Any:
         for stream, errors in ((sys.stdout, "replace"), (sys.stderr, "backslashreplace")):
@@ -390,13 +400,19 @@ def _wrote(outputs: Iterable[Path]) -> str:
 
 
 def _print(text: str) -> None:
-    try:
+    with _printing():
         click.echo(text, nl=False)
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         raise  # click ends quietly on this
     except OSError as error:
         sys.stdout = None  # or Python would try the write again as it exits
-        raise ExplainerError(f"Cannot write the output: {error.strerror}.") from None
+        raise click.ClickException(f"Cannot write the output: {error.strerror}.") from None
 
 
 def _tell(lines: Iterable[str]) -> None:

@@ -198,9 +198,11 @@ def test_a_full_disk(before, call):
 
 
 @on_linux
-def test_standard_output_on_a_full_disk():
+@pytest.mark.parametrize("call", ["rules model.pkl", "--help", "--version", "report --help"])
+def test_standard_output_on_a_full_disk(call):
     with Path("/dev/full").open("w") as full:
-        result = python("-m", "explainer", "rules", "model.pkl", stdout=full)
+        result = python("-m", "explainer", *call.split(), stdout=full)
+    assert "Cannot write the output" in result.stderr
     assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
 
 
