@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from datetime import datetime
+from datetime import date, datetime
 
 import openpyxl
 import pandas as pd
@@ -181,6 +181,17 @@ MANY = "x,y\n" + "".join(f"{n}.5,a\n" for n in range(30))
 def test_faults_are_named(saved, text, message):
     with pytest.raises(ExplainerError, match=message):
         contents(saved(text, "latin-1"))
+
+
+@pytest.mark.parametrize("form", ["25/03/{}", "25-Mar-{}", "Mar 25 {}"])
+def test_a_short_year_after_the_next_could_be_a_year_of_birth(saved, form):
+    def born(year):
+        return contents(saved(f"born,b\n{form.format(85)},x\n{form.format(year % 100)},x\n"))
+
+    soon = date.today().year + 1
+    assert born(soon) == contents(saved(f"born,b\n1985-03-25,x\n{soon}-03-25,x\n"))
+    with pytest.raises(ExplainerError, match=f"could be in {soon - 99} or {soon + 1}"):
+        born(soon + 1)
 
 
 def test_a_missing_file_is_named_without_its_folder(tmp_path):

@@ -5,7 +5,6 @@ from datetime import date, datetime, time
 
 from explainer.read.tables.spelling import Spelling, Unreadable, fold
 
-FIRST_DOUBTFUL_YEAR = 2040  # "55" may be when a loan ends, but is more often a year of birth
 _EPOCH = datetime(1970, 1, 1)
 _MONTHS = [
     "january",
@@ -72,7 +71,8 @@ def read_date(text: str, spelling: Spelling) -> float | None:
         seconds = seconds_of(date(year, month, day))
     except ValueError:
         return None
-    if is_short and year >= FIRST_DOUBTFUL_YEAR:
+    # "35" may be when a loan ends, or a year of birth. Next year is an ordinary due date.
+    if is_short and year > date.today().year + 1:
         raise Unreadable(text, f"could be in {year - 100} or {year}. Write the years in full")
     return seconds + _time_of_day(parts)
 
