@@ -10,6 +10,7 @@ from explainer.model.schema import Floats, Kind
 from explainer.model.tree import Tree
 
 AS_TYPED = 100.0  # the magnitude of a column in which "12%" is 12
+NEVER_ASKED = 1e300  # that of a column whose scale changes no answer
 MOST_QUESTIONS = 2_000
 
 
@@ -21,7 +22,7 @@ def with_magnitudes(tree: Tree) -> Tree:
     asked, columns = tree.asked, list(tree.schema.columns)
     for index, column in enumerate(columns):
         if column.kind is Kind.NUMBER and column.magnitude is None:
-            size = average_size(np.array(cuts[index])) if index in asked else AS_TYPED
+            size = average_size(np.array(cuts[index])) if index in asked else NEVER_ASKED
             columns[index] = replace(column, magnitude=rough(size))
     return replace(tree, schema=replace(tree.schema, columns=tuple(columns)))
 

@@ -1,13 +1,18 @@
 """Excel holds 0.12 and saves "12%". All the rows here are generated."""
 
+from itertools import product
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from reading import answers_of
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import explainer
@@ -26,6 +31,9 @@ IMPORTED = [
     RandomForestClassifier(5, max_depth=3, random_state=0),
     LogisticRegression(C=1e4, solver="newton-cholesky"),
 ]
+BOOSTED = make_pipeline(StandardScaler(), HistGradientBoostingClassifier(max_iter=10))
+SCALED = make_pipeline(StandardScaler(), LogisticRegression())
+WORKBOOKS = Path(__file__).parents[1] / "fixtures" / "workbooks"
 
 
 def learned(scale):
@@ -103,6 +111,71 @@ def test_a_model_that_shows_no_scale_refuses_percentages(model):
     read = read_model(model.fit(learned(0.01), POINTS > 15))
     with pytest.raises(ExplainerError, match=AMBIGUOUS):
         answers_of(read, read_table({"rate": "12%"}), ("rate",))
+
+
+def shown(path, frame, code="0.0%"):
+    """A workbook whose table begins at B1, with its rates in that number format."""
+    with pd.ExcelWriter(path, engine="openpyxl") as book:
+        frame.to_excel(book, index=False, startcol=1)
+        for cell in book.book.active["B"]:
+            cell.number_format = code
+    return path
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [("0%", 7), ("0.0%", 7), ("[Red]0.000%;-0%", 7), ('0.00"%"', 0.07), (r"0\%", 0.07)],
+)
+def test_a_workbooks_number_format_shows_a_percentage(code, expected, tmp_path):
+    table = read_table(shown(tmp_path / "t.xlsx", pd.DataFrame({"rate": [0.07], "n": 1}), code))
+    assert match_rows(table, schema_of(learned(1), "cuts"), None).values[0] == expected
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_older_workbooks_show_their_percentages_too(suffix):
+    """Saved by xlwt and odfpy: `rate` and `share` are percentages, and `plain` is not."""
+    table = read_table(WORKBOOKS / f"percentages.{suffix}")
+    assert [cells.holds_fractions for cells in table.columns] == [True, False, True]
+
+
+@pytest.mark.parametrize("scale", [1, 0.01])
+@pytest.mark.parametrize("model", [None, *IMPORTED[:2], BOOSTED, SCALED])
+def test_a_workbooks_percentages_take_the_scale_that_was_learned(model, scale, tmp_path):
+    if model is None:
+        report = explainer.explain(learned(scale).assign(late=POINTS > 15), target="late")
+    else:
+        report = explainer.explain(model.fit(learned(scale), POINTS > 15))
+    found = answers(report, shown(tmp_path / "t.xlsx", learned(0.01)), tmp_path)
+    assert found == answers(report, learned(scale), tmp_path)
+    assert set(found) == {True, False}
+
+
+@pytest.mark.parametrize("scale", [1, 0.01])
+@pytest.mark.parametrize(
+    ("model", "by"),
+    [*product([*IMPORTED[:2], SCALED], ["data"]), *product(IMPORTED, ["config", "both"])],
+)
+def test_a_workbooks_scale_is_proved_or_stated(model, scale, by, tmp_path):
+    outcome = POINTS + np.random.default_rng(1).normal(0, 5, 200) > 15
+    X, _, y, _ = train_test_split(learned(scale), outcome, random_state=0)
+    expected = model.fit(X, y).predict(learned(scale)).tolist()
+    book = shown(tmp_path / "t.xlsx", learned(0.01).assign(late=outcome))
+    (tmp_path / "m.toml").write_text(f"[preparation]\npercentages = {{ rate = {12 * scale} }}")
+    data, config = {"data": book, "target": "late"}, {"config": tmp_path / "m.toml"}
+    report = explainer.explain(model, **{"data": data, "config": config, "both": data | config}[by])
+    assert answers(report, book, tmp_path) == expected
+
+
+def test_a_workbooks_percentages_stay_where_the_tree_never_asks(tmp_path):
+    schema = schema_of(pd.DataFrame({"rate": 0.12, "age": POINTS}), "cuts")
+    table = read_table(shown(tmp_path / "t.xlsx", pd.DataFrame({"rate": [0.12], "age": 3})))
+    assert match_rows(table, schema, None).values[0] == 0.12
+
+
+def test_a_workbooks_percentages_are_refused_where_the_scale_is_in_doubt(tmp_path):
+    table = read_table(shown(tmp_path / "t.xlsx", learned(0.0025)))
+    with pytest.raises(ExplainerError, match="is shown as a percentage"):
+        match_rows(table, schema_of(learned(0.25), "rows"), None)
 
 
 @pytest.mark.parametrize("grown_here", [True, False])

@@ -102,6 +102,16 @@ def test_xlsb_formulas_with_values_are_read(tmp_path, months, is_put_off):
     assert contents(path) == {"age": [31, 32], "months": months}
 
 
+def test_an_xlsb_cell_shows_a_percentage_by_its_style(tmp_path):
+    path = xlsb(tmp_path / "t.xlsb", [0.12, 0.5], is_put_off=False)
+    assert not read_table(path).cells["months"].holds_fractions
+    code = record(615, struct.pack("<I", 1)) + record(44, struct.pack("<H", 164) + wide("0.0%"))
+    named, own = (record(47, struct.pack("<HH", 0, number) + bytes(12)) for number in (0, 164))
+    with zipfile.ZipFile(path, "a") as book:
+        book.writestr("xl/styles.bin", code + named + record(617, struct.pack("<I", 1)) + own)
+    assert read_table(path).cells["months"].holds_fractions
+
+
 def test_an_xlsb_formula_that_was_never_worked_out(tmp_path):
     with pytest.raises(ExplainerError, match='row 2, column "months" holds a formula'):
         read_table(xlsb(tmp_path / "t.xlsb", [0, 0], is_put_off=True))

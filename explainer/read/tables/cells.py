@@ -26,6 +26,7 @@ class CodedCells:
     spelling: Spelling | None = None  # None for live values, which are taken as they are
     categorical: bool = False  # declared to be categories, even if they are numbers
     ordered: bool = False
+    holds_fractions: bool = False  # a workbook shows its 0.12 as 12%
 
     @classmethod
     def of(cls, values: Sequence[Any], spelling: Spelling | None = None) -> "CodedCells":

@@ -1,10 +1,12 @@
 """How far a sheet's cells reach. Loading a sheet fills the whole rectangle around them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from explainer.errors import ExplainerError
-from explainer.limits import MAX_EMPTY_CELLS, MAX_EMPTY_PER_FILLED
+from explainer.limits import MAX_COLUMNS, MAX_EMPTY_CELLS, MAX_EMPTY_PER_FILLED
 
 _EXCEL_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^<>]*+(?<!/)>')
 _OPEN_TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)([ />][^<>]*)")
@@ -15,12 +17,18 @@ _REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
 Merge = tuple[tuple[int, int], tuple[int, int]]  # its first and last row and column, from 0
 
 
+class Place(NamedTuple):
+    row: int  # from 1
+    column: int  # from 0
+
+
 class Extent:
     def __init__(self) -> None:
         self.filled = 0
         self.lowest = self.rightmost = (0, 0)  # a row and a column, each from 1
         self.merges: list[Merge] = []  # only in OpenDocument, whose reader does not give them
-        self.empty_formulas: list[tuple[int, int]] = []  # a row from 1, a column from 0
+        self.empty_formulas: list[Place] = []
+        self.percentages: Counter[int] = Counter()  # numbers shown so, by column from 0
 
     def reach(self, row: int, column: int) -> None:
         if row > self.lowest[0]:
@@ -33,6 +41,12 @@ class Extent:
         self.filled += len(cells)
         for letters, row in dict(cells).items():  # the last of each column
             self.reach(int(row), column_number(letters))
+
+    def add_excel_percentages(self, xml: bytes, styles: set[int]) -> None:
+        listed = b"|".join(b"%d" % style for style in styles)
+        cell = rb'<(?:\w+:)?c(?=[^<>]* s="(?:%b)")(?![^<>]* t="[^n])[^<>]* r="([A-Z]{1,3})\d'
+        for letters, count in Counter(re.findall(cell % listed + rb"[^<>]*+(?<!/)>", xml)).items():
+            self.percentages[column_number(letters) - 1] += count
 
     def add_open_cell(self, row: int, column: int, attributes: bytes) -> None:
         self.filled += 1
@@ -53,7 +67,7 @@ class Extent:
 
 def open_document_extents(blocks: Iterable[bytes]) -> list[Extent]:
     """Of each sheet. This format gives a cell no address, and says how often it is repeated."""
-    sheets, sheet, row, column = [], Extent(), 0, 0
+    sheets, sheet, row, column, height = [], Extent(), 0, 0, 1
     for tag, attributes in (found for block in blocks for found in _OPEN_TAG.findall(block)):
         repeats = _REPEATS.search(attributes)
         count = int(repeats[1]) if repeats else 1
@@ -61,13 +75,16 @@ def open_document_extents(blocks: Iterable[bytes]) -> list[Extent]:
             sheet, row = Extent(), 0
             sheets.append(sheet)
         elif tag == b"table-row":
-            row, column = row + count, 0
+            row, column, height = row + count, 0, count
         else:
             column += count
+            if b'value-type="percentage"' in attributes:
+                repeated = range(column - count, min(column, MAX_COLUMNS))
+                sheet.percentages.update(dict.fromkeys(repeated, height))
             if b"value-type" in attributes:
                 sheet.add_open_cell(row, column, attributes)
             elif b":formula=" in attributes and attributes.endswith(b"/"):  # not even an empty text
-                sheet.empty_formulas.append((row, column - count))
+                sheet.empty_formulas.append(Place(row, column - count))
     return sheets
 
 

@@ -1,6 +1,5 @@
-"""What a workbook's packed parts show before any sheet is loaded: its size, and empty formulas.
-
-The library that loads a sheet cannot be asked for either.
+"""What a workbook's packed parts show before any sheet is loaded: its size, empty formulas and
+percentages. The library that loads a sheet cannot be asked for these.
 """
 
 import re
@@ -9,15 +8,15 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from explainer.errors import ExplainerError
 from explainer.limits import MAX_WORKBOOK_BYTES
 from explainer.read.tables.header import too_large_error
-from explainer.read.tables.sheet_extent import Extent, column_number, open_document_extents
-from explainer.read.tables.xls_scan import empty_formulas
+from explainer.read.tables.percent_formats import percent_styles
+from explainer.read.tables.sheet_extent import Extent, Place, column_number, open_document_extents
+from explainer.read.tables.xls_scan import scan_xls
 from explainer.read.tables.xlsb_scan import scan_cells, sheet_link
 
 BLOCK_BYTES = 2**22
@@ -26,11 +25,6 @@ _FORMULA = re.compile(
     rb"\s*(?:<(?:\w+:)?v\b[^<>]*>([^<]*))?"
 )
 _HAS_FORMULA = re.compile(rb"[<:]f[ >/]")
-
-
-class Place(NamedTuple):
-    row: int  # from 1
-    column: int  # from 0
 
 
 def scan_workbook(path: Path) -> list[Extent] | None:
@@ -53,8 +47,8 @@ def _check_size(path: Path, size: int) -> None:
         raise too_large_error(path.name, f"{MAX_WORKBOOK_BYTES // 2**30} GiB unpacked")
 
 
-def scan_sheet(path: Path, name: str, position: int) -> list[Place]:
-    """Refuses a sheet that is nearly all empty. Gives the formulas that were never worked out."""
+def scan_sheet(path: Path, name: str, position: int) -> Extent:
+    """Refuses a sheet that is nearly all empty."""
     if not is_zipfile(path):
         return _scan_xls(path, position)
     with _archive(path) as archive:
@@ -63,36 +57,50 @@ def scan_sheet(path: Path, name: str, position: int) -> list[Place]:
         elif "xl/workbook.bin" in archive.namelist():
             extent = _scan_xlsb(archive, name)
         else:
-            return []
+            return Extent()
     extent.check(f'sheet "{name}" of {path.name}')
-    return [Place(*each) for each in extent.empty_formulas]
+    return extent
 
 
 def _scan_xlsx(archive: ZipFile, name: str) -> Extent:
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
     sheet = {each.get("name"): each for each in book.iterfind(".//{*}sheet")}[name]
     link = {key.rpartition("}")[2]: value for key, value in sheet.items()}["id"]
-    extent, formulas = Extent(), []
+    extent, formulas, styles = Extent(), [], _xlsx_percent_styles(archive)
     for block in _blocks(archive, _linked_part(archive, "workbook.xml", link)):
         extent.add_excel_rows(block)
+        if styles:
+            extent.add_excel_percentages(block, styles)
         if _HAS_FORMULA.search(block):
             formulas += _FORMULA.findall(block)
     extent.empty_formulas += _without_values(formulas, book)
     return extent
 
 
+def _xlsx_percent_styles(archive: ZipFile) -> set[int]:
+    if "xl/styles.xml" not in archive.namelist():
+        return set()
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    codes = {
+        int(each.attrib["numFmtId"]): each.get("formatCode", "")
+        for each in styles.iterfind("{*}numFmts/{*}numFmt")
+    }
+    formats = (int(each.get("numFmtId", 0)) for each in styles.iterfind("{*}cellXfs/{*}xf"))
+    return percent_styles(formats, codes)
+
+
 def _scan_xlsb(archive: ZipFile, name: str) -> Extent:
     book = archive.read("xl/workbook.bin")
     part = _linked_part(archive, "workbook.bin", sheet_link(book, name))
-    return scan_cells(book, archive.read(part))
+    styles = archive.read("xl/styles.bin") if "xl/styles.bin" in archive.namelist() else b""
+    return scan_cells(book, archive.read(part), styles)
 
 
-def _scan_xls(path: Path, position: int) -> list[Place]:
+def _scan_xls(path: Path, position: int) -> Extent:
     try:
-        found = empty_formulas(path.read_bytes(), position)
+        return scan_xls(path.read_bytes(), position)
     except (LookupError, ValueError, struct.error):
-        return []  # whether it is damaged is for the library that loads it to say
-    return [Place(row + 1, column) for row, column in found]
+        return Extent()  # whether it is damaged is for the library that loads it to say
 
 
 @contextmanager
@@ -101,7 +109,7 @@ def _archive(path: Path) -> Iterator[ZipFile]:
     try:
         with ZipFile(path) as archive:
             yield archive
-    except (*unpacking, LookupError, struct.error, ElementTree.ParseError):
+    except (*unpacking, LookupError, ValueError, struct.error, ElementTree.ParseError):
         raise unopened_error(path, "it is damaged") from None
 
 

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,14 +27,14 @@ from explainer.read.tables.header import (
     total_error,
 )
 from explainer.read.tables.sheet_extent import Extent, Merge
-from explainer.read.tables.sheet_scan import Place, scan_sheet, scan_workbook, unopened_error
+from explainer.read.tables.sheet_scan import scan_sheet, scan_workbook, unopened_error
 from explainer.read.tables.spelling import Spelling, fold
 
 
 class _Sheet(NamedTuple):
     cells: CalamineSheet
     merges: Sequence[Merge]
-    empty_formulas: Sequence[Place] = ()
+    extent: Extent
 
 
 class _Workbook:
@@ -75,10 +76,10 @@ class _Workbook:
             extents = dict(zip(self.book.sheet_names, self.scanned, strict=False))
             extent = extents.get(name, Extent())
             cells = self.book.get_sheet_by_name(name, load_merged_cells=False)
-            return _Sheet(cells, extent.merges, [Place(*each) for each in extent.empty_formulas])
-        empty_formulas = scan_sheet(self.path, name, self.book.sheet_names.index(name))
+            return _Sheet(cells, extent.merges, extent)
+        extent = scan_sheet(self.path, name, self.book.sheet_names.index(name))
         cells = self.book.get_sheet_by_name(name, load_merged_cells=True)
-        return _Sheet(cells, cells.merged_cell_ranges, empty_formulas)
+        return _Sheet(cells, cells.merged_cell_ranges, extent)
 
 
 def read_workbook(path: Path, sheet: str | int | None) -> Table:
@@ -93,12 +94,25 @@ def read_workbook(path: Path, sheet: str | int | None) -> Table:
     numbers, rows = [number for number, _ in numbered], [row for _, row in numbered]
     layout = find_layout([_as_text(row) for row in rows[:HEAD_ROWS]])
     _check_formulas(chosen, layout, numbers[layout.start - 1] if layout.start else 0, path.name)
-    return _table(layout, rows[layout.start :], numbers[layout.start :], path.name)
+    table = _table(layout, rows[layout.start :], numbers[layout.start :], path.name)
+    return _with_percentages(table, chosen)
+
+
+def _with_percentages(table: Table, sheet: _Sheet) -> Table:
+    """Marks the columns whose numbers are all shown as percentages."""
+    _, margin = sheet.cells.start or (0, 0)
+    columns = list(table.columns)
+    for index, cells in enumerate(columns):
+        if shown := sheet.extent.percentages[margin + index]:
+            is_number = [isinstance(label, int | float) for label in cells.coded.labels]
+            count = int(cells.coded.counts[is_number].sum())
+            columns[index] = replace(cells.coded, holds_fractions=0 < count <= shown)
+    return replace(table, columns=tuple(columns))
 
 
 def _check_formulas(sheet: _Sheet, layout: TableLayout, header_row: int, source: str) -> None:
     """Those under the header. A title may hold any."""
-    place = next((place for place in sheet.empty_formulas if place.row > header_row), None)
+    place = next((place for place in sheet.extent.empty_formulas if place.row > header_row), None)
     if place is None:
         return
     _, margin = sheet.cells.start or (0, 0)

@@ -1,28 +1,62 @@
-"""The formulas of an .xls workbook that were never worked out."""
+"""The percentages of an .xls sheet, and its formulas that were never worked out."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
+from explainer.read.tables.percent_formats import percent_styles
+from explainer.read.tables.sheet_extent import Extent, Place
+
+Records = Iterable[tuple[int, bytes]]
+_FORMAT, _STYLE, _NUMBER, _SHORT_NUMBER, _SHORT_NUMBERS = 0x41E, 0xE0, 0x203, 0x27E, 0xBD
 _FORMULA, _END, _SHEET, _CALCULATED_BY = 0x06, 0x0A, 0x85, 0x1C1
 _STAND_INS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")  # 0, and an empty text
 _LAST_SECTOR = 0xFFFFFFF9
 
 
-def empty_formulas(data: bytes, sheet: int) -> list[tuple[int, int]]:
-    """The row and column of each, from 0.
-
-    The format has room for no formula without a value, so a program that cannot work one out
-    stores the same stand-in for all. Excel and LibreOffice record that they did the work.
-    """
+def scan_xls(data: bytes, sheet: int) -> Extent:
     stream = _workbook_stream(data)
     about = list(_records(stream, 0))
-    if any(kind == _CALCULATED_BY for kind, _ in about):
-        return []
     starts = [int.from_bytes(body[:4], "little") for kind, body in about if kind == _SHEET]
-    formulas = [body for kind, body in _records(stream, starts[sheet]) if kind == _FORMULA]
+    extent = Extent()
+    if not any(kind == _CALCULATED_BY for kind, _ in about):
+        extent.empty_formulas = _empty_formulas(_records(stream, starts[sheet]))
+    if styles := _percent_styles(about):
+        numbers = _number_styles(_records(stream, starts[sheet]))
+        extent.percentages = Counter(column for column, style in numbers if style in styles)
+    return extent
+
+
+def _empty_formulas(cells: Records) -> list[Place]:
+    """The format has room for no formula without a value, so a program that cannot work one out
+    stores the same stand-in for all. Excel and LibreOffice record that they did the work.
+    """
+    formulas = [body for kind, body in cells if kind == _FORMULA]
     if any(body[6:14] not in _STAND_INS for body in formulas):
         return []
-    return [struct.unpack_from("<HH", body) for body in formulas]
+    places = (struct.unpack_from("<HH", body) for body in formulas)
+    return [Place(row + 1, column) for row, column in places]
+
+
+def _percent_styles(about: Records) -> set[int]:
+    codes, formats = {}, []
+    for kind, body in about:
+        if kind == _FORMAT:  # only its ASCII matters, whether a letter has one byte or two
+            code = body[5:].replace(b"\0", b"").decode("latin-1")
+            codes[int.from_bytes(body[:2], "little")] = code
+        elif kind == _STYLE:
+            formats.append(int.from_bytes(body[2:4], "little"))
+    return percent_styles(formats, codes)
+
+
+def _number_styles(cells: Records) -> Iterator[tuple[int, int]]:
+    """The column and the style of each number."""
+    for kind, body in cells:
+        if kind in (_NUMBER, _SHORT_NUMBER, _FORMULA):
+            yield struct.unpack_from("<HH", body, 2)
+        elif kind == _SHORT_NUMBERS:
+            styles = (style for (style,) in struct.iter_unpack("<H4x", body[4:-2]))
+            yield from enumerate(styles, int.from_bytes(body[2:4], "little"))
 
 
 def _records(stream: bytes, at: int) -> Iterator[tuple[int, bytes]]:

@@ -1,12 +1,14 @@
-"""How far an .xlsb sheet reaches, and its formulas that were never worked out."""
+"""How far an .xlsb sheet reaches, its percentages, and its formulas that were never worked out."""
 
 import struct
 from collections.abc import Iterator
 
-from explainer.read.tables.sheet_extent import Extent
+from explainer.read.tables.percent_formats import percent_styles
+from explainer.read.tables.sheet_extent import Extent, Place
 
 _ROW, _TEXT_FORMULA, _NUMBER_FORMULA, _SHEET, _CALCULATION = 0, 8, 9, 156, 157
-_FILLED_CELLS, _FORMULAS = range(2, 12), range(8, 12)
+_FORMAT, _STYLE, _CELL_STYLES = 44, 47, 617
+_FILLED_CELLS, _FORMULAS, _NUMBERS = range(2, 12), range(8, 12), (2, 5, 9)
 _STAND_INS = {_TEXT_FORMULA: bytes(4), _NUMBER_FORMULA: bytes(8)}  # an empty text, and 0
 
 
@@ -20,9 +22,10 @@ def sheet_link(book: bytes, sheet: str) -> str:
     return links[sheet]
 
 
-def scan_cells(book: bytes, sheet: bytes) -> Extent:
+def scan_cells(book: bytes, sheet: bytes, styles: bytes) -> Extent:
     """As in .xls, a program that cannot work a formula out stores the same stand-in for all."""
     extent, row, has_values = Extent(), 0, _was_calculated(book)
+    percent = _percent_styles(styles)
     for kind, at in _records(sheet):
         if kind == _ROW:
             row = _number(sheet, at) + 1
@@ -30,14 +33,28 @@ def scan_cells(book: bytes, sheet: bytes) -> Extent:
             column = _number(sheet, at)
             extent.filled += 1
             extent.reach(row, column + 1)
+            if kind in _NUMBERS and _number(sheet, at + 4) & 0xFFFFFF in percent:
+                extent.percentages[column] += 1
             if kind in _FORMULAS and not has_values:
                 has_values = kind not in _STAND_INS or not sheet.startswith(
                     _STAND_INS[kind], at + 8
                 )
-                extent.empty_formulas.append((row, column))
+                extent.empty_formulas.append(Place(row, column))
     if has_values:
         extent.empty_formulas.clear()
     return extent
+
+
+def _percent_styles(styles: bytes) -> set[int]:
+    codes, formats = {}, []
+    for kind, at in _records(styles):
+        if kind == _FORMAT:
+            codes[struct.unpack_from("<H", styles, at)[0]] = _text(styles, at + 2)[0]
+        elif kind == _STYLE:
+            formats.append(struct.unpack_from("<H", styles, at + 2)[0])
+        elif kind == _CELL_STYLES:  # those before it are named styles, which no cell points to
+            formats.clear()
+    return percent_styles(formats, codes)
 
 
 def _was_calculated(book: bytes) -> bool:

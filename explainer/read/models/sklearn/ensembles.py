@@ -1,13 +1,15 @@
 """Joins the trees of any library to the steps that lead to them."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from explainer.model.ensemble import Ensemble
-from explainer.model.schema import Schema
+from explainer.model.schema import Kind, Schema
 from explainer.model.tree import Origin, Tree
+from explainer.read.magnitudes import MOST_QUESTIONS, average_size, rough
 from explainer.read.models.boosters.booster import Trees
 from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.features import line_of
@@ -15,6 +17,9 @@ from explainer.read.models.sklearn.inputs import EstimatorInputs
 from explainer.read.models.sklearn.questions import questions_of
 from explainer.read.models.sklearn.recipes import Recipe
 from explainer.read.models.sklearn.targets import undoing
+
+MEMBERS_FOR_MAGNITUDES = 20
+FAR_CUT = 1e30
 
 
 def import_ensemble(recipe: Recipe, inputs: EstimatorInputs, trees: Trees) -> NonTreeModel:
@@ -38,7 +43,7 @@ def import_ensemble(recipe: Recipe, inputs: EstimatorInputs, trees: Trees) -> No
         raise ValueError("the scores do not match the classes")
     return NonTreeModel(
         recipe.estimator.name,
-        inputs.schema,
+        _with_magnitudes(inputs, trees),
         ensemble,
         witness=ensemble.member(0),
         ensemble=ensemble,
@@ -48,6 +53,23 @@ def import_ensemble(recipe: Recipe, inputs: EstimatorInputs, trees: Trees) -> No
         decision=recipe.decision(),
         weighted=weighted or inputs.tracer.resampled,
     )
+
+
+def _with_magnitudes(inputs: EstimatorInputs, trees: Trees) -> Schema:
+    """The cuts of the first trees show the size of the numbers that they learned."""
+    cuts: dict[int, list[float]] = defaultdict(list)
+    for member in trees.members[:MEMBERS_FOR_MAGNITUDES]:
+        for node in member.splits[: MOST_QUESTIONS // MEMBERS_FOR_MAGNITUDES].tolist():
+            feature, cut = inputs.features[member.feature[node]], float(member.threshold[node])
+            slope, offset = line_of(feature.steps) or (0.0, 0.0)
+            # Boosters part the blanks from the rest with a cut at their largest number.
+            if slope and node not in member.spans and abs(cut) < FAR_CUT:
+                cuts[feature.column].append((cut - offset) / slope)
+    columns = list(inputs.schema.columns)
+    for index, own in cuts.items():
+        if columns[index].kind is Kind.NUMBER and columns[index].magnitude is None:
+            columns[index] = replace(columns[index], magnitude=rough(average_size(np.array(own))))
+    return replace(inputs.schema, columns=tuple(columns))
 
 
 def _in_outcome_units(recipe: Recipe, trees: Trees) -> Trees:

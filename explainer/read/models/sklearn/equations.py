@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from math import inf
 from typing import Any, Literal
@@ -11,7 +12,8 @@ import numpy as np
 from explainer.model.conditions import Condition
 from explainer.model.equation import Curve, Equation, Term
 from explainer.model.linear import Linear
-from explainer.model.schema import Floats, Kind
+from explainer.model.schema import Floats, Kind, Schema
+from explainer.read.magnitudes import rough
 from explainer.read.models.files.records import NeedsCode, Record
 from explainer.read.models.non_tree import NonTreeModel
 from explainer.read.models.sklearn.bisection import Stretches
@@ -80,7 +82,7 @@ def import_equation(recipe: Recipe, source: Source) -> Equation:
         raise ValueError("a coefficient is not a number")
     decision = recipe.decision()
     return Equation(
-        inputs.schema,
+        _with_magnitudes(inputs),
         link,
         tuple(intercepts.tolist()),
         tuple(terms),
@@ -90,6 +92,18 @@ def import_equation(recipe: Recipe, source: Source) -> Equation:
         output=None if line else _curve(output),
         extents=tuple(_extent(by_column[index]) for index in range(source.width)),
     )
+
+
+def _with_magnitudes(inputs: EstimatorInputs) -> Schema:
+    """Only a scaler's stored mean shows the size of the numbers that an equation learned."""
+    columns = list(inputs.schema.columns)
+    for feature in inputs.features:
+        column = columns[feature.column]
+        changing = (step for step in feature.steps if step.moments or step.line != (1.0, 0.0))
+        moments = next((step.moments for step in changing), None)
+        if moments and column.kind is Kind.NUMBER and column.magnitude is None:
+            columns[feature.column] = replace(column, magnitude=rough(abs(moments.mean)))
+    return replace(inputs.schema, columns=tuple(columns))
 
 
 def _inverse_link(model: Record) -> list[Step]:
