@@ -52,8 +52,11 @@ def measured(
     past, new = (
         _trial(tree, s, exact, encoded.get(s), is_even) if s else None for s in (data, test)
     )
+    earlier = model.evidence or Evidence()
+    if past and earlier.data is None:
+        earlier = replace(earlier, as_met=printed.schema)
     printed = with_erratic_routes_stated(printed)
-    evidence = measure(printed, past, new, model.evidence or Evidence())
+    evidence = measure(printed, past, new, earlier)
     trials = [trial for trial in (past, new) if trial]
     evidence = _with_decisions(
         tree, evidence, supplied, trials[-1].scored, test is not None, inputs, known

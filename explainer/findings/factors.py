@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from explainer.findings.contrasts import BEYOND_LUCK, contrast, points_against_the_model
-from explainer.findings.spotlight import FAR_ABOVE, WIDE_GAP, Spotlight, spotlight_on
+from explainer.findings.spotlight import WIDE_GAP, Spotlight, spotlight_on
 from explainer.findings.summary import Findings
 from explainer.model.evidence import Profile
 from explainer.model.tallies import record
 
+ABOVE = 1.25  # times the rate of the rest
 LEADING = 0.5  # of the greatest importance
 
 
@@ -35,7 +36,7 @@ def factor_spotlights(findings: Findings) -> list[Spotlight]:
 
 def _is_telling(found: Spotlight) -> bool:
     is_wide = found.subject is None or all(
-        each.ratio >= FAR_ABOVE or each.size >= WIDE_GAP for each in found.samples
+        each.ratio >= ABOVE or each.size >= WIDE_GAP for each in found.samples
     )
     is_large = found.is_large or found.holds_a_good_part
     return is_wide and is_large and found.held and found.shown.clearness > BEYOND_LUCK

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from explainer.model.conditions import Condition
 from explainer.model.equation import Equation
 from explainer.model.match_record import Doubt, PreparationRecord
-from explainer.model.schema import Floats, Ints, Label
+from explainer.model.schema import Floats, Ints, Label, Schema
 from explainer.model.tree import Tree
 
 if TYPE_CHECKING:
@@ -144,6 +144,7 @@ class Evidence:
     breakdowns: "tuple[Breakdown, ...]" = ()
     comparison: "Comparison | None" = None
     samplings: tuple[Sampling, ...] = ()
+    as_met: Schema | None = None  # with only the blanks and unseen categories that the rows have
 
     def importance(self, tree: Tree) -> Floats:
         """Each column's share in the model itself, be that the tree or what it stands in for."""

@@ -158,9 +158,9 @@ class ActionPart(Part):
         high, low, _ = profiles.contrasted[lever]
         better = low if wish == "fewer" else high
         opening, side = self.say("action.pilot", column=self.plain_names([lever])), better.condition
-        if wish == "neither" or not self.phrasing.is_simple(side):
+        if wish == "neither" or not self.phrasing_of_rows.is_simple(side):
             return Paragraph(self.say("action.pilot_text"), opening=opening)
-        answer = self.phrasing.with_units(side)
+        answer = self.phrasing_of_rows.with_units(side)
         ways = {self.say("answer.yes"): "with", self.say("answer.no"): "without"}
         text = self.say(f"action.pilot_{ways.get(answer.casefold(), 'towards')}", side=answer)
         return Paragraph(text, opening=opening)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from explainer.model.schema import Label
+from explainer.words.verbs import is_a_deed
 
 Wish = Literal["fewer", "more", "found", "helped", "neither"]
 LONGEST_PHRASE = 36  # letters: it heads a column
@@ -85,7 +86,8 @@ def own_phrase(target: str, classes: Sequence[Label], focus: int, label: str) ->
     """
     name, answer = target.casefold(), yes_or_no(classes, or_numbers=True)
     if answer is not None:
-        return name if answer == focus and re.fullmatch(_OWN_DOING, name) else None
+        is_a_verb = re.fullmatch(_OWN_DOING, name) or is_a_deed(name)
+        return name if answer == focus and is_a_verb else None
     is_worded = len(classes) == 2 and isinstance(classes[focus], str) and not label[0].isdigit()
     says_more = target and name not in label.casefold() and not as_a_whole(label)
     phrase = f"had {target} “{label}”"

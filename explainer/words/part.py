@@ -63,6 +63,12 @@ class Part:
     def phrasing(self) -> Phrasing:
         return Phrasing(self.wording, on_page=True)
 
+    @cached_property
+    def phrasing_of_rows(self) -> Phrasing:
+        """For figures counted on the rows, which need no word of blanks that none of them has."""
+        schema = self.findings.evidence.as_met or self.wording.schema
+        return Phrasing(self.wording.about(schema), on_page=True)
+
     @shared
     def cautions(self) -> tuple[Caution, ...]:
         return cautions(self.findings)
@@ -180,7 +186,7 @@ class Part:
 
     def name_of(self, found: Spotlight) -> str:
         narrow = [c.column for c in found.conditions if leaves_out_many(self.findings, found, c)]
-        return short_name(self.phrasing, found.conditions, narrow)
+        return short_name(self.phrasing_of_rows, found.conditions, narrow)
 
     @property
     def first_page_cautions(self) -> list[Caution]:

@@ -103,7 +103,7 @@ class ProfilesPart(Part):
             return self.wording.value(band.column, band.codes[0])
         if column.grain is not Grain.ANY:  # so that all its bands read alike: "4 to 6"
             band = band._replace(edges=tuple((np.floor(band.edges) + 0.5).tolist()))
-        return self.phrasing.with_units(band)
+        return self.phrasing_of_rows.with_units(band)
 
     def _name(self, bands: list[Band]) -> str:
         return capitalised(self.wording.column(bands[0].condition.column))
@@ -128,8 +128,10 @@ class ProfilesPart(Part):
     def _side_label(self, side: Condition) -> str:
         """A cut is worded as the segments word theirs, and so are a few categories."""
         is_category = self.findings.schema.columns[side.column].kind is Kind.CATEGORY
-        is_few = len(side.codes) > 1 and self.phrasing.is_simple(side) if is_category else True
-        return self.phrasing.with_units(side) if is_few else self._label(side)
+        is_few = (
+            len(side.codes) > 1 and self.phrasing_of_rows.is_simple(side) if is_category else True
+        )
+        return self.phrasing_of_rows.with_units(side) if is_few else self._label(side)
 
     @cached_property
     def _clear(self) -> dict[int, Contrast]:

@@ -21,9 +21,11 @@ Filler = Callable[[Segment], Cell]
 
 
 class SegmentsPart(Part):
-    def who(self, segment: Segment, marks_blanks: bool = False) -> Cell:
+    def who(self, segment: Segment, on_page_one: bool = False) -> Cell:
         """Its conditions, and how its cases differ from all of those that meet them."""
-        phrasing = replace(self.phrasing, marks_blanks=marks_blanks)
+        phrasing = (
+            replace(self.phrasing_of_rows, marks_blanks=True) if on_page_one else self.phrasing
+        )
         chips, tone = phrasing.chips(segment.group.conditions), self.tone(segment)
         if segment.is_rest or (segment.apart_from and not chips):
             is_last = segment.letter == self.findings.segments[-1].letter
@@ -107,7 +109,7 @@ class SegmentsPart(Part):
             earlier = [each for each in segments[: segments.index(segment)] if not each.apart_from]
             tree, sizes = self.findings.outline.tree, self.findings.node_sizes
             segment = shortened(tree, sizes, segment, earlier)
-        return self.who(segment, marks_blanks=True)
+        return self.who(segment, on_page_one=True)
 
     def _is_all_the_rest(self, segment: Segment) -> bool:
         """One that is all that the others leave needs no conditions, and no exceptions to them.

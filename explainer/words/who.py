@@ -40,14 +40,17 @@ def short_name(phrasing: Phrasing, conditions: Sequence[Condition], narrow: Coll
     exact = who(phrasing, conditions)
     figures = re.findall(r"\d[\d,.]*", exact)
     digits = max((len(re.sub(r"\D", "", each).strip("0")) for each in figures), default=0)
-    if len(conditions) == 1 and digits <= 4 and breadth(exact) <= LONGEST_IN_A_HEADLINE:
+    can_stand = len(conditions) == 1 and digits <= 4 and breadth(exact) <= LONGEST_IN_A_HEADLINE
+    if can_stand and not re.search(r"\.\d{3}", exact):
         return exact
     if len(conditions) == 2 and digits <= 2 and breadth(exact) <= LONGEST_EXACT:
         return exact
     scales = [column for column in narrow if is_a_scale(phrasing.wording, column)]
     loose = who(phrasing, conditions, scales) if exact else ""
     is_brief = breadth(loose) <= LONGEST_IN_A_HEADLINE and not re.search(r"\.\d{4}", loose)
-    return loose if is_brief else ""
+    if is_brief:
+        return loose
+    return exact if can_stand else ""
 
 
 def is_a_scale(wording: Wording, index: int) -> bool:

@@ -1,8 +1,13 @@
 """Cases and outcomes as people would say them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+from commands import words
+from public_data import fitted, split, table
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier
 
 import explainer
@@ -114,3 +119,13 @@ def test_labels_are_joined_only_if_they_are_ranges_that_follow_on(labels, joined
 def test_a_trial_has_a_direction_only_where_the_name_cannot_mean_the_opposite():
     names = ["monthly sales", "repair cost", "lost sales", "cost savings", "risk rating"]
     assert list(map(wish_for_an_amount, names)) == ["more", "fewer", *["neither"] * 3]
+
+
+def test_page_one_is_silent_on_blanks_that_no_row_has():
+    rows = table("wooldridge", "meap01")[["math4", "lunch", "enroll", "exppp"]]
+    train, test = split(rows)
+    forest = RandomForestRegressor(60, min_samples_leaf=5, random_state=0)
+    report = explainer.explain(fitted(forest, train, "math4"), data=train, test=test)
+    page_one, _, others = words(report).partition("The model relies most on")
+    assert rows.notna().all(axis=None) and "or blank" in others
+    assert not re.search("blank|not recorded|†", page_one)
