@@ -1,7 +1,10 @@
-"""Refuses rows where a model has some of its scalers, but plainly not all of them."""
+"""Refuses rows where a model has some of its scalers, but plainly not all; or one too many."""
+
+from collections.abc import Callable
 
 from explainer.errors import ExplainerError, Unsettled
 from explainer.match.given_tables import GivenTables
+from explainer.match.other_rows import is_clearly_better
 from explainer.match.roles import Samples
 from explainer.match.units import most_moved_column, rescalings, thinned
 from explainer.model.evidence import Model
@@ -32,6 +35,27 @@ def check_no_step_is_lost(
             f"After {' and '.join(steps)}, the rows in {tables.all[0].name} are not in the "
             "units that the model learned, though they are after another scaler. Give the whole "
             "table that it learned from as --data, or every step with --preprocess, in order."
+        )
+
+
+def check_steps_were_used(
+    model: Model | NonTreeModel,
+    given: Samples,
+    steps: tuple[str, ...],
+    without_steps: Callable[[], tuple[Model | NonTreeModel, Samples]],
+) -> None:
+    """A script often saves a scaler that only another of its models was fitted after."""
+    try:
+        plain, plainly_given = without_steps()
+    except ExplainerError:
+        return
+    own, theirs = given.data or given.test, plainly_given.data or plainly_given.test
+    assert own is not None and theirs is not None
+    if is_clearly_better(plain, theirs.rows, model, own.rows):
+        raise Unsettled(
+            f"The model predicts {own.name} clearly better without {' and '.join(steps)}, so it "
+            "seems not to have been fitted after that. Leave it out of --preprocess, or say which "
+            "in the config: under [preparation], write saved_steps = false or saved_steps = true."
         )
 
 

@@ -11,7 +11,7 @@ from explainer.errors import ExplainerError
 from explainer.match import record, roles
 from explainer.match.file_alone import as_stated
 from explainer.match.given_tables import GivenTables, said_to_be_unverified, said_to_differ
-from explainer.match.lost_steps import check_no_step_is_lost
+from explainer.match.lost_steps import check_no_step_is_lost, check_steps_were_used
 from explainer.match.other_rows import check_other_rows, could_have_learned
 from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
 from explainer.match.record import Account
@@ -213,6 +213,9 @@ class _Matching:
         plain = self.opened.readings[-1]
         if reading is not plain and not samples.evidence.data_is_training:
             check_no_step_is_lost(model, given, prepared.steps, plain, self.tables)
+            check_steps_were_used(
+                model, given, prepared.steps, lambda: self._as_rows(plain, preparation, coding)
+            )
         has_codes = any(each.codes for each in self.config.columns.values())
         is_stated = self.config.preparation or (preparation and has_codes)
         if coding is None or coding.keeps_classes:
@@ -223,6 +226,13 @@ class _Matching:
         if suspect is None or self.tables.data is None or samples.evidence.data_is_training:
             return found
         return replace(found, samples=said_to_differ(found.samples, suspect))
+
+    def _as_rows(
+        self, reading: Reading, preparation: Preparation | None, coding: OutcomeCoding | None
+    ) -> tuple[Model | NonTreeModel, Samples]:
+        if preparation and len(preparation.inputs) != len(reading.schema.columns):
+            preparation = None  # it is for the inputs of an encoder, which this reading lacks
+        return self.tables.as_rows(in_table_units(reading, preparation, coding), coding)
 
     def _finished(
         self, model: Model | NonTreeModel, samples: Samples, account: Account, is_proved: bool

@@ -75,6 +75,35 @@ def check_other_rows(model: Model | NonTreeModel, supplied: Supplied, by_positio
         check_cuts(witness, values, moved, supplied.name)
 
 
+def is_clearly_better(
+    rival: Model | NonTreeModel, theirs: Rows, model: Model | NonTreeModel, own: Rows
+) -> bool:
+    """Each has the same rows, in its own columns."""
+    own, theirs = thinned(own, ROWS_SCORED), thinned(theirs, ROWS_SCORED)
+    assert own.outcome is not None
+    is_known = own.outcome < (len(own.schema.classes) or np.inf)
+    own, theirs = own.take(is_known), theirs.take(is_known)
+    if len(own) < FEWEST_ROWS:
+        return False
+    return _is_better(outputs_of(rival)(theirs.values), outputs_of(model)(own.values), own)
+
+
+def _is_better(answers: Floats, given: Floats, rows: Rows) -> bool:
+    assert rows.outcome is not None
+    rises = [rises_with_outcome(each, rows.outcome).mean() for each in (answers, given)]
+    # Where outcomes have shifted, wrong inputs can suit the new level while they sort worse.
+    if rises[0] < rises[1] - ROUNDING:
+        return False
+    altered, losses = _losses(answers, rows.outcome), _losses(given, rows.outcome)
+    answered = np.isfinite(losses)
+    # Sending every row one way can beat a weighted or outdated model, and shows nothing.
+    if not altered[answered].sum() < answered.sum() * _loss_of_a_guess(rows):
+        return False
+    gains = (losses - altered)[answered]
+    is_clear = gains.mean() * np.sqrt(len(gains)) > CLEARLY_BETTER * gains.std()
+    return bool(len(gains) and is_clear and gains.mean() > 0.1 * np.nanmean(losses))
+
+
 def _as_it_reads_best(model: Model | NonTreeModel, rows: Rows) -> Rows:
     """Rows may be from a sparse matrix, whose zeros XGBoost takes for blanks."""
     if isinstance(model, Model) or not model.absent_is_blank or rows.outcome is None:
@@ -120,9 +149,6 @@ def _check_against_rivals(
     """No honest table is predicted clearly better once it is rescaled, or its columns swapped."""
     assert rows.outcome is not None
     given = outputs(rows.values)
-    losses = _losses(given, rows.outcome)
-    answered, guess = np.isfinite(losses), _loss_of_a_guess(rows)
-    rise = rises_with_outcome(given, rows.outcome).mean()
     if rows.schema.is_regression and _is_off_scale(given[:, 0], rows.outcome):
         raise ExplainerError(
             f'The outcome "{supplied.target}" in {supplied.name} is nowhere near the numbers that '
@@ -132,18 +158,7 @@ def _check_against_rivals(
         )
 
     def is_better(values: Sequence[Floats]) -> bool:
-        assert rows.outcome is not None
-        answers = outputs(values)
-        # Where outcomes have shifted, wrong inputs can suit the new level while they sort worse.
-        if rises_with_outcome(answers, rows.outcome).mean() < rise - ROUNDING:
-            return False
-        altered = _losses(answers, rows.outcome)
-        # Sending every row one way can beat a weighted or outdated model, and shows nothing.
-        if not altered[answered].sum() < answered.sum() * guess:
-            return False
-        gains = (losses - altered)[answered]
-        is_clear = gains.mean() * np.sqrt(len(gains)) > CLEARLY_BETTER * gains.std()
-        return bool(len(gains) and is_clear and gains.mean() > 0.1 * np.nanmean(losses))
+        return _is_better(outputs(values), given, rows)
 
     if any(map(is_better, rescalings(rows.schema, rows.values))):
         raise Unsettled(

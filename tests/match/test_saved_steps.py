@@ -10,6 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
+from xgboost import XGBClassifier
 
 import explainer
 from explainer.app.analyse import analyse
@@ -118,3 +119,18 @@ def test_wine_in_the_units_of_the_table(wine):
     assert read.tree.importance == pytest.approx([0.123456, 0.868629, 0.007914], abs=1e-6)
     numbers = [*read.equation.intercepts, *(term.coefficients[0] for term in read.equation.terms)]
     assert numbers == pytest.approx([9.258, 0.4304, 0.3489, -4.309], rel=1e-3)
+
+
+@pytest.mark.parametrize("is_used", [True, False])
+def test_a_scaler_that_no_counts_can_vouch_for_must_not_spoil_the_answers(is_used):
+    rows, y = datasets.load_breast_cancer(return_X_y=True, as_frame=True)
+    scaler = pp.StandardScaler().set_output(transform="pandas").fit(rows[::2])
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(rows))[::2]
+    model = XGBClassifier(n_estimators=10, subsample=0.7, n_jobs=1)
+    model.fit((scaler.transform(rows) if is_used else rows)[::2], y[::2], sample_weight=weights)
+    options = {"data": rows.assign(y=y), "target": "y", "preprocess": scaler}
+    if is_used:
+        assert explainer.explain(model, **options).to_dict()["accuracy"]["data"]["model"] > 0.9
+    else:
+        with pytest.raises(explainer.ExplainerError, match="clearly better without StandardScaler"):
+            explainer.explain(model, **options)
