@@ -35,5 +35,5 @@ def test_a_derived_column_is_not_taken_for_a_dummy():
     rows = customers(200)
     X = rows[["age"]].assign(income_a_call=rows.income / (rows.calls + 1))
     tree = DecisionTreeClassifier(max_depth=3).fit(X, rows.outcome)
-    with pytest.raises(explainer.ExplainerError, match='no column "income_a_call"'):
-        explainer.explain(tree, data=rows, target="outcome")
+    report = explainer.explain(tree, data=rows, target="outcome").to_dict()
+    assert "(income / (calls + 1))" in report["importance"]
