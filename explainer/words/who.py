@@ -171,8 +171,9 @@ def _flag_as_spoken(wording: Wording, index: int, is_yes: bool) -> tuple[str, st
 
 
 def _is_a_sex(wording: Wording, column: str, answer: str) -> bool:
-    is_named = column in ("sex", "gender") and answer.lower() in ("female", "male")
-    return is_named and wording.config.lang == "en"
+    if wording.config.lang == "ko":
+        return column == "성별" and answer in ("여성", "남성")
+    return column in ("sex", "gender") and answer.lower() in ("female", "male")
 
 
 def _as_spoken(wording: Wording, column: str, answer: str) -> tuple[str, str] | None:
