@@ -86,7 +86,9 @@ class Heights:
 
     def _top(self, block: TextTable | BarChart | LineChart, room: float) -> float:
         is_wide = room == PAGE_WIDTH
-        above = 9.5 * self.scale if block.title and is_wide else 0.0
+        # The lead's margin takes in that of the segments' title.
+        follows_the_lead = isinstance(block, TextTable) and block.kind == "segments"
+        above = 9.5 * self.scale if block.title and is_wide and not follows_the_lead else 0.0
         style = "h4" if isinstance(block, BarChart) and not is_wide else "h3"
         return (
             above

@@ -88,7 +88,8 @@ class FirstSegmentsPart(Part):
             opening = self.say(f"action.low_{self.wish}", letter=last.letter)
             return Paragraph(self.say("action.low_text", rate=rate, size=size), opening=opening)
         left_out = first.shown.missed / first.shown.actual
-        if self.wish == "found" or left_out > MUCH_LEFT_OUT:
+        is_worth_a_word = self.wish == "found" or left_out > MUCH_LEFT_OUT
+        if is_worth_a_word and left_out and not first.is_by_cost:  # else the rest do not repay it
             text = self.say("action.the_rest_text", share=percent(left_out), those=self.those)
             return Paragraph(text, opening=self.say("action.the_rest"))
         return Paragraph(self.say("action.trial_text"), opening=self.say("action.trial"))

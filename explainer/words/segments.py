@@ -100,7 +100,7 @@ class SegmentsPart(Part):
         return self.say("segments.guess")
 
     def _in_brief(self, segment: Segment) -> Cell:
-        segments = self.findings.segments
+        segments, tone = self.findings.segments, self.tone(segment)
         if self._is_all_the_rest(segment):
             letters = tuple(each.letter for each in segments if each is not segment)
             group = replace(segment.group, conditions=())
@@ -109,7 +109,7 @@ class SegmentsPart(Part):
             earlier = [each for each in segments[: segments.index(segment)] if not each.apart_from]
             tree, sizes = self.findings.outline.tree, self.findings.node_sizes
             segment = shortened(tree, sizes, segment, earlier)
-        return self.who(segment, on_page_one=True)
+        return replace(self.who(segment, on_page_one=True), tone=tone)
 
     def _is_all_the_rest(self, segment: Segment) -> bool:
         """One that is all that the others leave needs no conditions, and no exceptions to them.

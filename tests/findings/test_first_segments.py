@@ -184,7 +184,7 @@ def test_a_condition_that_only_keeps_out_a_small_earlier_segment_is_left_unsaid(
     tree = DecisionTreeClassifier(max_leaf_nodes=3).fit(X, rows.churn)
     table = explainer.explain(tree, data=(X, rows.churn))._pages.sections()[0].blocks[2]
     who = table.rows[1].cells[1]
-    assert (who.chips, who.detail) == (("Late: yes",), "except those in A")
+    assert (who.chips, who.detail, who.tone) == (("Late: yes",), "except those in A", "accent")
 
 
 def test_segments_with_a_few_cases_in_the_test_get_no_figure_from_it():
