@@ -13,13 +13,13 @@ _SHAPES = (
 )
 
 
-class Band(NamedTuple):
+class LabelledRange(NamedTuple):
     low: str
     high: str  # empty if it has no end
     unit: str
 
 
-def joined_bands(labels: Sequence[str], left_out: Sequence[str]) -> Band | None:
+def joined_bands(labels: Sequence[str], left_out: Sequence[str]) -> LabelledRange | None:
     """None unless they are ranges in one unit that follow on, with none left out among them."""
     bands = list(filter(None, map(_band, labels)))
     units = {band.unit for band in bands} - {""}
@@ -33,18 +33,20 @@ def joined_bands(labels: Sequence[str], left_out: Sequence[str]) -> Band | None:
     starts = (_size(found[0]) for label in left_out if (found := re.match(_NUMBER, label.strip())))
     if any(_size(low) <= start < _size(high or "inf") for start in starts):
         return None
-    return Band(low, high, "".join(units))
+    return LabelledRange(low, high, "".join(units))
 
 
-def _follows(first: Band, second: Band) -> bool:
+def _follows(first: LabelledRange, second: LabelledRange) -> bool:
     gaps = (0,) if "." in first.high + second.low else (0, 1)
     return bool(first.high) and _size(second.low) - _size(first.high) in gaps
 
 
-def _band(label: str) -> Band | None:
+def _band(label: str) -> LabelledRange | None:
     for shape in _SHAPES:
         if found := re.fullmatch(shape, label.strip()):
-            band = Band(found["low"], found.groupdict().get("high", ""), found["unit"] or "")
+            band = LabelledRange(
+                found["low"], found.groupdict().get("high", ""), found["unit"] or ""
+            )
             return band if not band.high or _size(band.low) < _size(band.high) else None
     return None
 

@@ -12,7 +12,7 @@ from explainer.findings.contrasts import says_unknown
 from explainer.model.conditions import Condition
 from explainer.model.schema import Column, Grain, Kind
 from explainer.words import numbers
-from explainer.words.bands import Band, joined_bands
+from explainer.words.bands import LabelledRange, joined_bands
 from explainer.words.bounds import bounds, only_value
 from explainer.words.category_order import is_a_cycle
 from explainer.words.wording import Wording
@@ -232,7 +232,7 @@ class Phrasing:
             )
         return say(f"{style}.or_unseen", values=say(f"{style}.one_of", values=values))
 
-    def _as_one_band(self, condition: Condition) -> Band | None:
+    def _as_one_band(self, condition: Condition) -> LabelledRange | None:
         wording, index = self.wording, condition.column
         if not self.on_page or self._column(condition).has_unseen:
             return None

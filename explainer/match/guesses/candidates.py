@@ -14,7 +14,7 @@ from explainer.match.extracts import DATE_PARTS, MAIN_TITLES, NUMBERS, PRESENCE,
 from explainer.match.formulas import cells_of, usual_formulas
 from explainer.match.guesses import arithmetic
 from explainer.match.guesses.fills import Fill, by_groups
-from explainer.match.guesses.parts import Part
+from explainer.match.guesses.parts import ColumnPart
 from explainer.match.raw_table import RawColumn
 from explainer.match.recovery.bands import are_cuts_of_codes, flags_at_zero
 from explainer.match.recovery.ingredients import sources_of, unclaimed, whole_columns
@@ -57,7 +57,7 @@ def _likeness(name: str, ingredient: Ingredient) -> int:
 @dataclass
 class Candidates:
     puzzle: Puzzle
-    parts: Sequence[Part]
+    parts: Sequence[ColumnPart]
     added: dict[str, RawColumn] = field(default_factory=dict)
     fills: dict[str, Fill] = field(default_factory=dict)  # by the name of the added column
     _names: dict[bytes, str] = field(default_factory=dict)
@@ -85,7 +85,7 @@ class Candidates:
             return found
         return ([x for x in found if _likeness(name, x)] or found)[:MOST_FOR_SLOPES]
 
-    def _parts_for(self, index: int) -> Iterable[Part]:
+    def _parts_for(self, index: int) -> Iterable[ColumnPart]:
         """Every title would need more codes than the main ones do."""
         cuts = self.puzzle.cuts[index]
         has_few_codes = are_cuts_of_codes(cuts) and max(cuts) <= len(MAIN_TITLES) + 1
@@ -150,7 +150,7 @@ class Candidates:
                 bandings = ["rising"] if is_related else []
             yield from (Ingredient(column.name, banding=each) for each in bandings)
 
-    def _of_parts(self, parts: Iterable[Part]) -> list[Ingredient]:
+    def _of_parts(self, parts: Iterable[ColumnPart]) -> list[Ingredient]:
         columns = (self.added.get(part.formula) or part.column() for part in parts)
         return [self._adding(x) for x in columns if np.ptp(x.fingerprint.clip(max=1e300)) > 0]
 

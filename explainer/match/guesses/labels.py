@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from explainer.match.extracts import DATE_PARTS, TITLES, WORDS
-from explainer.match.guesses.parts import Part
+from explainer.match.guesses.parts import ColumnPart
 from explainer.match.raw_table import RawColumn
 from explainer.match.recovery.options import Ingredient
 from explainer.match.recovery.results import Puzzle
@@ -14,14 +14,14 @@ from explainer.model.schema import Kind
 LEAST_SHARE = 0.5  # of a part's labels that the model must know
 
 
-class Source(NamedTuple):
+class LabelSource(NamedTuple):
     """A column that has every label of one encoded input, or of one set of dummies."""
 
     column: RawColumn
     named: dict[int, Ingredient]
 
 
-def sources_by_labels(puzzle: Puzzle, parts: Sequence[Part]) -> list[list[Source]]:
+def sources_by_labels(puzzle: Puzzle, parts: Sequence[ColumnPart]) -> list[list[LabelSource]]:
     """For each such input or set that has any."""
     columns = {x: x.column() for x in parts if x.kind in TITLES | WORDS | DATE_PARTS}
     found = []
@@ -52,7 +52,7 @@ def _labels_of(column: RawColumn) -> set[str]:
     return set(map(str, column.levels.labels))
 
 
-def _having(part: Part, column: RawColumn, labels: dict[str, int]) -> RawColumn | None:
+def _having(part: ColumnPart, column: RawColumn, labels: dict[str, int]) -> RawColumn | None:
     """One label that it lacks may be the word for the cells that have no such part."""
     absent = labels.keys() - _labels_of(column)
     if len(absent) == 1 and part.kind not in DATE_PARTS:
@@ -61,9 +61,9 @@ def _having(part: Part, column: RawColumn, labels: dict[str, int]) -> RawColumn 
     return column if labels.keys() <= own and len(labels) >= LEAST_SHARE * len(own) else None
 
 
-def _source(column: RawColumn, labels: dict[str, int], is_encoded: bool) -> Source:
+def _source(column: RawColumn, labels: dict[str, int], is_encoded: bool) -> LabelSource:
     levels = {str(label): level for level, label in enumerate(column.levels.labels)}
-    return Source(
+    return LabelSource(
         column,
         {j: Ingredient(column.name, None if is_encoded else levels[x]) for x, j in labels.items()},
     )

@@ -17,7 +17,7 @@ MOST_TEXTS, LABELS_SEEN = 30, 200
 OTHER = "Other"
 
 
-class Part(NamedTuple):
+class ColumnPart(NamedTuple):
     kind: str
     source: RawColumn
     otherwise: str | None = None
@@ -31,14 +31,14 @@ class Part(NamedTuple):
         return RawColumn(self.formula, (cells,))
 
 
-def parts_of(table: RawTable) -> Iterator[Part]:
+def parts_of(table: RawTable) -> Iterator[ColumnPart]:
     for column in table.columns.values():
         if column.blank_rows(by_hand=False).any():
-            yield from (Part(kind, column) for kind in PRESENCE)
+            yield from (ColumnPart(kind, column) for kind in PRESENCE)
     texts = [each for each in table.columns.values() if each.numbers is None]
     for column in texts[:MOST_TEXTS]:
         for kind in _kinds_in(column):
-            yield Part(kind, column, OTHER if kind in TITLES else None)
+            yield ColumnPart(kind, column, OTHER if kind in TITLES else None)
 
 
 def _kinds_in(column: RawColumn) -> list[str]:

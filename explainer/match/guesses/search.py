@@ -10,8 +10,8 @@ from explainer.match.formulas import with_columns
 from explainer.match.guesses.candidates import Candidates
 from explainer.match.guesses.evidence import MANY_GUESSES, can_be_proved
 from explainer.match.guesses.fills import Fill, from_neighbours
-from explainer.match.guesses.labels import Source, sources_by_labels
-from explainer.match.guesses.parts import Part, parts_of
+from explainer.match.guesses.labels import LabelSource, sources_by_labels
+from explainer.match.guesses.parts import ColumnPart, parts_of
 from explainer.match.raw_table import RawColumn, RawTable
 from explainer.match.recovery.ingredients import by_name
 from explainer.match.recovery.options import Ingredient
@@ -53,7 +53,7 @@ def _only(guesses: Sequence[Guess | None]) -> Guess | None:
     return proved[0] if len(proved) == 1 else None
 
 
-def _for_nameless(puzzle: Puzzle, parts: list[Part]) -> Guess | None:
+def _for_nameless(puzzle: Puzzle, parts: list[ColumnPart]) -> Guess | None:
     made = Candidates(puzzle, parts)
     if not puzzle.table.tables[0].named or not made.for_nameless():
         return None
@@ -70,7 +70,9 @@ def _is_beyond_luck(guess: Guess, inputs: Iterable[int], guesses: int = MANY_GUE
     return all(can_be_proved(checksums, index, guesses, is_resampled) for index in inputs)
 
 
-def _for_named(puzzle: Puzzle, parts: list[Part], sources: Sequence[Source]) -> Guess | None:
+def _for_named(
+    puzzle: Puzzle, parts: list[ColumnPart], sources: Sequence[LabelSource]
+) -> Guess | None:
     """Fills by group come second, since they would be rivals of a plain fill."""
     by_labels = {index: each for source in sources for index, each in source.named.items()}
     named = [by_labels.get(index, each) for index, each in enumerate(puzzle.named)]
