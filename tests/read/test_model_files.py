@@ -4,7 +4,9 @@ import copy
 import gzip
 import json
 import pickle
+import zipfile
 import zlib
+from io import BytesIO
 from pathlib import Path
 
 import cloudpickle
@@ -27,6 +29,7 @@ from explainer.fit.estimators import TreeClassifier
 from explainer.model.saved.state import to_state
 from explainer.read.models.files import containers as files
 from explainer.read.models.files.arrays import listed
+from explainer.read.models.files.skops import read_skops
 from explainer.read.models.files.unpickle import unpickle
 from explainer.read.models.read_model import is_model_file, read_model
 
@@ -257,3 +260,10 @@ def test_nodes_that_cannot_be_trusted(edit, words, model, path):
     edited[-1].tree_ = EditedTree(edited[-1].tree_, edit)
     path.write_bytes(pickle.dumps(edited))
     assert words in refusal(path)
+
+
+@pytest.mark.parametrize("keys", [(0, 1), (False, True), (np.int64(1), 2.5), ("0", "1")])
+def test_class_weights_in_skops_keep_the_type_of_their_labels(keys):
+    model = DecisionTreeClassifier(class_weight=dict(zip(keys, (1, 5), strict=True)))
+    with zipfile.ZipFile(BytesIO(skops.io.dumps(model))) as archive:
+        assert read_skops(archive)["class_weight"] == model.class_weight

@@ -1,6 +1,7 @@
 """Reads a .skops archive, a JSON schema beside .npy files, into the same records as a pickle."""
 
 import json
+import re
 from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
@@ -11,6 +12,7 @@ from explainer.read.models.files.arrays import array_of
 from explainer.read.models.files.records import Name, Record
 
 SCHEMA = "schema.json"
+_NUMBER = re.compile(r"(u?int|float)\d*|bool_?")
 
 
 def read_skops(archive: ZipFile) -> Any:
@@ -33,7 +35,7 @@ class _Reader:
             case "TupleNode":
                 return tuple(self.value(item) for item in node["content"])
             case "DictNode":
-                return {key: self.value(item) for key, item in node["content"].items()}
+                return self.mapping(node)
             case "SliceNode":
                 return slice(*(node["content"][part] for part in ("start", "stop", "step")))
             case "FunctionNode" if content:
@@ -48,6 +50,14 @@ class _Reader:
                 record = Record(path, state=self.value(content))
                 return self.records.setdefault(node.get("__id__", id(node)), record)
         return Record(path)
+
+    def mapping(self, node: dict[str, Any]) -> dict[Any, Any]:
+        """JSON makes each key text, such as the 0 and 1 of `class_weight`."""
+        kinds = (each["__class__"] for each in node["key_types"]["content"])
+        return {
+            json.loads(key) if _NUMBER.fullmatch(kind) else key: self.value(item)
+            for (key, item), kind in zip(node["content"].items(), kinds, strict=True)
+        }
 
     def array(self, node: dict[str, Any]) -> Any:
         if node["type"] == "json":
