@@ -29,6 +29,8 @@ TYPES = {
     "date": "DATE",
     "time": "TIMESTAMP",
     "zoned": "TIMESTAMPTZ",
+    "duration": "INTERVAL",
+    "exact": "TEXT",  # the usual type for labels whose letter case counts
 }
 KINDS = {"f": "number", "i": "whole", "b": "boolean", "M": "time"}
 
@@ -100,6 +102,7 @@ class Spark(Database):
     def __init__(self, session):
         types = {"number": "DOUBLE", "single": "FLOAT", "text": "STRING", "zoned": "TIMESTAMP"}
         types |= {"time": "TIMESTAMP_NTZ", "blind": "STRING COLLATE UTF8_LCASE"}
+        types |= {"duration": "INTERVAL HOUR TO SECOND", "exact": "STRING"}
         super().__init__("spark", session, quote="`", **types)
 
     def run(self, sql):
@@ -173,6 +176,7 @@ def mysql():
             [*command, "--mysqlx=OFF"], folder, lambda: pymysql.connect(**address)
         ) as link:
             types = {"time": "DATETIME(6)", "zoned": "TIMESTAMP(6)", "blind": "TEXT"}
+            types |= {"duration": "TIME(6)", "exact": "VARBINARY(20)"}
             database = Database("mysql", link, "%s", "`", **types)
             for statement in ("CREATE DATABASE tests", "USE tests", "SET time_zone = '+09:00'"):
                 database.run(statement)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from commands import customers, read, refusal, report_of, run, saved, words
+from databases import Database, needs_servers
 from pipelines import generate
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
@@ -211,6 +212,57 @@ def test_dates_flags_codes_and_each_type_of_number(database):
         ours = explainer.explain(model, data="cases", **options)
         assert counts(ours) == counts(theirs)
         assert ours._findings.evidence.data_is_training
+
+
+def waits():
+    """Rows with durations, and a tree that is right on all of them."""
+    random = np.random.default_rng(0)
+    wait = pd.to_timedelta(random.integers(0, 200_000_000, 1000), unit="ms")
+    rows = pd.DataFrame({"plan": random.choice(["Basic", "Prö"], 1000), "wait": wait})
+    rows["outcome"] = np.where((rows.plan == "Prö") & (wait > pd.Timedelta(hours=30)), "a", "b")
+    return rows, explainer.TreeClassifier().fit(rows[["plan", "wait"]], rows.outcome)
+
+
+def assert_right_on_all(model, **source):
+    for sample in (200, 1000):
+        report = explainer.explain(model, target="outcome", sample=sample, **source)
+        assert report.to_dict()["accuracy"]["data"]["model"] == 1
+
+
+def test_durations_are_days_and_mysqls_binary_labels_are_text(database):
+    if database.dialect == "sqlite":
+        pytest.skip("it has no durations")
+    rows, model = waits()
+    hours = [
+        f"{s // 3600:.0f}:{s // 60 % 60:02.0f}:{s % 60:06.3f}" for s in rows.wait.dt.total_seconds()
+    ]
+    database.load_frame(rows.assign(wait=hours), wait="duration", plan="exact")
+    assert_right_on_all(model, db=database.db(), data="cases")
+
+
+def test_durations_that_pyarrow_holds_are_days():
+    rows, model = waits()
+    assert_right_on_all(model, data=rows.convert_dtypes(dtype_backend="pyarrow"))
+
+
+@needs_servers
+def test_a_postgres_database_with_no_encoding_gives_text(started):
+    import psycopg
+
+    rows, model = waits()
+    server = started("postgres")
+    server.run("CREATE DATABASE older ENCODING 'SQL_ASCII' TEMPLATE template0")
+    settings = {"dbname": "older", "autocommit": True, "client_encoding": "utf8"}
+    with psycopg.connect(server.connection.info.dsn, **settings) as link:
+        Database("postgres", link, "%s").load_frame(rows, wait="duration")
+    assert_right_on_all(model, db=server.url.removesuffix("postgres") + "older", data="cases")
+
+
+@needs_servers
+def test_a_mysql_check_is_not_turned_off_by_an_unknown_word(started):
+    url = started("mysql").url + "?ssl_verify_cert=required"
+    with pytest.raises(explainer.ExplainerError, match="ssl_verify_cert is either true or false"):
+        explainer.explain("cases", db=url, target="outcome")
 
 
 def test_numbers_stored_as_text(database):

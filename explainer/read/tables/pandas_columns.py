@@ -31,6 +31,8 @@ def is_finite(numbers: NDArray[Any]) -> bool:
 
 def pandas_cells(series: Any) -> Cells:
     dtype = series.dtype
+    if dtype.kind == "m" and not isinstance(dtype, np.dtype):  # durations that pyarrow holds
+        return pandas_cells(series.astype(dtype.numpy_dtype))
     if isinstance(dtype, np.dtype) and dtype.kind not in "mM":
         return _object_cells(series) if dtype.kind == "O" else numpy_cells(series.to_numpy())
     if dtype.name == "category":

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from explainer.errors import ExplainerError
 from explainer.passwords import without_passwords
@@ -16,6 +16,14 @@ LONGEST_REASON = 300
 SECONDS_BETWEEN_LOOKS = 0.1
 Result = TypeVar("Result")
 Fetched = list[tuple[str, Any]]  # each column's name, with a pyarrow array or a list
+
+
+class Cast(NamedTuple):
+    """How to ask for a column. In each pattern, {0} is its name."""
+
+    name: str
+    fetched: str = "{0}"  # gives the value that the engine compares
+    days: str | None = None  # for a duration, which is fetched as it is but compared in days
 
 
 class QueryRefused(ExplainerError):
@@ -59,8 +67,8 @@ class Connection(ABC):
     def _is_lost(self, error: BaseException) -> bool:
         return False
 
-    def _casts(self, sql: str) -> list[tuple[str, str]]:
-        return [(name, "{0}") for name, _ in self._run(sql)]
+    def _casts(self, sql: str) -> list[Cast]:
+        return [Cast(name) for name, _ in self._run(sql)]
 
     def files(self, path: Path) -> str | None:
         """A FROM clause for a file or folder of Parquet, if it is that and the engine reads it."""
@@ -78,8 +86,7 @@ class Connection(ABC):
     def fetch(self, sql: str, subject: str) -> Fetched:
         return self._guarded(lambda: self._run(sql), f"read {subject} with")
 
-    def casts(self, sql: str, subject: str) -> list[tuple[str, str]]:
-        """Each column of a query, with a pattern that gives the value that the engine compares."""
+    def casts(self, sql: str, subject: str) -> list[Cast]:
         return self._guarded(lambda: self._casts(sql), f"read {subject} with")
 
     def _aside(self, work: Callable[[str], Result], sql: str) -> Result:

@@ -5,17 +5,21 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
 
+import pyarrow as pa
+
 from explainer.errors import ExplainerError
 from explainer.read.tables.cells import quoted
-from explainer.read.tables.databases.connection import Connection, Fetched, driver
+from explainer.read.tables.databases.connection import Cast, Connection, Fetched, driver
 from explainer.sql.literals import string
 
 MEGABYTES_FOR_A_THREAD = 200  # DuckDB would keep all that it has read, up to most of the memory
+_DAYS = "(epoch_us({0}) / 86400000000)"
 _SHUFFLES = re.compile(r"(?i)join|group[ _]by|distinct|union|order[ _]by")
 
 
@@ -32,7 +36,13 @@ class _Duck(Connection):
 
     def _run(self, sql: str) -> Fetched:
         table = self._answer(sql) if self._link is None else self._aside(self._answer, sql)
-        return list(zip(table.column_names, table.columns, strict=True))
+        return list(zip(table.column_names, map(_with_durations, table.columns), strict=True))
+
+    def _casts(self, sql: str) -> list[Cast]:
+        return [
+            Cast(name, days=_DAYS if pa.types.is_duration(column.type) else None)
+            for name, column in self._run(sql)
+        ]
 
     def _cancel(self) -> None:
         self._link.interrupt()
@@ -110,6 +120,17 @@ class DuckRelation(_Duck):
     def close(self) -> None:
         with suppress(Exception):  # from DuckDB 2, no view is left to drop
             self._relation.query(self.view, f"DROP VIEW {self.view}")
+
+
+def _with_durations(column: Any) -> Any:
+    """An INTERVAL arrives as months, days and nanoseconds. To DuckDB, a month is 30 days."""
+    if not pa.types.is_interval(column.type):
+        return column
+    durations = [
+        each and timedelta(30 * each.months + each.days, microseconds=each.nanoseconds // 1_000)
+        for each in column.to_pylist()
+    ]
+    return pa.chunked_array([pa.array(durations, pa.duration("us"))])
 
 
 def _parquet_files(path: Path) -> list[str]:

@@ -7,12 +7,17 @@ from urllib.parse import urlsplit
 
 from explainer.errors import UsageError
 from explainer.read.tables.databases.addresses import Address
-from explainer.read.tables.databases.connection import Connection, Fetched, by_column, driver
+from explainer.read.tables.databases.connection import Cast, Connection, Fetched, by_column, driver
 
 TEXT_OPTIONS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key")
 FLAG_OPTIONS = ("ssl_verify_cert", "ssl_verify_identity", "ssl_disabled")
 # By type: a FLOAT arrives rounded to six digits, and a BIT as bytes.
 _CASTS = {4: "({0} + 0e0)", 16: "({0} + 0)"}
+# A TIME arrives as a duration, but as a number the server would take 09:30:00 for 93000.
+_DAYS = {
+    11: "(TIMESTAMPDIFF(MICROSECOND, '2000-01-01', TIMESTAMP('2000-01-01', {0})) / 86400000000e0)"
+}
+_FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
 class MysqlConnection(Connection):
@@ -42,10 +47,11 @@ class MysqlConnection(Connection):
         return cursor
 
     def _run(self, sql: str) -> Fetched:
-        return by_column(self._executed(sql))
+        return [(name, _as_text(values)) for name, values in by_column(self._executed(sql))]
 
-    def _casts(self, sql: str) -> list[tuple[str, str]]:
-        return [(each[0], _CASTS.get(each[1], "{0}")) for each in self._executed(sql).description]
+    def _casts(self, sql: str) -> list[Cast]:
+        columns = self._executed(sql).description
+        return [Cast(name, _CASTS.get(kind, "{0}"), _DAYS.get(kind)) for name, kind, *_ in columns]
 
     def _cancel(self) -> None:
         with closing(self._connected()) as other:
@@ -68,6 +74,19 @@ def _options(address: Address) -> dict[str, str | bool]:
         known = ", ".join((*TEXT_OPTIONS, *FLAG_OPTIONS))
         raise UsageError(f"A MySQL URL can have only these options: {known}.")
     return {
-        name: value if name in TEXT_OPTIONS else value.lower() in ("1", "true", "yes")
-        for name, value in given.items()
+        name: value if name in TEXT_OPTIONS else _flag(name, value) for name, value in given.items()
     }
+
+
+def _flag(name: str, value: str) -> bool:
+    """Taken for false, a word such as "required" would turn a check off."""
+    if value.lower() not in _FLAGS:
+        raise UsageError(f"In a MySQL URL, {name} is either true or false.")
+    return _FLAGS[value.lower()]
+
+
+def _as_text(values: list[Any]) -> list[Any]:
+    """VARBINARY is the usual type for labels whose letter case counts."""
+    if not isinstance(next(filter(None, values), None), bytes):
+        return values
+    return [None if each is None else each.decode(errors="backslashreplace") for each in values]

@@ -5,11 +5,16 @@ from contextlib import contextmanager
 from typing import Any
 
 from explainer.read.tables.databases.addresses import Address
-from explainer.read.tables.databases.connection import Connection, Fetched, by_column, driver
+from explainer.read.tables.databases.connection import Cast, Connection, Fetched, by_column, driver
 
 SECONDS_TO_CONNECT = 10
 # By type: a REAL arrives rounded, and a CHAR(n) padded, which is not how they are compared.
 _CASTS = {700: "CAST({0} AS DOUBLE PRECISION)", 1042: "CAST({0} AS TEXT)"}
+# An INTERVAL. The driver takes a year for 365 days, and the server adds a quarter of one.
+_DAYS = {
+    1186: "(CAST((EXTRACT(EPOCH FROM {0}) - 21600 * EXTRACT(YEAR FROM {0})) * 1000000 "
+    "AS DOUBLE PRECISION) / 86400000000)"
+}
 _WORKERS = "max_parallel_workers_per_gather"
 
 
@@ -38,9 +43,11 @@ class PostgresConnection(Connection):
     def _run(self, sql: str) -> Fetched:
         return by_column(self._executed(sql))
 
-    def _casts(self, sql: str) -> list[tuple[str, str]]:
+    def _casts(self, sql: str) -> list[Cast]:
         columns = self._executed(sql).description
-        return [(column.name, _CASTS.get(column.type_code, "{0}")) for column in columns]
+        return [
+            Cast(c.name, _CASTS.get(c.type_code, "{0}"), _DAYS.get(c.type_code)) for c in columns
+        ]
 
     def _cancel(self) -> None:
         self._link.cancel_safe(timeout=SECONDS_TO_CONNECT)
@@ -63,6 +70,7 @@ class PostgresConnection(Connection):
 def _connected(psycopg: Any, address: Address) -> Any:
     named = {"dbname": address.name or None, "user": address.user, "password": address.password}
     defaults = {"connect_timeout": SECONDS_TO_CONNECT, "application_name": "explainer"}
+    defaults["client_encoding"] = "utf8"  # or the text of a SQL_ASCII database arrives as bytes
     link = psycopg.connect(f"postgresql://{address.hosts}", **named | defaults | address.options)
     link.read_only, link.isolation_level = True, psycopg.IsolationLevel.REPEATABLE_READ
     link.execute("SET default_transaction_read_only = on")  # even after a COMMIT

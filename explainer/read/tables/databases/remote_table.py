@@ -11,7 +11,7 @@ import pyarrow as pa
 from explainer.errors import ExplainerError
 from explainer.model.schema import Ints
 from explainer.read.tables.cells import PANDAS_INDEX, Cells, Table, check_names
-from explainer.read.tables.databases.connection import Connection
+from explainer.read.tables.databases.connection import Cast, Connection
 from explainer.read.tables.databases.fetched_cells import as_list, cells_of, joined
 from explainer.read.tables.databases.stray_rows import first_that_holds, stray_tests
 from explainer.read.tables.header import empty_error
@@ -37,23 +37,23 @@ class RemoteTable:
     @cached_property
     def columns(self) -> dict[str, str]:
         """Each column's name, with the SQL that gives its value. A duration is in days."""
-        days = {
-            name: f"({sql} / {TICKS_IN_A_DAY[self.durations[name]]})"
-            for name, sql in self._stored.items()
-            if name in self.durations
+        return {
+            cast.name: self._sql(cast, self._days(cast) or cast.fetched) for cast in self._casts
         }
-        return self._stored | days
+
+    def _days(self, cast: Cast) -> str | None:
+        if unit := self.durations.get(cast.name):
+            return f"({cast.fetched} / {TICKS_IN_A_DAY[unit]})"
+        return cast.days
+
+    def _sql(self, cast: Cast, pattern: str) -> str:
+        return pattern.format(literals.name(cast.name, self.connection.engine))
 
     @cached_property
-    def _stored(self) -> dict[str, str]:
+    def _casts(self) -> list[Cast]:
         casts = self.connection.casts(f"SELECT * FROM {self.clause} AS t LIMIT 0", self.name)
-        check_names([name for name, _ in casts], self.name)
-        engine = self.connection.engine
-        return {
-            name: cast.format(literals.name(name, engine))
-            for name, cast in casts
-            if not PANDAS_INDEX.fullmatch(name)
-        }
+        check_names([cast.name for cast in casts], self.name)
+        return [cast for cast in casts if not PANDAS_INDEX.fullmatch(cast.name)]
 
     @cached_property
     def size(self) -> int:
@@ -97,7 +97,7 @@ class RemoteTable:
 
     @property
     def _values(self) -> str:
-        return ", ".join(self._stored.values())
+        return ", ".join(self._sql(cast, cast.fetched) for cast in self._casts)
 
     @property
     def _selection(self) -> str:

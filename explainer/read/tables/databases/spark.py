@@ -1,13 +1,19 @@
 """Spark: the session of the user's own DataFrame, or one that a URL names."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
 
 from explainer.read.tables.databases.addresses import Address
-from explainer.read.tables.databases.connection import Connection, Fetched, driver
+from explainer.read.tables.databases.connection import Cast, Connection, Fetched, driver
 from explainer.sql.literals import name
+
+# As a DECIMAL, an interval counts its last unit.
+_DAYS = (
+    "(CAST(CAST(CAST({0} AS INTERVAL SECOND) AS DECIMAL(25, 6)) * 1000000 AS DOUBLE) / 86400000000)"
+)
 
 
 class SparkConnection(Connection):
@@ -55,10 +61,14 @@ class SparkConnection(Connection):
         table = self._aside(self._answer, sql)
         return list(zip(table.column_names, table.columns, strict=True))
 
-    def _casts(self, sql: str) -> list[tuple[str, str]]:
+    def _casts(self, sql: str) -> list[Cast]:
         """A timestamp would arrive in UTC, but it is compared in the session's zone."""
         return [
-            (column, self.engine.clock if kind == "timestamp" else "{0}")
+            Cast(
+                column,
+                self.engine.clock if kind == "timestamp" else "{0}",
+                _DAYS if re.match("interval (day|hour|minute|second)", kind) else None,
+            )
             for column, kind in self._session.sql(sql).dtypes
         ]
 
