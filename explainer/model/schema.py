@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Label = str | int | float | bool
+Zone = str | int  # a time zone's name, or its minutes ahead of UTC
 
 
 class Kind(StrEnum):
@@ -54,6 +55,7 @@ class Column:
     magnitude: float | None = field(default=None, compare=False)
     has_unseen: bool = False  # likewise known to occur: categories that are not listed
     fill: float | None = field(default=None, compare=False)  # what an imputer makes of a blank
+    zone: Zone | None = field(default=None, compare=False)  # of the dates that the model learned
 
     @property
     def unseen_code(self) -> int:

@@ -24,6 +24,10 @@ class Engine:
     exact_literal: str = "{0}"  # a string to compare with `exact` text
     trim: str = "TRIM({0}, {1})"  # text without any of the letters {1} at its ends
     clock_is_text: bool = False
+    # Where `clock` follows the session's zone for a column that has one: a test for such a column,
+    # and its clock in the zone {1}, moved on by {2} minutes.
+    has_zone: str | None = None
+    clock_in_zone: str = "{0}"
     double: str = "{0}"  # a literal with an exponent, as a double
     string_prefix: str = ""
     truths: tuple[str, str] = ("FALSE", "TRUE")
@@ -45,6 +49,7 @@ _AS_STRING = "CAST({0} AS STRING)"
 _STANDARD_NUMBER = "NULLIF(CAST({0} AS DOUBLE PRECISION), 'NaN')"
 _SQLITE_NUMBER = "CASE WHEN {0} GLOB '*[0-9]*' THEN CAST({0} AS REAL) END"  # it may hold 'N/A'
 _BIGQUERY_NUMBER = "IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, CAST({0} AS FLOAT64))"
+_AT_TIME_ZONE = "(CAST({0} AS TIMESTAMPTZ) AT TIME ZONE {1}) + INTERVAL '{2} minutes'"
 _MYSQL_TEXT = "CONVERT({0} USING utf8mb4)"
 
 # For SQLite, DuckDB and PostgreSQL at once. They share no collation, but `||` drops SQLite's.
@@ -73,6 +78,8 @@ ENGINES = {
         text=_AS_TEXT,
         exact='{0} COLLATE "C"',
         clock="CAST({0} AS TIMESTAMP)",
+        has_zone="typeof({0}) LIKE 'TIMESTAMP%ZONE'",
+        clock_in_zone=_AT_TIME_ZONE,
     ),
     "sqlite": Engine(
         names="mysql",  # in double quotes, the name of a missing column would become a string
@@ -94,6 +101,8 @@ ENGINES = {
         exact='{0} COLLATE "C"',
         trim='TRIM({0} COLLATE "C", {1})',  # REPLACE follows the collation
         clock="CAST({0} AS TIMESTAMP)",
+        has_zone="pg_typeof(COALESCE({0}, NULL)) = 'timestamptz'::regtype",  # through any domain
+        clock_in_zone=_AT_TIME_ZONE,
         double="{0}::FLOAT8",
         unsafe_letters=r"\\",  # standard_conforming_strings
     ),
@@ -118,6 +127,9 @@ ENGINES = {
         exact_literal="CAST({0} AS BINARY)",
         trim="BTRIM({0}, {1})",
         clock="CAST({0} AS TIMESTAMP_NTZ)",
+        has_zone="typeof({0}) = 'timestamp'",
+        clock_in_zone="convert_timezone('UTC', {1}, timestampadd(MICROSECOND, "
+        "unix_micros(CAST({0} AS TIMESTAMP)), TIMESTAMP_NTZ '1970-01-01')) + INTERVAL '{2}' MINUTE",
         unsafe_letters=r"\$(?=\{)|[\a\f\v]",  # it fills in ${variables}, and lacks those escapes
         unsafe_names=r"\0|\$\{",
     ),

@@ -4,15 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from explainer.errors import UsageError
 from explainer.model.conditions import Condition
 from explainer.model.edge_reading import spelled
 from explainer.model.own_labels import Form, OwnLabels
 from explainer.model.schema import Column, Kind
 from explainer.sql import literals
-from explainer.sql.engines import Engine
+from explainer.sql.engines import PORTABLE, Engine
 from explainer.sql.spellings import in_form
 
 MAX_CHAIN = 50  # ORs in a row; SQLite refuses an expression that is 1,000 deep
+# PostgreSQL takes these zones for abbreviations, which have no summer time.
+_CITIES = {
+    "CET": "Europe/Brussels",
+    "MET": "Europe/Brussels",
+    "EET": "Europe/Athens",
+    "WET": "Europe/Lisbon",
+}
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,7 @@ class SqlColumn:
         """The column as it is compared, which is NULL for a blank."""
         engine, kind = self.engine, self.column.kind
         if kind is Kind.DATE:
-            return engine.clock.format(self._name)
+            return self._clock
         numbers = [x for x in self.column.categories if isinstance(x, int | float)]
         if kind is Kind.CATEGORY and (self._texts or not numbers):
             return self._name
@@ -63,6 +71,22 @@ class SqlColumn:
             return self._name
         is_flag = set(numbers) <= {0, 1} if numbers else self.may_be_boolean
         return (engine.flag if is_flag and engine.flag else engine.number).format(self._name)
+
+    @cached_property
+    def _clock(self) -> str:
+        """A moment with a zone goes by the clock of the zone that the model learned."""
+        engine, zone = self.engine, self.column.zone
+        clock = engine.clock.format(self._name)
+        if zone is not None and engine is PORTABLE:
+            raise UsageError(
+                f'"{self.column.name}" has a time zone, which each database reads in its own way. '
+                "Name yours with --dialect."
+            )
+        if zone is None or engine.has_zone is None:
+            return clock
+        name, minutes = (_CITIES.get(zone, zone), 0) if isinstance(zone, str) else ("UTC", zone)
+        moved = engine.clock_in_zone.format(self._name, literals.string(name, engine), minutes)
+        return f"CASE WHEN {engine.has_zone.format(self._name)} THEN {moved} ELSE {clock} END"
 
     def _range_test(self, span: tuple[float, float], possible: Condition) -> str:
         tests = []

@@ -360,6 +360,38 @@ def test_a_timestamp_with_a_zone_goes_by_the_sessions_clock(database):
     assert_answers(database, tree, ["no", "yes"])  # in Seoul, either side of noon
 
 
+def grown_in_zone(zone, source):
+    """Minutes around noon, in summer, and a saved tree that parts them there."""
+    times = pd.Series(pd.date_range("2024-07-01 11:30", periods=60, freq="min", tz=zone))
+    rows = pd.DataFrame({"time": times, "outcome": np.where(times.dt.hour < 12, "am", "pm")})
+    rows.to_csv("rows.csv", index=False)
+    grown = explainer.explain({"frame": rows, "csv": "rows.csv"}[source], target="outcome")
+    grown.save_model("tree.json")
+    report = explainer.explain("tree.json")
+    report.predict(rows, "scored.csv")
+    return times, report, pd.read_csv("scored.csv").prediction.tolist()
+
+
+@pytest.mark.parametrize(
+    ("zone", "source"),
+    [("America/New_York", "frame"), ("CET", "frame"), ("UTC", "frame"), ("-03:30", "csv")],
+)
+def test_a_timestamp_goes_by_the_zone_that_was_learned_in_any_session(database, zone, source):
+    if database.dialect == "mysql":
+        pytest.skip("an expression cannot tell its TIMESTAMP from a DATETIME")
+    times, report, expected = grown_in_zone(zone, source)
+    assert set(expected) == {"am", "pm"}
+    for kind, stored in {"zoned": times, "time": times.dt.tz_localize(None)}.items():
+        database.load({"time": kind}, [[str(time)] for time in stored])
+        assert database.answers(report.text("sql", database.dialect)) == expected
+
+
+def test_a_timestamp_learned_with_a_zone_needs_a_dialect():
+    _, report, _ = grown_in_zone("UTC", "frame")
+    with pytest.raises(explainer.ExplainerError, match=r'"time" has a time zone.*--dialect'):
+        report.text("sql")
+
+
 def test_a_single_leaf(database):
     database.load({"x": "number"}, [[1.0], [None]])
     assert_answers(database, tree_of(numbers("x"), 1), ["yes", "yes"])

@@ -31,6 +31,7 @@ from explainer.read.tables.screening import (
     reason_to_leave_out,
 )
 from explainer.read.tables.values import as_numbers
+from explainer.read.tables.zones import zone_of
 from explainer.threads import LONG_COLUMN, Item, Result, mapper
 
 Task = Literal["classification", "regression"]
@@ -72,7 +73,9 @@ def infer_column(
         kind, categories, values = infer(cells)
     has_blanks = not is_known_finite(cells) and bool(np.isnan(values).any())
     magnitude = magnitude_of_cells(cells, values) if kind is Kind.NUMBER else None
-    return Column(name, kind, categories, has_blanks=has_blanks, magnitude=magnitude), values
+    zone = zone_of(cells) if kind is Kind.DATE else None
+    column = Column(name, kind, categories, has_blanks=has_blanks, magnitude=magnitude, zone=zone)
+    return column, values
 
 
 def each_column(
