@@ -64,6 +64,15 @@ def test_xls_formulas_whose_value_is_an_empty_text(tmp_path):
     assert contents(tmp_path / "t.xls")["age"] == [31, 32]
 
 
+def test_a_far_cell_in_xls_is_refused(tmp_path):
+    """The third heading, moved to the last cell that the format has."""
+    data, text = (WORKBOOKS / "percentages.xls").read_bytes(), b"\xfd\x00\x0a\x00"
+    near, far = text + struct.pack("<HH", 0, 2), text + struct.pack("<HH", 65_535, 255)
+    (tmp_path / "t.xls").write_bytes(data.replace(near, far))
+    with pytest.raises(ExplainerError, match="as far as IV65536"):
+        read_table(tmp_path / "t.xls")
+
+
 def record(kind, body=b""):
     return (
         bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128]) + bytes([len(body)]) + body

@@ -28,18 +28,20 @@ _HAS_FORMULA = re.compile(rb"[<:]f[ >/]")
 
 
 def scan_workbook(path: Path) -> list[Extent] | None:
-    """Checks its size. OpenDocument loads every sheet on opening, so those are scanned here."""
+    """Checks its size. Opening .xls or .ods loads every sheet, so those are scanned here."""
     _check_size(path, path.stat().st_size)
-    if not is_zipfile(path):
-        return None
+    extents = _scan_archive(path) if is_zipfile(path) else _scan_xls(path)
+    for extent in extents or ():
+        extent.check(path.name)
+    return extents
+
+
+def _scan_archive(path: Path) -> list[Extent] | None:
     with _archive(path) as archive:
         _check_size(path, sum(part.file_size for part in archive.infolist()))
         if "content.xml" not in archive.namelist():
             return None
-        extents = open_document_extents(_blocks(archive, "content.xml"))
-    for extent in extents:
-        extent.check(path.name)
-    return extents
+        return open_document_extents(_blocks(archive, "content.xml"))
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -47,10 +49,8 @@ def _check_size(path: Path, size: int) -> None:
         raise too_large_error(path.name, f"{MAX_WORKBOOK_BYTES // 2**30} GiB unpacked")
 
 
-def scan_sheet(path: Path, name: str, position: int) -> Extent:
+def scan_sheet(path: Path, name: str) -> Extent:
     """Refuses a sheet that is nearly all empty."""
-    if not is_zipfile(path):
-        return _scan_xls(path, position)
     with _archive(path) as archive:
         if "xl/workbook.xml" in archive.namelist():
             extent = _scan_xlsx(archive, name)
@@ -96,11 +96,11 @@ def _scan_xlsb(archive: ZipFile, name: str) -> Extent:
     return scan_cells(book, archive.read(part), styles)
 
 
-def _scan_xls(path: Path, position: int) -> Extent:
+def _scan_xls(path: Path) -> list[Extent]:
     try:
-        return scan_xls(path.read_bytes(), position)
+        return scan_xls(path.read_bytes())
     except (LookupError, ValueError, struct.error):
-        return Extent()  # whether it is damaged is for the library that loads it to say
+        return []  # whether it is damaged is for the library that loads it to say
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from zipfile import is_zipfile
 
 from python_calamine import (
     CalamineError,
@@ -72,14 +73,14 @@ class _Workbook:
         return first
 
     def _load(self, name: str) -> _Sheet:
-        if self.scanned is not None:
+        if self.scanned is None:
+            extent = scan_sheet(self.path, name)
+        else:
             extents = dict(zip(self.book.sheet_names, self.scanned, strict=False))
             extent = extents.get(name, Extent())
-            cells = self.book.get_sheet_by_name(name, load_merged_cells=False)
-            return _Sheet(cells, extent.merges, extent)
-        extent = scan_sheet(self.path, name, self.book.sheet_names.index(name))
-        cells = self.book.get_sheet_by_name(name, load_merged_cells=True)
-        return _Sheet(cells, cells.merged_cell_ranges, extent)
+        is_ods = self.scanned is not None and is_zipfile(self.path)  # whose merges it cannot load
+        cells = self.book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+        return _Sheet(cells, extent.merges if is_ods else cells.merged_cell_ranges, extent)
 
 
 def read_workbook(path: Path, sheet: str | int | None) -> Table:

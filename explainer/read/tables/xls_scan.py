@@ -1,4 +1,4 @@
-"""The percentages of an .xls sheet, and its formulas that were never worked out."""
+"""How far each .xls sheet reaches, its percentages, and its formulas that were never worked out."""
 
 import struct
 from collections import Counter
@@ -10,20 +10,40 @@ from explainer.read.tables.sheet_extent import Extent, Place
 Records = Iterable[tuple[int, bytes]]
 _FORMAT, _STYLE, _NUMBER, _SHORT_NUMBER, _SHORT_NUMBERS = 0x41E, 0xE0, 0x203, 0x27E, 0xBD
 _FORMULA, _END, _SHEET, _CALCULATED_BY = 0x06, 0x0A, 0x85, 0x1C1
+_TEXTS, _TRUTH = (0xFD, 0x204, 0xD6), 0x205
+_FILLED_CELLS = {_NUMBER, _SHORT_NUMBER, _SHORT_NUMBERS, _FORMULA, _TRUTH, *_TEXTS}
 _STAND_INS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")  # 0, and an empty text
 _LAST_SECTOR = 0xFFFFFFF9
 
 
-def scan_xls(data: bytes, sheet: int) -> Extent:
+def scan_xls(data: bytes) -> list[Extent]:
+    """Of each sheet."""
     stream = _workbook_stream(data)
     about = list(_records(stream, 0))
     starts = [int.from_bytes(body[:4], "little") for kind, body in about if kind == _SHEET]
-    extent = Extent()
-    if not any(kind == _CALCULATED_BY for kind, _ in about):
-        extent.empty_formulas = _empty_formulas(_records(stream, starts[sheet]))
-    if styles := _percent_styles(about):
-        numbers = _number_styles(_records(stream, starts[sheet]))
+    was_calculated = any(kind == _CALCULATED_BY for kind, _ in about)
+    styles = _percent_styles(about)
+    return [_scan_sheet(stream, start, was_calculated, styles) for start in starts]
+
+
+def _scan_sheet(stream: bytes, start: int, was_calculated: bool, styles: set[int]) -> Extent:
+    extent = _reach(_records(stream, start))
+    if not was_calculated:
+        extent.empty_formulas = _empty_formulas(_records(stream, start))
+    if styles:
+        numbers = _number_styles(_records(stream, start))
         extent.percentages = Counter(column for column, style in numbers if style in styles)
+    return extent
+
+
+def _reach(cells: Records) -> Extent:
+    extent = Extent()
+    for kind, body in cells:
+        if kind in _FILLED_CELLS:
+            row, first = struct.unpack_from("<HH", body)
+            count = len(body) // 6 - 1 if kind == _SHORT_NUMBERS else 1
+            extent.filled += count
+            extent.reach(row + 1, first + count)
     return extent
 
 
