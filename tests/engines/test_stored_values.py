@@ -135,8 +135,10 @@ def test_a_folder_with_durations_in_two_units_is_refused():
 def test_an_interval_is_not_taken_in_a_unit_that_the_model_may_not_have_learned():
     rows = pd.DataFrame({"wait": pd.to_timedelta(ROWS.age, unit="D"), "late": ROWS.age > 40})
     model = DecisionTreeClassifier().fit(rows[["wait"]], rows.late)
-    with pytest.raises(ExplainerError, match="is not a number"):
-        explainer.explain(model, data=duckdb.from_df(rows), target="late")
+    report = explainer.explain(model, data=duckdb.from_df(rows), target="late")
+    assert report.to_dict()["accuracy"]["data"]["model"] == 1  # all its rows prove the unit
+    with pytest.raises(ExplainerError, match="in what unit it learned them"):
+        explainer.explain(model, data=duckdb.from_df(rows), target="late", sample=100)
 
 
 @pytest.mark.parametrize(
