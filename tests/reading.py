@@ -9,12 +9,12 @@ from explainer.match.live_frames import live_frame
 from explainer.model.conditions import Condition
 from explainer.model.tree import NO_ANSWER
 from explainer.read.models.non_tree import NonTreeModel
-from explainer.read.models.read_model import equation_of, open_model
+from explainer.read.models.read_model import open_model
 from explainer.read.tables.read_table import read_table
 
 
 def read_equation(source, **options):
-    return equation_of(open_model(source, is_equation=True, **options).without_proof())
+    return open_model(source, is_equation=True, **options).without_proof().model.equation
 
 
 def encode(schema, rows):

@@ -15,6 +15,7 @@ from explainer.app.feeds import counted_tree, texts_in
 from explainer.errors import ExplainerError
 from explainer.findings.checkup import Checkup, stored_baseline
 from explainer.findings.summary import Findings
+from explainer.fit.sampling import sample_of
 from explainer.match.as_given import coded_rows
 from explainer.match.asking import as_given, ask
 from explainer.match.columns import NoOutcome, find_target, match_rows
@@ -24,7 +25,7 @@ from explainer.match.supplied import Supplied
 from explainer.match.units import check_units
 from explainer.measure.column_moves import Ask, influence, moves_from_counts, moves_from_rows
 from explainer.measure.feed_faults import Spelled, faults_from_counts, feed_faults, out_of_range
-from explainer.measure.periods import period_of, sample_of
+from explainer.measure.periods import period_of
 from explainer.measure.scored_rows import ScoredRows
 from explainer.measure.usual_values import cuts_of
 from explainer.model.baseline import Baseline

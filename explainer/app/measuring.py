@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from explainer.app.analysis import Analysis
 from explainer.app.chosen_line import needed_focus, settled_config, tree_with_line
 from explainer.app.counted_rows import whole_of
@@ -45,7 +43,7 @@ def measured(
     exact = model.equation
     was_saved = exact is not None and exact.fitted_here  # and so is rounded already
     if exact is None and data is not None and inputs.fits_equation:
-        exact = fit_equation(with_outcomes(replace(data.rows, schema=tree.schema)))
+        exact = fit_equation(replace(data.rows, schema=tree.schema))
     inputs.progress(0.8)
     encoded = {each: each.encoded_for(exact.schema) for each in supplied} if exact else {}
     is_even = exact is None or _draw_one_line(model, exact)
@@ -136,9 +134,3 @@ def _trial(
             "new category for which the model has no answer. Check that it is the right table."
         )
     return trial
-
-
-def with_outcomes(rows: Rows) -> Rows:
-    assert rows.outcome is not None
-    known = rows.outcome < (len(rows.schema.classes) or np.inf)
-    return rows if known.all() else rows.take(known)

@@ -7,7 +7,7 @@ import numpy as np
 from explainer.app.analysis import Analysis
 from explainer.app.databases import is_sampled
 from explainer.app.inputs import Inputs
-from explainer.app.measuring import measured, with_outcomes
+from explainer.app.measuring import measured
 from explainer.app.rival import rival_with_rows
 from explainer.errors import UsageError
 from explainer.match.as_given import supplied_for
@@ -18,7 +18,7 @@ from explainer.match.supplied import Supplied
 from explainer.match.training_rows import overlaps
 from explainer.model.evidence import Evidence, Model
 from explainer.model.own_labels import with_own_labels
-from explainer.model.schema import Schema
+from explainer.model.schema import Rows, Schema
 from explainer.read.tables.cells import Table
 from explainer.read.tables.column_names import find_column
 from explainer.read.tables.inference import Task, infer_rows
@@ -47,7 +47,7 @@ def from_table(inputs: Inputs) -> Analysis:
     release_memory()
     data, test = _split(whole, inputs)
     del whole
-    known = with_outcomes(data.rows)
+    known = _with_known_outcomes(data.rows)
     tree = grow_readable(known, inputs.settings, lambda share: inputs.progress(0.3 + 0.4 * share))
     evidence = Evidence(
         data_is_training=True,
@@ -103,9 +103,15 @@ def _split(whole: Supplied, inputs: Inputs) -> tuple[Supplied, Supplied | None]:
             rows.schema, read_table(inputs.test, sheet=inputs.sheet), inputs.target
         )
     assert rows.outcome is not None
-    tested = np.flatnonzero(~np.isnan(rows.outcome))[hold_out(with_outcomes(rows))[1]]
+    tested = np.flatnonzero(~np.isnan(rows.outcome))[hold_out(_with_known_outcomes(rows))[1]]
     if not len(tested):
         return whole, None
     learning = np.delete(np.arange(len(rows)), tested)
     data, test = (replace(whole, rows=rows.take(part), chosen=part) for part in (learning, tested))
     return data, test
+
+
+def _with_known_outcomes(rows: Rows) -> Rows:
+    assert rows.outcome is not None
+    known = rows.outcome < (len(rows.schema.classes) or np.inf)
+    return rows if known.all() else rows.take(known)

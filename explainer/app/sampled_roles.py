@@ -131,12 +131,12 @@ def _recorded(samples: Samples, tree: Tree | None) -> Samples:
     if record and samples.training_counts is None:
         record = without_test_by_counts(record)
     if record and test and (tree or is_sampled(test.table)):
-        record = replace(record, test_rows=_with_outcomes(test, tree) if tree else None)
+        record = replace(record, test_rows=_cases_with_outcomes(test, tree) if tree else None)
     if record and tree and data and evidence.data_is_training:
-        record = replace(record, training_rows=_with_outcomes(data, tree))
+        record = replace(record, training_rows=_cases_with_outcomes(data, tree))
     return replace(samples, evidence=replace(evidence, preparation=record, samplings=drawn))
 
 
-def _with_outcomes(supplied: Supplied, tree: Tree) -> int:
+def _cases_with_outcomes(supplied: Supplied, tree: Tree) -> int:
     lots = lots_of(supplied, tree)
     return lots.cases(~np.isnan(lots.outcome))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explainer.fit.sampling import shuffled, sparing_rare_classes
+from explainer.fit.sampling import sample_of, sparing_rare_classes
 from explainer.fit.solvers import fit_logistic, fit_ridge, most_useful
 from explainer.model.conditions import Condition
 from explainer.model.equation import Equation, Term
@@ -52,7 +52,7 @@ def fit_equation(rows: Rows) -> Equation | None:
     if not len(rows) or np.ptp(rows.outcome) == 0:
         return None
     if _can_be_sampled(rows.outcome, schema):
-        return fit_equation(rows.take(np.sort(shuffled(len(rows), MOST_ROWS))))
+        return fit_equation(rows.take(sample_of(len(rows), MOST_ROWS)))
     inputs = _selected(list(_inputs(rows)), rows, rows.outcome)
     if not inputs:
         return None

@@ -11,11 +11,17 @@ from explainer.model.schema import Floats, Ints, Rows
 
 MOST_ROWS_TO_MEMORISE = 100_000  # a readable tree gains nothing from the copies in a longer table
 FEWEST_ORIGINALS = 20
+ROWS_SAMPLED = 20_000
 
 
-def shuffled(count: int, most: int | None = None) -> Ints:
-    """The positions of `count` rows in random order, or `most` of them."""
-    return np.random.default_rng(0).choice(count, min(count, most or count), replace=False)
+def shuffled(count: int, most: int) -> Ints:
+    """The positions of up to `most` of `count` rows, in random order."""
+    return np.random.default_rng(0).choice(count, min(count, most), replace=False)
+
+
+def sample_of(count: int, most: int = ROWS_SAMPLED) -> Ints:
+    """The same, in the table's order. A stride could fall in step with that order."""
+    return np.arange(count) if count <= most else np.sort(shuffled(count, most))
 
 
 def deal(rows: Rows, hands: int) -> Ints:

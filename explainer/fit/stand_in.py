@@ -8,7 +8,7 @@ from explainer.fit.cart.grow import grow
 from explainer.fit.pooling import pooled, pools_for, telling_columns, unpooled
 from explainer.fit.readable import MOST_GROUPS, SLIGHT, is_sized, with_least_group
 from explainer.fit.round_tree import STAND_IN, node_figures, with_round_cuts
-from explainer.fit.sampling import shuffled
+from explainer.fit.sampling import sample_of
 from explainer.fit.settings import Settings
 from explainer.model.schema import Floats, Rows, Schema
 from explainer.model.scoring import Decision
@@ -33,7 +33,7 @@ def grow_stand_in(
         rows, outputs = rows.take(answered), outputs[answered]
     settings = with_least_group(rows, settings)
     step = 1 if settings.min_leaf_is_given else 1 + len(rows) // MOST_ROWS
-    sample = np.sort(shuffled(len(rows), len(rows) // step))
+    sample = sample_of(len(rows), len(rows) // step)
     taught, weights = _taught(rows.take(sample), outputs[sample])
     settings = replace(settings, min_leaf=settings.min_leaf * len(taught) // len(sample))
     if is_sized(settings):

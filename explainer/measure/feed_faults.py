@@ -7,8 +7,9 @@ from unicodedata import normalize
 
 import numpy as np
 
+from explainer.fit.sampling import sample_of
 from explainer.measure.column_moves import moves_from_counts, standard_gap
-from explainer.measure.periods import evenly_spaced, sample_of
+from explainer.measure.periods import evenly_spaced
 from explainer.model.baseline import ColumnSummary
 from explainer.model.column_changes import ColumnMove, FeedFault
 from explainer.model.schema import Column, Floats, Kind, Rows

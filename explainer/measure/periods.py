@@ -5,6 +5,7 @@ from math import sqrt
 
 import numpy as np
 
+from explainer.fit.sampling import sample_of
 from explainer.measure.profiles import even_edges, main_cuts
 from explainer.measure.scored_rows import ScoredRows
 from explainer.model.baseline import Baseline, ColumnSummary, Period, Results
@@ -21,7 +22,6 @@ from explainer.model.tallies import (
 )
 from explainer.model.tree import NO_ANSWER, Tree
 
-ROWS_SAMPLED = 20_000
 BANDS = 10
 QUANTILES = 200
 
@@ -61,13 +61,6 @@ def summary_of(
             edges = tuple(even_edges(column, ordered, cuts, BANDS)) or (commonest,)
     counts = counts_in(column, recorded, edges)
     return ColumnSummary(len(values), int(is_blank.sum()), edges, counts, quantiles, spellings)
-
-
-def sample_of(count: int, most: int = ROWS_SAMPLED) -> Ints:
-    """Positions drawn with a fixed seed: a stride could fall in step with the table's order."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 def evenly_spaced(ordered: Floats) -> Floats:

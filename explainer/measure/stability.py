@@ -17,7 +17,7 @@ from explainer.fit.cart.categories import (
 )
 from explainer.fit.cart.runs import Runs
 from explainer.fit.pooling import pooled, pools_for, telling_columns
-from explainer.fit.sampling import shuffled
+from explainer.fit.sampling import sample_of
 from explainer.model.schema import Floats, Ints, Kind, Rows
 from explainer.model.tree import Tree
 from explainer.threads import mapped
@@ -68,7 +68,7 @@ def _rivals(tree: Tree, rows: Rows) -> list[int]:
     most = min(max(RESAMPLED_CELLS // len(rows), 2), MOST_RIVALS)
     if len(others) <= most:
         return others
-    sample = rows.take(np.sort(shuffled(len(rows), max(SCREENED_CELLS // len(others), 2_000))))
+    sample = rows.take(sample_of(len(rows), max(SCREENED_CELLS // len(others), 2_000)))
     scorer = QuestionScorer(tree, sample, blocks=1)
     return sorted(others, key=lambda index: -scorer.gains(index, np.ones((1, 1)))[0])[:most]
 

@@ -5,8 +5,8 @@ Two samples seldom share a row even if their tables do, so the engine looks some
 
 import numpy as np
 
+from explainer.fit.sampling import sample_of
 from explainer.match.training_rows import overlaps
-from explainer.measure.periods import sample_of
 from explainer.measure.sql_columns import SqlColumns
 from explainer.measure.sql_tally import Outcome, numbers_in
 from explainer.model.schema import Column, Floats, Kind, Rows, Schema

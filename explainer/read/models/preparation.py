@@ -15,11 +15,10 @@ from explainer.read.models.sklearn.features import (
     Feature,
     Step,
     around,
-    plain,
     straight,
 )
 from explainer.read.models.sklearn.inputs import Source
-from explainer.read.models.sklearn.scalers import known_function
+from explainer.read.models.sklearn.scalers import capped, known_function
 
 Form = Literal[
     "number",
@@ -118,11 +117,6 @@ def _zero_as(fill: float) -> Step:
     return Step(lambda x: np.where(x == 0, fill, x), cuts=around(0.0), line=(1.0, 0.0))
 
 
-def _capped(low: float, high: float) -> Step:
-    formula = f"min(max({{x}}, {plain(low)}), {plain(high)})"
-    return Step(lambda x: np.clip(x, low, high), formula=formula)
-
-
 def _banded(tops: tuple[float, ...], codes: tuple[float, ...], blank: float) -> Step:
     lookup = np.array(codes)
     return Step(
@@ -146,7 +140,7 @@ def _number_steps(recoding: Recoding) -> list[Step]:
     elif recoding.form == "truncated":
         steps.append(Step(np.trunc, formula="trunc({x})", spelled_out=False))
     elif recoding.form == "capped":
-        steps.append(_capped(*recoding.limits))
+        steps.append(capped(*recoding.limits))
     elif recoding.form == "age":
         steps.append(straight(-1.0, *recoding.limits))
     elif recoding.form != "number":

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from explainer.errors import ExplainerError, UsageError
-from explainer.model.equation import Equation
 from explainer.model.evidence import Model
 from explainer.read.models.files.containers import holds_model, open_inert, open_trusted
 from explainer.read.models.files.records import NeedsCode, Record, Refusal, unfitted
@@ -41,11 +40,6 @@ def is_model_file(path: str | PathLike[str]) -> bool:
 def read_model(source: Any, **options: Any) -> Model | NonTreeModel:
     """As the file alone shows it. The options are those of `open_model`."""
     return open_model(source, **options).without_proof().model
-
-
-def equation_of(reading: Reading) -> Equation:
-    assert reading.model.equation is not None
-    return reading.model.equation
 
 
 def open_model(

@@ -20,7 +20,7 @@ from explainer.read.models.sklearn.encoders import labels_of, positions
 from explainer.read.models.sklearn.equations import is_linear
 from explainer.read.models.sklearn.inputs import Source
 from explainer.read.models.sklearn.nodes import TREES
-from explainer.read.models.sklearn.recipes import Recipe, checked_classes
+from explainer.read.models.sklearn.recipes import FIXED_THRESHOLD, Recipe, checked_classes
 from explainer.read.models.sklearn.tracing import TRANSFORMERS
 
 OUR_TREES = {
@@ -29,7 +29,6 @@ OUR_TREES = {
     "explainer.fit.estimators.TreeRegressor",
 }
 _LABEL_ENCODER = "sklearn.preprocessing._label.LabelEncoder"
-_FIXED_THRESHOLD = "sklearn.model_selection._classification_threshold.FixedThresholdClassifier"
 _THRESHOLD_KEY = re.compile(
     r"((best|optimal|decision|tuned|chosen|final|prob|probability|classification)[ _]?)*"
     r"(threshold|thresh|cut[ _]?off)",
@@ -130,7 +129,7 @@ class Bundle:
         if self.threshold is None or recipe.decider or len(recipe.classes) != 2:
             return recipe
         state = {"threshold": self.threshold, "pos_label": None, "response_method": "auto"}
-        return replace(recipe, decider=Record(_FIXED_THRESHOLD, state=state))
+        return replace(recipe, decider=Record(FIXED_THRESHOLD, state=state))
 
     def linear_models(self) -> dict[str, Recipe]:
         return {key: model for key, model in self.models.items() if is_linear(model.estimator)}

@@ -22,7 +22,7 @@ _SEARCHES = {
     _SELECTION + "_search_successive_halving.HalvingGridSearchCV",
     _SELECTION + "_search_successive_halving.HalvingRandomSearchCV",
 }
-_FIXED = _SELECTION + "_classification_threshold.FixedThresholdClassifier"
+FIXED_THRESHOLD = _SELECTION + "_classification_threshold.FixedThresholdClassifier"
 _TUNED = _SELECTION + "_classification_threshold.TunedThresholdClassifierCV"
 _TRANSFORMED_TARGET = "sklearn.compose._target.TransformedTargetRegressor"
 _SCORES_OF_LABEL_ONE = {
@@ -64,7 +64,7 @@ class Recipe:
                     "Fit it with refit=True."
                 )
             return replace(self, estimator=record_of(outer["best_estimator_"]))
-        if outer.path in (FROZEN, _FIXED, _TUNED):
+        if outer.path in (FROZEN, FIXED_THRESHOLD, _TUNED):
             decider = self.decider or (None if outer.path == FROZEN else outer)
             inner = outer.get("estimator_", outer["estimator"])
             return replace(self, estimator=record_of(inner), decider=decider)
@@ -93,7 +93,7 @@ class Recipe:
             return None, 1
         if len(self.classes) != 2:
             raise ValueError("a threshold needs two classes")
-        if self.decider.path == _FIXED:
+        if self.decider.path == FIXED_THRESHOLD:
             level, label = self.decider["threshold"], self.decider["pos_label"]
         else:
             level, label = self.decider["best_threshold_"], self._tuned_label(self.decider)

@@ -84,8 +84,12 @@ def max_abs(scaler: Record, index: int, feature: Feature) -> list[Feature]:
 
 
 def _clip(scaler: Record, low: float, high: float) -> list[Step]:
+    return [capped(low, high)] if scaler.get("clip") else []
+
+
+def capped(low: float, high: float) -> Step:
     formula = f"min(max({{x}}, {plain(low)}), {plain(high)})"
-    return [Step(lambda x: np.clip(x, low, high), formula=formula)] if scaler.get("clip") else []
+    return Step(lambda x: np.clip(x, low, high), formula=formula)
 
 
 def power(transformer: Record, index: int, feature: Feature) -> list[Feature]:
