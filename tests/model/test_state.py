@@ -158,6 +158,7 @@ def spoil(state, path, value):
         (("tree", "predictions", "values", 0), 2, "predictions"),
         (("tree", "sizes", "values", 4), 5, "sizes"),
         (("tree", "schema", "classes"), list(range(5000)), "1,000"),
+        (("tree", "schema", "columns", 0, "zone"), 10**12, "zone"),
         (("equation", "intercepts"), [1, 2], "coefficients"),
         (("evidence", "leaks"), [2], "column"),
         (("evidence", "data", "groups", "totals", "values", 0), 9, "totals"),

@@ -66,6 +66,7 @@ def _check_schema(schema: Schema) -> None:
     for column in schema.columns:
         _need(len(set(column.categories)) == len(column.categories), "categories")
         _need(column.kind is Kind.CATEGORY or not column.categories, "categories")
+        _need(not isinstance(column.zone, int) or abs(column.zone) < 24 * 60, "zone")
 
 
 def _check_condition(condition: Condition, schema: Schema) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, tzinfo
 from explainer.model.schema import Zone
 from explainer.read.tables.cells import Cells, TypedCells, between
 
-_OFFSET = re.compile(r"(?i):\d\d(?:[.,]\d+)? ?(?:z|utc|gmt|([-+])(\d\d):?(\d\d)?)\s*$")
+_OFFSET = re.compile(r"(?i):\d\d(?:[.,]\d+)? ?(?:z|utc|gmt|([-+])([01]\d):?([0-5]\d)?)\s*$")
 
 
 def zone_of(cells: Cells) -> Zone | None:
