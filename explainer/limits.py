@@ -14,6 +14,7 @@ MAX_TABLE_BYTES = 4 * 2**30  # for a table that is held whole, which `predict` d
 MAX_TABLE_CELLS = 250_000_000  # likewise, where the file says how many it has
 MAX_LINE_LETTERS = 2_000_000
 MAX_WORKBOOK_BYTES = 2**30  # unpacked
+MAX_WORKBOOK_INDEX_BYTES = 32 * 2**20  # each part that lists its sheets, links or styles
 MAX_EMPTY_CELLS = 4_000_000  # in the rectangle from A1 to a sheet's farthest cells,
 MAX_EMPTY_PER_FILLED = 10  # plus this many for each filled one
 MAX_EXCEL_ROWS = 1_048_575  # under the header

@@ -239,6 +239,13 @@ def test_a_workbook_that_unpacks_past_the_limit(monkeypatch):
         read_table("t.xlsx")
 
 
+def test_a_workbook_whose_styles_are_past_the_limit():
+    with zipfile.ZipFile("t.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/styles.xml", "<xf/>" * 7_000_000)
+    with pytest.raises(ExplainerError, match=r"styles or names in t\.xlsx are over the limit"):
+        read_table("t.xlsx")
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [("x" * 2_000_001, "line 2 is over the limit"), ("," * 500_000, "500,001 columns")],

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from explainer.errors import ExplainerError
-from explainer.limits import MAX_WORKBOOK_BYTES
+from explainer.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_INDEX_BYTES
 from explainer.read.tables.header import too_large_error
 from explainer.read.tables.percent_formats import percent_styles
 from explainer.read.tables.sheet_extent import Extent, Place, column_number, open_document_extents
@@ -24,6 +24,7 @@ _FORMULA = re.compile(
     rb' r="([A-Z]{1,3})(\d{1,7})"([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</(?:\w+:)?f>)'
     rb"\s*(?:<(?:\w+:)?v\b[^<>]*>([^<]*))?"
 )
+_INDEX = re.compile(r"xl/(_rels/)?(workbook|styles)\.")  # these parts are parsed whole
 _HAS_FORMULA = re.compile(rb"[<:]f[ >/]")
 
 
@@ -39,6 +40,7 @@ def scan_workbook(path: Path) -> list[Extent] | None:
 def _scan_archive(path: Path) -> list[Extent] | None:
     with _archive(path) as archive:
         _check_size(path, sum(part.file_size for part in archive.infolist()))
+        _check_indexes(path, archive)
         if "content.xml" not in archive.namelist():
             return None
         return open_document_extents(_blocks(archive, "content.xml"))
@@ -47,6 +49,15 @@ def _scan_archive(path: Path) -> list[Extent] | None:
 def _check_size(path: Path, size: int) -> None:
     if size > MAX_WORKBOOK_BYTES:
         raise too_large_error(path.name, f"{MAX_WORKBOOK_BYTES // 2**30} GiB unpacked")
+
+
+def _check_indexes(path: Path, archive: ZipFile) -> None:
+    for part in archive.infolist():
+        if _INDEX.match(part.filename) and part.file_size > MAX_WORKBOOK_INDEX_BYTES:
+            raise ExplainerError(
+                f"The styles or names in {path.name} are over the limit of "
+                f"{MAX_WORKBOOK_INDEX_BYTES // 2**20} MiB. Save the table as CSV."
+            )
 
 
 def scan_sheet(path: Path, name: str) -> Extent:
