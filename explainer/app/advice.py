@@ -1,6 +1,6 @@
 """What the analyst should know. It goes to the terminal, never into the manager's pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from explainer.config import Config
 from explainer.findings.performance import unknown_outcomes
@@ -48,6 +48,14 @@ def on_inputs(findings: Findings) -> Iterator[str]:
             yield f"{where} for a value that the model refuses: {sample.no_answer:,}."
     if evidence.test_was_seen:
         yield "The --test rows include some that the model learned from, so none is called new."
+
+
+def on_day_numbers(names: Sequence[str]) -> Iterator[str]:
+    for name in names:
+        yield (
+            f'The column "{name}" was read as numbers. If they are dates as Excel counts them, '
+            "format the column as dates and save the table again."
+        )
 
 
 def on_saved_test(model: Model) -> Iterator[str]:

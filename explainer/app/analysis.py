@@ -35,6 +35,7 @@ class Analysis:
     baseline: "Baseline | None" = None  # what the rows were like, for checking later ones
     coding: OutcomeCoding | None = None  # of the table's outcomes, which later rows will share
     row_noun: str | None = None  # in English: what one row is, where the table's key says
+    day_numbers: tuple[str, ...] = ()  # columns that may be dates, but were learned as numbers
 
     @property
     def has_groups(self) -> bool:

@@ -19,8 +19,10 @@ from explainer.match.training_rows import overlaps
 from explainer.model.evidence import Evidence, Model
 from explainer.model.own_labels import with_own_labels
 from explainer.model.schema import Rows, Schema
+from explainer.model.tree import Tree
 from explainer.read.tables.cells import Table
 from explainer.read.tables.column_names import find_column
+from explainer.read.tables.day_numbers import looks_like_days
 from explainer.read.tables.inference import Task, infer_rows
 from explainer.read.tables.read_table import read_table, release_memory
 
@@ -66,7 +68,13 @@ def from_table(inputs: Inputs) -> Analysis:
     rival = rival_with_rows(
         None, tree.schema, inputs, GivenTables(data.table, None, inputs.target), None
     )
-    return measured(Model(tree, rival, evidence), data, test, inputs)
+    found = measured(Model(tree, rival, evidence), data, test, inputs)
+    return replace(found, day_numbers=_day_numbers(tree, data.rows))
+
+
+def _day_numbers(tree: Tree, rows: Rows) -> tuple[str, ...]:
+    asked = ((rows.schema.columns[index], rows.values[index]) for index in sorted(tree.asked))
+    return tuple(column.name for column, values in asked if looks_like_days(column, values))
 
 
 def _source_table(inputs: Inputs) -> Table:

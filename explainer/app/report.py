@@ -127,8 +127,12 @@ class Report:
     @property
     def notes(self) -> list[str]:
         """For the analyst: the columns and rows that were left out."""
-        saved = advice.on_saved_test(self._analysis.model)
-        return [*advice.on_inputs(self._findings), *saved, *sampling_notes(self._findings)]
+        return [
+            *advice.on_inputs(self._findings),
+            *advice.on_day_numbers(self._analysis.day_numbers),
+            *advice.on_saved_test(self._analysis.model),
+            *sampling_notes(self._findings),
+        ]
 
     @property
     def advice(self) -> list[str]:

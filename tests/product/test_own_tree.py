@@ -185,3 +185,31 @@ def test_repeated_rows_do_not_pass_noise_off_as_a_finding():
     noise = customers(60).assign(outcome=np.random.default_rng(77).choice(["a", "b"], 60))
     report = explainer.explain(pd.concat([noise] * 10), target="outcome").to_dict()
     assert printed.kinds(report) & {"no_better_than_guessing", "not_tested", "overfit"}
+
+
+def by_days(name, first):
+    days = np.arange(300) * 2
+    return pd.DataFrame({name: first + days, "outcome": np.where(days < 200, "early", "late")})
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "is_told"),
+    [
+        ("signed up", 45_000, True),
+        ("BirthDate", 21_000, True),
+        ("salary", 21_000, False),
+        ("salary", 45_000.25, False),
+        ("date", 2_000, False),
+    ],
+)
+def test_excels_day_numbers_are_never_learned_in_silence(name, first, is_told):
+    saved(by_days(name, first), "rows.csv")
+    assert (f'"{name}" was read as numbers' in run("rules", *TABLE).stderr) == is_told
+
+
+def test_a_tree_that_learned_dates_names_a_day_number():
+    rows = by_days("day", 45_000)
+    dates = pd.to_datetime(rows.day, unit="D", origin="1899-12-30")
+    report = explainer.explain(rows.assign(day=dates), target="outcome")
+    with pytest.raises(explainer.ExplainerError, match="Excel's for 2023-03-15"):
+        report.predict(saved(rows, "rows.csv"), "scored.csv")

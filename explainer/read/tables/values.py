@@ -25,6 +25,7 @@ from explainer.read.tables.cells import (
     quoted,
 )
 from explainer.read.tables.dates import read_date_or_period, seconds_of
+from explainer.read.tables.day_numbers import date_in_excel
 from explainer.read.tables.spelling import (
     TRUTHS,
     Spelling,
@@ -135,6 +136,11 @@ def _all_read(coded: CodedCells, read: Callable[[Any], float | None], wanted: st
 
 
 def not_a(wanted: str, label: Any) -> Unreadable:
+    number = _PLAIN_SPELLING.number(str(label)) if wanted == "a date" else None
+    if number and (day := date_in_excel(number[0])):
+        return Unreadable(
+            label, f"is a number, perhaps Excel's for {day}. Format the column as dates"
+        )
     return Unreadable(label, f"is not {wanted}. Correct it or leave it blank")
 
 
