@@ -6,14 +6,14 @@ heavy case per class, and a `Scanner` searches what is left.
 """
 
 from dataclasses import replace
-from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
 
+from explainer.fit.cart.bin_totals import bins_of
 from explainer.fit.cart.cases import Cases, CaseTotals
 from explainer.fit.cart.impurity import gain_terms, tied_with
-from explainer.fit.cart.ranks import Bins, Codes, Ranks
+from explainer.fit.cart.ranks import Codes, Ranks
 from explainer.fit.cart.runs import Runs, batches
 from explainer.fit.cart.scan import BLOCK_CELLS, NO_SPLIT, Cuts, Scanner, best_of
 from explainer.model.schema import Bools, Floats, Ints
@@ -21,22 +21,13 @@ from explainer.threads import Mapper
 
 LEAST_ROWS = 6_000
 LEAST_CELLS = 80_000
-ROWS_PER_CELL = 64
-
-
-class Survey(NamedTuple):
-    """One ordering of one node, bin by bin."""
-
-    tally: CaseTotals  # (classes, bins)
-    gains: Floats  # of the cut after each bin
-    bounds: Floats  # on the cuts inside it
 
 
 class Rival(NamedTuple):
     """An ordering that may hold the node's best cut."""
 
     ordering: int
-    tally: CaseTotals
+    tally: CaseTotals  # (classes, bins)
     opened: Bools  # it may be inside these bins
     best: Bools  # or after these
 
@@ -46,40 +37,41 @@ def least_rows(ranks: Ranks, classes: int) -> int:
     return max(LEAST_ROWS, LEAST_CELLS // len(ranks.columns), 8 * classes**2)
 
 
-def search_by_bins(ranks: Ranks, rows: Ints, cases: Cases, min_leaf: int, mapper: Mapper) -> Cuts:
-    node = BinnedNode(ranks, rows, cases, min_leaf)
+def search_by_bins(
+    ranks: Ranks, rows: Ints, cases: Cases, totals: CaseTotals, min_leaf: int, mapper: Mapper
+) -> Cuts:
+    node = BinnedNode(ranks, rows, cases, totals, min_leaf)
     blocks = batches(np.full(len(ranks.columns), node.bins * cases.classes), BLOCK_CELLS // 2)
-    surveys = [survey for block in blocks for survey in node.survey(block, mapper)]
-    gains, bounds = np.array([s.gains for s in surveys]), np.array([s.bounds for s in surveys])
+    gains, bounds = map(np.concatenate, zip(*map(node.survey, blocks), strict=True))
     to_beat = np.maximum(tied_with(gains.max()), NO_SPLIT / 2)
     opened, best = bounds >= to_beat, gains >= to_beat
     if not opened.any():
         ordering, last = np.unravel_index([best.argmax()], best.shape)
         return Cuts(gains[ordering, last], ordering, node.top_codes(last))
     orderings = np.flatnonzero((opened | best).any(axis=1)).tolist()
-    rivals = [Rival(at, surveys[at].tally, opened[at], best[at]) for at in orderings]
+    rivals = [
+        Rival(at, CaseTotals(*(part[at] for part in totals)), opened[at], best[at])
+        for at in orderings
+    ]
     sizes = np.array([(rival.tally.counts * rival.opened).sum() for rival in rivals])
     found = mapper(node.settle, [rivals[block] for block in batches(sizes, BLOCK_CELLS)])
     return best_of(Cuts(*map(np.concatenate, zip(*found, strict=True))))
 
 
 class BinnedNode:
-    def __init__(self, ranks: Ranks, rows: Ints, cases: Cases, min_leaf: int) -> None:
+    def __init__(
+        self, ranks: Ranks, rows: Ints, cases: Cases, totals: CaseTotals, min_leaf: int
+    ) -> None:
         self.ranks, self.rows, self.cases, self.min_leaf = ranks, rows, cases, min_leaf
-        # Finer bins give tighter bounds, until scoring them costs as much as filling them.
-        wanted = max(isqrt(len(rows)), len(rows) // (ROWS_PER_CELL * cases.classes))
-        finest = ranks.variety.shape[1]
-        self.bins = min(1 << wanted.bit_length(), finest)
-        self.coarser = (finest // self.bins).bit_length() - 1
-        self.shift = ranks.shift + self.coarser
-        self.slots = cases.labels.astype(np.min_scalar_type(cases.classes * self.bins)) * self.bins
+        self.totals, self.bins = totals, totals.counts.shape[-1]
+        self.shift = ranks.shift + ranks.coarsening(self.bins)
 
     def top_codes(self, bins: Ints) -> Ints:
         return np.asarray(((bins + 1) << self.shift) - 1)
 
-    def survey(self, block: slice, mapper: Mapper) -> list[Survey]:
-        tallies = list(mapper(self._tally, self.ranks.bins[block]))
-        counts, weights, amounts = (np.array(part) for part in zip(*tallies, strict=True))
+    def survey(self, block: slice) -> tuple[Floats, Floats]:
+        """For some orderings: the gain of the cut after each bin, and a bound on those in it."""
+        counts, weights, amounts = (part[block] for part in self.totals)
         counts = counts.sum(axis=1)
         gains, bounds = _score(self.cases, weights.sum(axis=1, keepdims=True), amounts)
         through, least, most = counts.cumsum(axis=1), self.min_leaf, len(self.rows) - self.min_leaf
@@ -87,17 +79,7 @@ class BinnedNode:
         seen = self.ranks.variety[block].reshape(len(counts), self.bins, -1)[..., -1]
         is_whole = (np.diff(seen, prepend=0) < 2) | (counts < 2)
         bounds[is_whole | (through <= least) | (through - counts >= most)] = NO_SPLIT
-        return list(map(Survey, tallies, gains, bounds))
-
-    def _tally(self, finest: Bins) -> CaseTotals:
-        cells = self._bins(finest) + self.slots
-        tally = self.cases.tally(cells.astype(np.intp), self.cases.classes * self.bins)
-        return CaseTotals(*(part.reshape(-1, self.bins) for part in tally))
-
-    def _bins(self, finest: Bins) -> Bins:
-        is_root = len(self.rows) == len(finest)
-        own = finest if is_root else finest.take(self.rows, mode="wrap")  # the fastest mode
-        return np.asarray(own >> self.coarser)
+        return gains, bounds
 
     def settle(self, rivals: list[Rival]) -> Cuts:
         """The best cut of each, as (rivals, 1) arrays. To the scanner, each rival is a node."""
@@ -127,7 +109,7 @@ class BinnedNode:
         return self.top_codes(lasts[places]).astype(np.int32), heavy
 
     def _inside(self, rival: Rival) -> tuple[Codes, Cases]:
-        bins = self._bins(self.ranks.bins[rival.ordering])
+        bins = bins_of(self.ranks, rival.ordering, self.rows, self.bins)
         places = np.flatnonzero(rival.opened.take(bins, mode="wrap"))
         codes = self.ranks.codes[rival.ordering].take(self.rows[places])
         return codes, self.cases.take(Runs(np.array([len(places)])), places)

@@ -44,6 +44,16 @@ class Cases:
         amounts = part(self.weights), part(self.residuals), part(self.counts)
         return Cases(self.criterion, self.classes, runs, self.labels[which], *amounts)
 
+    def of_nodes(self, nodes: slice) -> tuple[slice, "Cases"]:
+        """Where some neighbouring nodes have their cases, and those cases."""
+        span = slice(self.runs.starts[nodes.start], self.runs.ends[nodes.stop - 1])
+        return span, self.take(Runs(self.runs.sizes[nodes]), span)
+
+    @property
+    def are_plain(self) -> bool:
+        """Whether counting the classes says all."""
+        return self.weights is None and self.residuals is None
+
     @staticmethod
     def joined(runs: Runs, parts: Sequence["Cases"]) -> "Cases":
         def join(arrays: Iterable[Floats | None]) -> Floats:
@@ -58,15 +68,15 @@ class Cases:
 
     def tally(self, cells: Ints, size: int) -> "CaseTotals":
         """Totals in `size` cells, given the cell of each case."""
-        sums = _sums_by_cell(cells, self._addends, size)
-        weights = np.ascontiguousarray(sums.real)
-        counts = weights if self.weights is None else _sums_by_cell(cells, 1.0, size)
+        sums = sums_by_cell(cells, self._addends, size)
+        weights = np.ascontiguousarray(sums.real, dtype=np.float64)
+        counts = weights if self.weights is None else sums_by_cell(cells, 1, size) * 1.0
         return CaseTotals(counts, weights, weights if self.residuals is None else sums.imag)
 
     @cached_property
     def _addends(self) -> Any:
         """As complex numbers, weights and residuals take one pass."""
-        weights = 1.0 if self.weights is None else self.weights
+        weights = 1 if self.weights is None else self.weights
         if self.residuals is None:
             return weights
         both = np.empty(len(self.residuals), dtype=np.complex128)
@@ -74,9 +84,9 @@ class Cases:
         return both
 
 
-def _sums_by_cell(cells: Ints, addends: Any, size: int) -> NDArray[Any]:
-    """Faster than `bincount`, and it takes complex numbers."""
-    sums = np.zeros(size, dtype=np.result_type(addends, np.float64))
+def sums_by_cell(cells: Ints, addends: Any, size: int) -> NDArray[Any]:
+    """Faster than `bincount`, most of all with integers, and it takes complex numbers."""
+    sums = np.zeros(size, dtype=np.result_type(addends))
     np.add.at(sums, cells, addends)
     return sums
 
@@ -85,6 +95,10 @@ class CaseTotals(NamedTuple):
     counts: Floats
     weights: Floats
     amounts: Floats  # what gains are made of: residuals for regression, otherwise the weights
+
+    @staticmethod
+    def plain(counts: Floats) -> "CaseTotals":
+        return CaseTotals(counts, counts, counts)
 
 
 class Level(NamedTuple):
@@ -98,8 +112,9 @@ def class_level(
     criterion: str, classes: int, runs: Runs, labels: Labels, weights: Floats | None
 ) -> Level:
     totals, scaled = _scale_weights(runs, weights)
-    cells = runs.spread(np.arange(len(runs)) * classes) + labels
-    by_class = np.bincount(cells, weights, len(runs) * classes).reshape(-1, classes)
+    cells = (runs.numbered(classes) + labels).astype(np.intp)
+    by_class = sums_by_cell(cells, 1 if weights is None else weights, len(runs) * classes)
+    by_class = by_class.reshape(-1, classes)
     shares = by_class / by_class.sum(axis=1, keepdims=True)
     verdicts = shares.argmax(axis=1).astype(np.float64)
     summary = Summary(verdicts, shares, runs.sizes, totals, impurities(criterion, shares))

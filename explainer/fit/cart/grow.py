@@ -53,6 +53,7 @@ def _grow_levels(
     settings, total = growing.settings, len(growing.table)
     splitter = Splitter(growing.table, settings, each)  # its ranks go before the tree is built
     nodes, rows, runs = np.arange(1), np.arange(total), Runs(np.array([total]))
+    parents = np.array([-1])
     for depth in count():
         summary, cases, is_mixed, units = measure(rows, runs)
         growing.summaries.append(summary)
@@ -62,14 +63,14 @@ def _grow_levels(
         if not is_open.all():
             inside, runs = runs.spread(is_open), Runs(runs.sizes[is_open])
             nodes, rows, cases = nodes[is_open], rows[inside], cases.take(runs, inside)
-        splits = splitter.search(rows, cases)
+        splits = splitter.search(rows, cases, parents[is_open])
         chosen = growing.choose(nodes, splits.branches, splits.gains * units[is_open])
         if not chosen.any():
             return
         children = splitter.divide(rows, runs, splits, chosen)
         columns, branches = splits.columns[chosen], splits.branches[chosen]
         nodes = growing.split(nodes[chosen], columns, branches, children)
-        rows, runs = children.rows, children.runs
+        rows, runs, parents = children.rows, children.runs, np.flatnonzero(chosen).repeat(branches)
         yield max((depth + 1) / ((settings.max_depth or depth + 8) + 1), 1 - len(rows) / total)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from explainer.fit.cart.cases import sums_by_cell
 from explainer.fit.sorting import sort_order
 from explainer.model.schema import Floats, Ints, Rows
 from explainer.threads import Mapper
@@ -28,6 +29,10 @@ class Ranks:
     shift: int  # the low bits to drop for the finest bins
     bins: Bins  # the codes without them, which are quicker to gather
     variety: Codes  # (orderings, bins): the distinct values up to the end of each of those bins
+
+    def coarsening(self, bins: int) -> int:
+        """The further bits to drop for this many bins."""
+        return (int(self.variety.shape[1]) // bins).bit_length() - 1
 
 
 def rank(rows: Rows, ordered: list[int], mapper: Mapper) -> Ranks:
@@ -66,7 +71,7 @@ def _blanks_first(codes: Codes, blanks: int, count: int) -> Codes:
 def _rank_into(codes: Codes, values: Floats) -> Codes:
     """Fills `codes`, and returns the distinct ones. A blank is infinite here."""
     if (steps := _whole_steps(values)) is not None:
-        counts = np.bincount(steps)
+        counts = sums_by_cell(steps, 1, int(steps.max()) + 1)
         ranks = _middles(counts)
         ranks.take(steps, out=codes, mode="wrap")
         return np.asarray(ranks[counts > 0])

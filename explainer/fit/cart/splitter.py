@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explainer.fit.cart.bin_totals import Counts, inherited_counts
 from explainer.fit.cart.cases import Cases, Labels
 from explainer.fit.cart.categories import Grouping, best_grouping, branches_of, category_codes
 from explainer.fit.cart.impurity import first_best
@@ -45,20 +46,25 @@ class Splitter:
         offered = range(len(columns)) if settings.columns is None else settings.columns
         ordered = [index for index in offered if columns[index].kind is not Kind.CATEGORY]
         self.ranks = rank(table, ordered, mapper)
+        self._counts: Counts = {}
         self.categories = {
             index: category_codes(table.values[index], columns[index])
             for index in offered
             if columns[index].kind is Kind.CATEGORY
         }
 
-    def search(self, rows: Ints, cases: Cases) -> Splits:
+    def search(self, rows: Ints, cases: Cases, parents: Ints) -> Splits:
+        """`parents` are places among the nodes that were searched last."""
+
         def group(codes: Labels) -> Grouping:
             return best_grouping(codes.take(rows, mode="wrap"), cases, self.settings)
 
         found = self.mapper(group, self.categories.values())
         nodes = np.arange(len(cases.runs))
         if len(self.ranks.columns):
-            cuts = best_cuts(self.ranks, rows, cases, self.settings.min_leaf, self.mapper)
+            known = inherited_counts(self.ranks, rows, cases, parents, self._counts, self.mapper)
+            least = self.settings.min_leaf
+            cuts, self._counts = best_cuts(self.ranks, rows, cases, known, least, self.mapper)
             columns = self.ranks.columns[cuts.orderings]
         else:
             cuts, columns = Cuts(np.full(len(nodes), NO_SPLIT), nodes, nodes), nodes
