@@ -10,7 +10,7 @@ from explainer.fit.sampling import sample_of, sparing_rare_classes
 from explainer.fit.solvers import fit_logistic, fit_ridge, most_useful
 from explainer.model.conditions import Condition
 from explainer.model.equation import Equation, Term
-from explainer.model.schema import Floats, Kind, Rows, Schema
+from explainer.model.schema import Column, Floats, Kind, Rows, Schema
 from explainer.model.small_groups import TEACHING_ROWS
 from explainer.model.tallies import FEWEST_TO_AVERAGE
 
@@ -74,7 +74,7 @@ def _can_be_sampled(outcome: Floats, schema: Schema) -> bool:
 def _inputs(rows: Rows) -> Iterator[_Input]:
     for index, (column, values) in enumerate(zip(rows.schema.columns, rows.values, strict=True)):
         if column.kind is Kind.CATEGORY:
-            for condition in _categories(index, values, column.unseen_code):
+            for condition in _categories(index, values, column):
                 yield _Input(Term(index, (), condition))
             continue
         blank = Term(index, (), Condition(index, (), True))
@@ -85,11 +85,10 @@ def _inputs(rows: Rows) -> Iterator[_Input]:
             yield _Input(blank)
 
 
-def _categories(index: int, values: Floats, unseen: int) -> list[Condition]:
+def _categories(index: int, values: Floats, column: Column) -> list[Condition]:
     """All but the commonest, which is the reference. Rare and unseen ones count as that one."""
-    blank = unseen + 1
-    counts = np.bincount(np.where(np.isnan(values), blank, values).astype(np.intp), minlength=blank)
-    counts[unseen] = 0
+    counts, blank = column.counts(values), column.blank_code
+    counts[column.unseen_code] = 0
     commonest = np.argsort(-counts, kind="stable")[1 : MAX_CATEGORIES + 1]
     enough = np.clip(
         len(values) // 200, 2 if len(values) <= TEACHING_ROWS else FEWEST_TO_AVERAGE, 30

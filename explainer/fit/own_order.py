@@ -9,22 +9,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explainer.fit.cart.categories import category_codes
 from explainer.fit.sorting import sort_order
+from explainer.model.fingerprints import fingerprints
 from explainer.model.schema import Column, Floats, Ints, Kind, Rows
 from explainer.threads import mapped
 
 LONG_TABLE, WIDE_TABLE, FEW_COLUMNS = 100_000, 10, 3
+TOP_ROWS = 20_000
 BLANK_PLACE = -0.3183  # outside 0 to 1, where the values are put
 
 
 def row_order(rows: Rows) -> Ints:
     """Only rows that are alike in every column and the outcome keep the table's order."""
-    for columns in _columns_to_try(rows):
+    assert rows.outcome is not None
+    *few, every = _columns_to_try(rows)
+    for columns in (*(some for some in few if not _repeat_at_the_top(rows, some)), every):
         scores = _scores(rows, columns)
         order, rises = sort_order(scores)
         if rises.all():
             return order
+    outcomes = rows.outcome.take(order)
+    if (rises | (outcomes[1:] == outcomes[:-1])).all():
+        return order
     by_outcome, _ = sort_order(outcome_keys(rows).astype(np.float64, copy=False))
     return by_outcome.take(sort_order(scores.take(by_outcome))[0])
 
@@ -51,7 +57,7 @@ def class_ranks(rows: Rows) -> Ints:
 
 def category_ranks(column: Column, values: Floats) -> Ints:
     """For each row, the place of its category, the commonest first."""
-    codes = category_codes(values, column)
+    codes = column.codes(values)
     return np.argsort(-np.bincount(codes), kind="stable").argsort().take(codes)
 
 
@@ -69,6 +75,12 @@ def _columns_to_try(rows: Rows) -> list[list[int]]:
     return [order]
 
 
+def _repeat_at_the_top(rows: Rows, columns: list[int]) -> bool:
+    """Then they cannot tell all the rows apart, and trying would waste a sort."""
+    top = fingerprints(rows.values[index][:TOP_ROWS] for index in columns)
+    return not np.diff(np.sort(top)).all()
+
+
 def _scores(rows: Rows, columns: list[int]) -> Floats:
     """A weighted sum of each row. Unlike a hash, it hardly moves with a last digit."""
     weights = 1 + np.random.default_rng(0).random(len(columns))
@@ -81,7 +93,7 @@ def _scores(rows: Rows, columns: list[int]) -> Floats:
 def _shape(column: Column, values: Floats) -> tuple[bool, int]:
     """Tells most columns apart, without their names or units."""
     if column.kind is Kind.CATEGORY:
-        return True, int(np.square(np.bincount(category_codes(values, column))).sum())
+        return True, int(np.square(column.counts(values)).sum())
     low, high = _halved_ends(values)
     # A value on the middle itself would round either way.
     near_middle = low * 1.0137 + high * 0.9863
@@ -91,7 +103,7 @@ def _shape(column: Column, values: Floats) -> tuple[bool, int]:
 def _placed(column: Column, values: Floats, length: float) -> Floats:
     """The values, spread from 0 to `length`."""
     if column.kind is Kind.CATEGORY:
-        return np.asarray(category_ranks(column, values) * (length / (column.unseen_code + 2)))
+        return np.asarray(category_ranks(column, values) * (length / (column.blank_code + 1)))
     low, high = _halved_ends(values)
     placed = values * 0.5
     placed -= low

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from explainer.model.conditions import Condition
-from explainer.model.schema import Floats, Ints, Rows
+from explainer.model.schema import Ints, Rows
 from explainer.model.tree import Tree
 
 FEW = 12  # this many categories have about as much luck as one number column
@@ -31,8 +31,8 @@ def pools_for(rows: Rows, trusted: Collection[int] = ()) -> Pools:
 
 
 def _pool(rows: Rows, index: int, trusted: bool) -> Ints:
-    values, unseen = rows.values[index], rows.schema.columns[index].unseen_code
-    counts = np.bincount(values[~np.isnan(values)].astype(np.intp), minlength=unseen + 1)
+    column = rows.schema.columns[index]
+    counts, unseen = column.counts(rows.values[index])[:-1], column.unseen_code
     commonest = np.argsort(-counts, kind="stable")
     kept = int((counts >= LEAST_ROWS).sum())
     rest = commonest[min(kept, unseen if trusted else FEW - 1) :]
@@ -44,8 +44,7 @@ def _pool(rows: Rows, index: int, trusted: bool) -> Ints:
 def pooled(rows: Rows, pools: Pools) -> Rows:
     values = list(rows.values)
     for index, pool in pools.items():
-        lookup = np.append(pool, np.nan)
-        values[index] = lookup[np.nan_to_num(values[index], nan=-1).astype(np.intp)]
+        values[index] = np.append(pool, np.nan)[rows.schema.columns[index].codes(values[index])]
     return replace(rows, values=tuple(values))
 
 
@@ -65,14 +64,14 @@ def unpooled(tree: Tree, pools: Pools) -> Tree:
 
 def telling_columns(rows: Rows) -> list[int]:
     """The wide columns whose categories differ more by nature than by luck, the best first."""
-    ratios = {index: _f_ratio(rows.values[index], rows) for index in wide_columns(rows)}
+    ratios = {index: _f_ratio(rows, index) for index in wide_columns(rows)}
     return sorted((index for index in ratios if ratios[index] > 2), key=lambda i: -ratios[i])
 
 
-def _f_ratio(codes: Floats, rows: Rows) -> float:
+def _f_ratio(rows: Rows, index: int) -> float:
     """The outcome's variance between categories over that within them: about 1 by luck."""
     assert rows.outcome is not None
-    cells = np.nan_to_num(codes + 1).astype(np.intp)  # blanks come first
+    cells = rows.schema.columns[index].codes(rows.values[index])
     sizes = np.bincount(cells)
     filled, sizes = np.count_nonzero(sizes), sizes.clip(min=1)
     if rows.schema.is_regression:
@@ -80,10 +79,18 @@ def _f_ratio(codes: Floats, rows: Rows) -> float:
         between, total = (np.bincount(cells, centred) ** 2 / sizes).sum(), centred @ centred
     else:
         classes = rows.outcome.astype(np.intp)
-        pairs, counts = np.unique(classes * len(sizes) + cells, return_counts=True)
+        pairs, counts = _counted(classes * len(sizes) + cells)
         floor = (np.bincount(classes) ** 2.0).sum() / len(rows)
         between, total = (counts**2.0 / sizes[pairs % len(sizes)]).sum() - floor, len(rows) - floor
     if not total or not 1 < filled < len(rows):
         return 0.0
     within = max(total - between, total * 1e-12)
     return float(between / (filled - 1) / (within / (len(rows) - filled)))
+
+
+def _counted(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys and their counts, without sorting unless most keys are unused."""
+    if keys.max() > len(keys):
+        return np.unique(keys, return_counts=True)
+    counts = np.bincount(keys)
+    return np.flatnonzero(counts), counts[counts > 0]

@@ -150,9 +150,11 @@ def _best_plan(rows: Rows, settings: Settings) -> SizeTrial:
     sample, weights = thinned(rows, TRIAL_ROWS)
     first_doubt = DOUBT if _is_rare(rows) else FIRST_DOUBT  # few cases never prove much
 
-    def plan(least: int, trusted: tuple[int, ...] = ()) -> SizeTrial:
+    def plan(least: int, trusted: tuple[int, ...] = (), asked: tuple[int, ...] = ()) -> SizeTrial:
         scaled = _least_groups(sample, ceil(least * len(sample) / len(rows)))[0]
         trial = replace(settings, max_leaves=MOST_GROUPS, min_leaf=round(scaled * (1 - 1 / FOLDS)))
+        if trusted and len(rows) > LONG_TABLE:
+            trial = replace(trial, columns=tuple(sorted({*asked, *trusted})))
         losses, asked = _cross_validate(pooled(sample, pools_for(sample, trusted)), weights, trial)
         has_skill = _is_better(losses[losses.mean(axis=1).argmin()], losses[0], first_doubt)
         groups = _enough_groups(losses) if has_skill else 1
@@ -164,7 +166,7 @@ def _best_plan(rows: Rows, settings: Settings) -> SizeTrial:
         for least in others:
             best = _winner(best, plan(least), DOUBT)
     for column in telling_columns(rows)[:TRIAL_WIDE_COLUMNS]:
-        best = _winner(best, plan(best.least, (*best.trusted, column)), doubt=1.0)
+        best = _winner(best, plan(best.least, (*best.trusted, column), best.asked), doubt=1.0)
     return best
 
 

@@ -69,8 +69,8 @@ def _bands(
     """The bands, of which the last is for blanks, and each row's position among them."""
     if edges is None:
         bands = [Condition.of_codes(0, [code], False) for code in range(column.unseen_code + 1)]
-        cells = np.nan_to_num(values).astype(np.intp)
+        cells = column.codes(values)
     else:
         bands = [Condition(0, span, False) for span in pairwise([-inf, *edges, inf])]
-        cells = np.searchsorted(edges, values)
-    return [*bands, Condition(0, (), True)], np.where(np.isnan(values), len(bands), cells)
+        cells = np.where(np.isnan(values), len(bands), np.searchsorted(edges, values))
+    return [*bands, Condition(0, (), True)], cells

@@ -25,11 +25,10 @@ def rare_categories(
     for index, column in enumerate(sources[0].sample.schema.columns):
         if column.kind is not Kind.CATEGORY or column.is_boolean:
             continue
-        counts = np.zeros(column.unseen_code + 2, dtype=np.intp)
+        counts = np.zeros(column.blank_code + 1, dtype=np.intp)
         for source in sources if index in tree.asked else at_hand:
             lots = source.tally_by(index)
-            codes = np.nan_to_num(lots.values, nan=len(counts) - 1).astype(np.intp)
-            counts += counted(codes, len(counts), lots.weights)
+            counts += counted(column.codes(lots.values), len(counts), lots.weights)
         if rare := tuple(c for c, n in zip(column.categories, counts, strict=False) if n < fewest):
             found[column.name] = rare
     return found

@@ -173,8 +173,8 @@ class QuestionScorer:
         """The band of each row, and how many there are. Blanks have the last."""
         values = self.rows.values[index]
         if is_category:
-            last = self.rows.schema.columns[index].unseen_code + 1
-            return np.nan_to_num(values, nan=last).astype(np.intp), last + 1
+            column = self.rows.schema.columns[index]
+            return column.codes(values), column.blank_code + 1
         some = np.sort(values[:: len(values) // 20_000 + 1])
         edges = np.append(some[(BAND_EDGES * (len(some) - 1)).astype(np.intp)], np.inf)
         if index == self.tree.asks[0]:

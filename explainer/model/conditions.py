@@ -9,6 +9,8 @@ import numpy as np
 
 from explainer.model.schema import Bools, Column, Floats, Kind
 
+FEW_EDGES, ROWS_PER_EDGE = 24, 500  # within these, a pass for each edge beats a search
+
 Moves = Mapping[tuple[int, float], float]  # (column, edge) to the edge that takes its place
 
 
@@ -66,6 +68,10 @@ class Condition(NamedTuple):
         inside: Bools
         if len(self.edges) == 2:
             inside = (values > self.edges[0]) & (values <= self.edges[1])
+        elif len(self.edges) <= min(FEW_EDGES, len(values) // ROWS_PER_EDGE):
+            inside = np.zeros(np.shape(values), dtype=np.bool_)
+            for edge in self.edges:
+                inside ^= values > edge
         else:
             inside = np.searchsorted(self.edges, values) % 2 == 1  # NaN sorts last: outside
         return inside | np.isnan(values) if self.blank else inside

@@ -61,6 +61,18 @@ class Column:
     def unseen_code(self) -> int:
         return len(self.categories)
 
+    @property
+    def blank_code(self) -> int:
+        return len(self.categories) + 1
+
+    def codes(self, values: Floats) -> Ints:
+        """Encoded categories as integers, with `blank_code` for a blank."""
+        return np.fmin(values, self.blank_code).astype(np.intp)
+
+    def counts(self, values: Floats) -> Ints:
+        """The rows of each category, then those of unseen ones, then the blanks."""
+        return np.bincount(self.codes(values), minlength=self.blank_code + 1)
+
     def decoded(self, value: float) -> Label | datetime | None:
         """An encoded value, other than an unseen category, as the user would give it."""
         if value != value:

@@ -43,9 +43,7 @@ class CategoryTotals(NamedTuple):
 
 
 def category_codes(values: Floats, column: Column) -> Labels:
-    """A blank takes the code after the unseen one."""
-    blank = column.unseen_code + 1
-    return np.fmin(values, blank).astype(np.min_scalar_type(blank))
+    return column.codes(values).astype(np.min_scalar_type(column.blank_code))
 
 
 def branches_of(grouping: Grouping, nodes: Ints, codes: Labels) -> Ints:

@@ -46,7 +46,7 @@ def set_conditions(
 ) -> list[Condition]:
     """A condition for each group of codes, and a last one for everything else."""
     column = schema.columns[index]
-    blank = column.unseen_code + 1
+    blank = column.blank_code
     conditions = [
         Condition.of_codes(index, (code for code in codes if code != blank), blank in codes)
         for codes in groups

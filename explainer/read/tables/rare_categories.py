@@ -7,14 +7,14 @@ import numpy as np
 from explainer.model.own_labels import with_spellings
 from explainer.model.schema import Column, Floats, Kind
 from explainer.read.tables.cells import CodedCells
-from explainer.read.tables.screening import FEWEST_ROWS_IN_A_CATEGORY, SMALL_TABLE, category_counts
+from explainer.read.tables.screening import FEWEST_ROWS_IN_A_CATEGORY, SMALL_TABLE
 from explainer.read.tables.values import as_codes
 
 
 def without_rare_categories(column: Column, values: Floats) -> tuple[Column, Floats]:
     if column.kind is not Kind.CATEGORY or len(values) <= SMALL_TABLE:
         return column, values
-    common = category_counts(column, values[~np.isnan(values)]) >= FEWEST_ROWS_IN_A_CATEGORY
+    common = column.counts(values)[: column.unseen_code] >= FEWEST_ROWS_IN_A_CATEGORY
     if common.all() or column.categories == (False, True):
         return column, values
     kept = with_spellings(tuple(column.categories[code] for code in np.flatnonzero(common)))

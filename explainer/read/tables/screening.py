@@ -36,7 +36,7 @@ def reason_to_leave_out(column: Column, values: Floats) -> LeftOut | None:
     if not len(known) or (not column.has_blanks and known.min() == known.max()):
         return "constant"
     if column.kind is Kind.CATEGORY:
-        return _text_reason(column, category_counts(column, known), len(values))
+        return _text_reason(column, column.counts(known)[: column.unseen_code], len(values))
     return "identifier" if column.kind is Kind.NUMBER and _is_serial(column.name, known) else None
 
 
@@ -55,10 +55,6 @@ def is_plain_count(column: Column, values: Floats) -> bool:
     """Whether only its even spacing speaks against it, which a series of doses shares."""
     is_spaced = column.kind is Kind.NUMBER and reason_to_leave_out(column, values) == "identifier"
     return is_spaced and not _is_named_as_serial(column.name)
-
-
-def category_counts(column: Column, known: Floats) -> Ints:
-    return np.bincount(known.astype(np.intp), minlength=len(column.categories))
 
 
 def _text_reason(column: Column, counts: Ints, rows: int) -> LeftOut | None:
