@@ -62,7 +62,7 @@ class Router:
             ask(fork.node, fork, 0, len(fork.edges))
         return Router(np.array(asks, np.intp), np.array(thresholds), np.array(targets, np.intp))
 
-    def ends_of(self, columns: Sequence[NDArray[Any]] | Floats, start: int = 0) -> Ints:
+    def ends_of(self, columns: Sequence[NDArray[Any]] | Floats) -> Ints:
         """The node at which each row ends."""
         count, step = len(columns[0]), max(CACHED_CELLS // len(columns), 4_096)
         ends = np.empty(count, dtype=np.intp)
@@ -72,12 +72,12 @@ class Router:
                 block = columns[:, first : first + step]
             else:
                 block = np.array([column[first : first + step] for column in columns])
-            ends[first : first + step] = self.ends_in_block(block, start)
+            ends[first : first + step] = self.ends_in_block(block)
 
         mapped(fill, range(0, count, step), count * PASSES)
         return ends
 
-    def ends_in_block(self, block: NDArray[Any], start: int = 0) -> Ints:
+    def ends_in_block(self, block: NDArray[Any]) -> Ints:
         """The same for a (columns, rows) array that fits the cache."""
         count, (asks, thresholds, targets, leads_on) = block.shape[1], self._by_place
         if block.flags.f_contiguous:  # stored row by row, and turning it would be slow
@@ -85,7 +85,7 @@ class Router:
         else:
             cells, to_next_column, to_next_row = block.ravel(), count, 1
         has_blanks = bool(np.isnan(cells.max(initial=0)))
-        rows, at = np.arange(count), np.full(count, 3 * start, dtype=np.intp)
+        rows, at = np.arange(count), np.zeros(count, dtype=np.intp)
         ends, firsts = at.copy(), rows * to_next_row
         while len(rows):
             for _ in range(STEPS_AT_ONCE):

@@ -152,11 +152,10 @@ class Tree:
         """The leaf of each row, or NO_ANSWER where a question on its way has none."""
         if len(self) == 1:
             return np.zeros(len(values[0]), dtype=np.intp)
-        asked, router = sorted(self.asked), self._router
         if isinstance(values, np.ndarray):  # (columns, rows), which is read where it lies
-            ends = replace(router, asks=np.array(asked)[router.asks]).ends_of(values)
+            ends = self._router_in_place.ends_of(values)
         else:
-            ends = router.ends_of([values[column] for column in asked])
+            ends = self._router.ends_of([values[column] for column in sorted(self.asked)])
         ends[ends == len(self)] = NO_ANSWER
         for refused in self.out_of_domain:
             ends[refused.passes(values[refused.column])] = NO_ANSWER
@@ -175,6 +174,11 @@ class Tree:
         asks = np.searchsorted(sorted(self.asked), np.append(self.asks, -1))
         unasked = Router(asks, np.zeros(len(nodes)), np.repeat(nodes[:, None], 3, axis=1))
         return unasked.with_forks([self._fork(n) for n in np.flatnonzero(self.asks >= 0).tolist()])
+
+    @cached_property
+    def _router_in_place(self) -> Router:
+        """Over all the columns."""
+        return replace(self._router, asks=np.array(sorted(self.asked))[self._router.asks])
 
     def _fork(self, node: int) -> Fork:
         answers = [(self.answer(child), child) for child in self.children[node]]
