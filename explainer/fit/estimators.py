@@ -16,7 +16,7 @@ from explainer.fit.weights import ClassWeight, class_weights, sample_weights
 from explainer.match.columns import match_rows
 from explainer.model.evidence import Model
 from explainer.model.own_labels import with_own_labels
-from explainer.model.schema import Floats, Ints, Kind, Rows, Schema
+from explainer.model.schema import Floats, Ints, Kind, Rows, Schema, in_label_order
 from explainer.model.tree import NO_ANSWER, Tree
 from explainer.read.tables.cells import Table
 from explainer.read.tables.inference import Task, infer_rows
@@ -400,7 +400,7 @@ def _check_known(outcome: Floats) -> None:
 def _with_sorted_classes(rows: Rows) -> Rows:
     """An ordered categorical has its own order, but scikit-learn's scorers assume sorting."""
     classes = rows.schema.classes
-    ordered = tuple(sorted(classes, key=lambda label: (isinstance(label, str), label)))
+    ordered = tuple(in_label_order(classes))
     if ordered == classes or rows.outcome is None:
         return rows
     places = np.array([ordered.index(label) for label in classes], dtype=np.float64)

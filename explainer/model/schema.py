@@ -1,6 +1,6 @@
 """The columns that a model reads, the outcome it predicts, and rows encoded to match."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -119,6 +119,11 @@ class Schema:
     def renamed(self, names: tuple[str, ...]) -> Self:
         pairs = zip(self.columns, names, strict=True)
         return replace(self, columns=tuple(replace(c, name=n) for c, n in pairs), named=True)
+
+
+def in_label_order(labels: Iterable[Label]) -> list[Label]:
+    """Numbers come before text, which Python would refuse to compare with them."""
+    return sorted(labels, key=lambda label: (isinstance(label, str), label))
 
 
 def placeholder_names(count: int) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from explainer.model.cell_values import NUMBER_TYPES, is_blank
 from explainer.model.own_labels import OUTER_SPACES, OwnLabels, label_key
-from explainer.model.schema import Floats, Kind, Label
+from explainer.model.schema import Floats, Kind, Label, in_label_order
 from explainer.read.tables.cells import Cells, CodedCells, TextCells, TypedCells
 from explainer.read.tables.dates import read_date
 from explainer.read.tables.spelling import (
@@ -193,6 +193,6 @@ def as_categories(
     pairs = zip(labels, coded.counts.tolist(), strict=True)
     seen = list(dict.fromkeys(label for label, count in pairs if count and label is not None))
     if not coded.ordered:
-        seen.sort(key=lambda label: (isinstance(label, str), label))
+        seen = in_label_order(seen)
     codes: dict[Label | None, float] = {label: code for code, label in enumerate(seen)}
     return tuple(seen), coded.spread([codes.get(v, np.nan) for v in labels])

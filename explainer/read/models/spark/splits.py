@@ -9,7 +9,7 @@ import numpy as np
 
 from explainer.limits import MAX_COLUMNS, MAX_FEATURES
 from explainer.model.conditions import Condition
-from explainer.model.schema import Bools, Column, Floats, Kind
+from explainer.model.schema import Bools, Column, Floats, Kind, in_label_order
 from explainer.read.models.files.records import Refusal
 from explainer.read.models.sklearn.nodes import check_limit
 from explainer.read.models.spark.features import REFUSED, Coding, SparkFeature, own_codes
@@ -82,12 +82,8 @@ def _column(name: str, features: Sequence[SparkFeature]) -> Column:
         return Column(name, takes_blank=passes_nulls)
     if not all(feature.coding for feature in features):
         raise Refusal(f'reads "{name}" both as a number and as categories. Fit it on one of them.')
-    labels = sorted({label for each in codings for label in each.codes}, key=_text_last)
+    labels = in_label_order({label for each in codings for label in each.codes})
     codes = np.array([coding.of(labels) for coding in codings])
     *known, unseen, blank = ((codes != REFUSED) & (passes_nulls | ~np.isnan(codes))).all(axis=0)
     accepted = tuple(label for label, is_known in zip(labels, known, strict=True) if is_known)
     return Column(name, Kind.CATEGORY, accepted, bool(blank), bool(unseen))
-
-
-def _text_last(label: object) -> tuple[bool, object]:
-    return isinstance(label, str), label
