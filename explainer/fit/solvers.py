@@ -12,7 +12,7 @@ from explainer.model.schema import Floats, Ints
 RIDGE = 1e-4  # settles columns that repeat each other, and moves no printed digit otherwise
 WARM_UP_ROWS = 20_000  # a larger table starts from the fit to a sample of this size
 MAX_SCORED_CELLS = 2_000_000  # rows times scores; past this the fit ends on a weighted sample
-CHUNK_ROWS = 8_192  # fits the processor's cache
+CHUNK_ROWS, CHUNK_SCORES = 8_192, 65_536  # these fit the processor's cache
 MAX_STEPS = 150
 MAX_STEPS_AFTER_WARM_UP = 10
 MAX_HALVINGS = 20
@@ -91,8 +91,9 @@ class _Likelihood(NamedTuple):
         gradient = weights * _penalised(self.design)
         loss = float((gradient**2).sum()) / 2
         scored = 1 if len(weights) == 1 else np.arange(len(weights))[:, None]
-        for start in range(0, len(self.classes), CHUNK_ROWS):
-            design, classes, counts = (part[..., start : start + CHUNK_ROWS] for part in self)
+        step = min(CHUNK_ROWS, CHUNK_SCORES // len(weights))
+        for start in range(0, len(self.classes), step):
+            design, classes, counts = (part[..., start : start + step] for part in self)
             scores, actual = weights @ design, classes == scored
             chances, log_totals = _chances(scores)
             loss += (log_totals - (scores * actual).sum(axis=0)) @ counts
