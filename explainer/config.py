@@ -13,6 +13,7 @@ from explainer.errors import ExplainerError, suggestion
 from explainer.limits import MAX_CONFIG_BYTES, MAX_CONFIG_LETTERS, MAX_COST, MAX_NESTING
 
 LANGUAGES = ("en", "ko")
+AIMS = ("raise", "lower")
 PAPERS = ("A4", "Letter")
 SECTIONS = (
     "answer",
@@ -49,6 +50,7 @@ class ColumnConfig:
     unit: str | None = None
     codes: Mapping[str, float] | None = None  # what the model was given for each category
     fixed: bool = False  # never suggested as something to change
+    percent: bool = False  # its 0.55 reads as 55%
     labels: Mapping[str, str] = field(default_factory=dict)  # a name for each category
     order: tuple[str, ...] = ()  # of its categories, in charts and lists
 
@@ -64,6 +66,7 @@ class Config:
     headline: str | None = None
     action: str | None = None  # the sender's own decision, in page one's box on what to do
     happened: str | None = None  # the focus outcome, as in "26% of customers left"
+    aim: str | None = None  # which way the reader wants the outcome to go
     sections: tuple[str, ...] | None = None
     author: str | None = None
     note: str | None = None
@@ -94,6 +97,8 @@ class Config:
             raise ExplainerError(f'"sections" is empty. List some of: {", ".join(SECTIONS)}.')
         if self.colour and not re.fullmatch("#[0-9a-fA-F]{6}", self.colour):
             raise ExplainerError(f'The colour "{self.colour}" must be written like "#1f6f8b".')
+        if self.aim is not None:
+            _check_choice("aim", self.aim, AIMS)
         _check_choice("paper", self.paper, PAPERS)
         _check_choice("language", self.lang, LANGUAGES)
 
@@ -163,7 +168,7 @@ def _column(column: str, value: object) -> ColumnConfig:
                 values[key] = _texts(_table(entry, f"columns.{column}.labels"))
             case "order":
                 values[key] = _list(key, entry)
-            case "fixed":
+            case "fixed" | "percent":
                 values[key] = _truth(key, entry)
             case _:
                 values[key] = _text(key, entry)

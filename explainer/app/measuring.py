@@ -13,7 +13,7 @@ from explainer.findings.summary import Findings
 from explainer.fit.equation import fit_equation
 from explainer.match.supplied import Supplied
 from explainer.measure.evidence_from_rows import Trial, measure
-from explainer.measure.printed_cuts import as_printed
+from explainer.measure.printed_cuts import as_printed, rounder_edges
 from explainer.measure.printed_equation import effects, rounded
 from explainer.measure.scored_rows import ScoredRows
 from explainer.measure.unmet_values import with_erratic_routes_stated
@@ -53,6 +53,9 @@ def measured(
     earlier = model.evidence or Evidence()
     if past and earlier.data is None:
         earlier = replace(earlier, as_met=printed.schema)
+    if earlier.as_met and not extremes:  # a sample cannot show that no row would change sides
+        rounder = rounder_edges(printed, [each.rows for each in supplied])
+        earlier = replace(earlier, rounder_edges=rounder)
     printed = with_erratic_routes_stated(printed)
     evidence = measure(printed, past, new, earlier)
     trials = [trial for trial in (past, new) if trial]

@@ -44,6 +44,8 @@ def _opening(findings: Findings) -> Iterator[str]:
     yield '# note = "Whose data this is, and from when"'
     yield '# author = "Your team"'
     yield '# case = "customer"        # what one row is'
+    if not findings.has_many_verdicts:
+        yield '# aim = "lower"            # or "raise": which way the outcome should go'
     if findings.focus is not None:
         yield f"# focus = {_value(str(findings.schema.classes[findings.focus]))}"
         yield '# happened = "left"        # that outcome, as in "26% of customers left"'

@@ -15,6 +15,7 @@ from explainer.model.tallies import Outcomes, record, records
 
 SOLID_BAND = 20  # a smaller one is too shaky for page one
 FEWEST_BANDS, MOST_BANDS = 3, 5
+SUDDEN = 3  # times the range of the other bands
 BEYOND_LUCK = 2.5  # standard errors: the pair is the best of several
 _UNKNOWN = re.compile(
     r"unknown|not[ _](known|recorded|stated|available)|missing|no[ _](data|info)|\?|미상|불명", re.I
@@ -96,6 +97,17 @@ def trend_of(bands: Sequence[Band], subject: int | None) -> str:
         return way
     is_slight = back[0].clearness < BEYOND_LUCK and back[0].gap < abs(levels[-1] - levels[0]) / 4
     return f"mostly_{way}" if len(back) == 1 and is_slight else ""
+
+
+def sudden_rise(bands: Sequence[Band], subject: int | None) -> Band | None:
+    """The band at one end of a scale, if it stands far above the others and they are alike."""
+    if len(bands) < 4:
+        return None
+    for end, others in ((bands[-1], bands[:-1]), (bands[0], bands[1:])):
+        levels = [band.record.level(subject) for band in others]
+        if end.record.level(subject) - max(levels) > SUDDEN * (max(levels) - min(levels)):
+            return end
+    return None
 
 
 def is_pooled(band: Condition, schema: Schema) -> bool:

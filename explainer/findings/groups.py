@@ -6,6 +6,9 @@ from explainer.model.conditions import Condition
 from explainer.model.tallies import FEWEST_TO_AVERAGE, Outcomes
 
 SMALL_GROUP = 20
+FEWEST_TO_RULE_OUT = 10
+RAISED = 1.2  # times the overall rate
+NEXT_TO_NONE = 0.2  # of a lead over all cases
 
 
 @dataclass(frozen=True)
@@ -44,3 +47,13 @@ class Group:
     def new_level(self) -> float | None:
         new = self.new
         return new.level(self.subject) if new and new.interval(self.subject) else None
+
+
+def fell_back(group: Group, everyone: Group, focus: int) -> bool:
+    """In the test, it kept next to none of its lead over all cases."""
+    past, new = group.past, group.new
+    if new is None or everyone.new is None or new.cases < FEWEST_TO_RULE_OUT:
+        return False
+    lead = past.level(focus) - everyone.past.level(focus) if past and everyone.past else 0.0
+    rate, usual = new.level(focus), everyone.new.level(focus)
+    return rate - usual <= NEXT_TO_NONE * max(lead, 0.0) and rate < RAISED * usual

@@ -95,7 +95,11 @@ class Gains:
 
     @property
     def highlight(self) -> tuple[float, float] | None:
-        return self.nearest_to(SHARE_WORTH_A_LOOK)
+        """The top fifth or, where that shows far less of the ranking's worth, the top half."""
+        fifth, half = self.nearest_to(SHARE_WORTH_A_LOOK), self.nearest_to(0.5)
+        if fifth and half and 2 * (fifth[1] - fifth[0]) < half[1] - half[0] > 0:
+            return half
+        return fifth
 
     def nearest_to(self, share: float) -> tuple[float, float] | None:
         """The end of a group nearest to a share of the cases, so that both figures are counts."""
@@ -191,7 +195,7 @@ class Performance:
         if not self.is_new or gains.beats_chance:
             return gains
         whole = np.array([cases.sum(), hits.sum()])
-        ends = filter(None, (gains.highlight, gains.nearest_to(0.5)))
+        ends = filter(None, map(gains.nearest_to, (SHARE_WORTH_A_LOOK, 0.5)))
         tops = (Detection.of(*map(int, (*np.rint(whole * end), *whole))) for end in ends)
         return replace(gains, beats_chance=any(map(_stands_out, tops)))
 

@@ -5,19 +5,21 @@ from dataclasses import dataclass
 from math import sqrt
 
 from explainer.config import Costs
-from explainer.findings.groups import SMALL_GROUP, Group
+from explainer.findings.groups import FEWEST_TO_RULE_OUT, RAISED, SMALL_GROUP, fell_back
 from explainer.findings.performance import Detection
 from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.summary import Findings
 from explainer.model.tallies import Z_95, Outcomes
 
-STRIKING, RAISED = 1.5, 1.2  # times the overall rate
+STRIKING = 1.5  # times the overall rate
 ENOUGH_OF_THE_OUTCOME, LEADING_SHARE = 0.4, 0.25
 SLIGHT = 1.3  # times the rest's rate, of the outcome or of its absence
-FEWEST_TO_RULE_OUT = 10
+GOOD_PART = 1 / 3  # of the outcome
+CONCENTRATED = 1.5  # their share of the outcome, over their share of the cases
 BY_LUCK = 0.05
+FAR_PLAINER = 1.2  # times the correlation with the outcome
 NEARLY_ALL, MOST = 0.8, 0.7  # of a gap
-KEPT_IN_TEST, PART_OF_THE_LEAD, NEXT_TO_NONE = 0.75, 0.33, 0.2  # of a segment's lead over all cases
+KEPT_IN_TEST, PART_OF_THE_LEAD = 0.75, 0.33  # of a segment's lead over all cases
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,19 @@ class Priority:
         )
 
     @property
+    def is_concentrated(self) -> bool:
+        """In each sample, they hold a good part of the outcome in far fewer of the cases."""
+        return all(
+            each.caught >= GOOD_PART * each.actual
+            and each.caught * each.cases >= CONCENTRATED * each.flagged * each.actual
+            for each in filter(None, (self.shown, self.tested))
+        )
+
+    @property
+    def is_most_cases(self) -> bool:
+        return 2 * self.shown.flagged > self.shown.cases
+
+    @property
     def is_thinly_tested(self) -> bool:
         return self.is_beyond_the_test or bool(self.tested and self.tested.flagged < SMALL_GROUP)
 
@@ -64,7 +79,7 @@ class Priority:
 def has_narrowed(gap: float, tested_gap: float, rate: float, tested_cases: int) -> bool:
     """Of the gap between some cases' rate and that of the rest."""
     luck = sqrt(rate * (1 - rate) / max(tested_cases, 1))  # one standard error
-    return tested_gap < min(NEARLY_ALL * gap, max(gap - luck, MOST * gap))
+    return tested_gap < min(NEARLY_ALL * gap, max(gap - Z_95 * luck, MOST * gap))
 
 
 def priority(findings: Findings, costs: Costs | None) -> Priority | None:
@@ -83,11 +98,25 @@ def priority(findings: Findings, costs: Costs | None) -> Priority | None:
     if test and costs and is_by_cost:
         first = tuple(s for s in first if _still_pays(s, costs, focus)) or first
     elif test:
-        first = tuple(s for s in first if not _fell_back(s, everyone, focus)) or first
+        first = tuple(s for s in first if not fell_back(s.group, everyone, focus)) or first
     ruled_out = tuple(each for each in candidates if each not in first)
     if not is_by_cost:
         wider = () if ruled_out else _under_one_condition(first, findings, counted, focus)
         first = wider or _with_a_name(first, findings, counted, focus)
+        first = first if ruled_out else _to_the_main_break(first, findings, counted, focus)
+    return priority_of(first, findings, ruled_out, is_by_cost)
+
+
+def priority_of(
+    first: tuple[Segment, ...],
+    findings: Findings,
+    ruled_out: tuple[Segment, ...] = (),
+    is_by_cost: bool = False,
+) -> Priority:
+    focus, everyone = findings.focus, findings.branches[0]
+    counted = findings.counted(everyone)
+    assert counted and focus is not None
+    test = everyone.new if findings.on_new and findings.on_new.is_conclusive else None
     shown = _detection([findings.counted(segment.group) for segment in first], counted, focus)
     tested = _detection([segment.group.new for segment in first], test, focus) if test else None
     if tested and tested.flagged < findings.fewest_shown:
@@ -106,7 +135,9 @@ def _under_one_condition(
         return ()
     own = _detection([findings.counted(segment.group) for segment in first], overall, focus)
     is_raised = added.level(focus) - usual >= PART_OF_THE_LEAD * (own.rate_flagged - usual)
-    return wider if is_raised and not _fell_back(wider[-1], findings.branches[0], focus) else ()
+    return (
+        wider if is_raised and not fell_back(wider[-1].group, findings.branches[0], focus) else ()
+    )
 
 
 def _with_a_name(
@@ -118,7 +149,7 @@ def _with_a_name(
     for end in range(len(first), 0, -1):
         found = _detection(records[:end], overall, focus)
         share = found.caught / found.actual
-        is_sharper = share >= LEADING_SHARE and _correlation(found) >= _correlation(whole)
+        is_sharper = share >= LEADING_SHARE and correlation(found) >= correlation(whole)
         is_enough = end == len(first) or share >= ENOUGH_OF_THE_OUTCOME or is_sharper
         left_out = _detection(records[end:], overall, focus)
         usual = overall.level(focus)
@@ -130,7 +161,41 @@ def _with_a_name(
     return first
 
 
-def _correlation(found: Detection) -> float:
+def _to_the_main_break(
+    first: tuple[Segment, ...], findings: Findings, overall: Outcomes, focus: int
+) -> tuple[Segment, ...]:
+    """More of them, if the rate drops far more plainly after those."""
+    segments = findings.segments
+    if any(fell_back(each.group, findings.branches[0], focus) for each in first):
+        return first
+    records = [findings.counted(segment.group) for segment in segments]
+    strength = {
+        end: correlation(_detection(records[:end], overall, focus))
+        for end in range(len(first), len(segments))
+        if end == len(first) or is_above_all(segments[end - 1], findings)
+    }
+    end = max(strength, key=strength.__getitem__)
+    return segments[:end] if strength[end] >= FAR_PLAINER * strength[len(first)] else first
+
+
+def is_above_all(segment: Segment, findings: Findings) -> bool:
+    own, overall = findings.counted(segment.group), findings.counted(findings.branches[0])
+    return bool(own and overall and own.level(findings.focus) > overall.level(findings.focus))
+
+
+def far_ahead(first: Priority, findings: Findings) -> Segment | None:
+    """Of several, the first, if in each sample it stands well above the second."""
+    if len(first.segments) < 2:
+        return None
+    top, second = (each.group for each in first.segments[:2])
+    for cells in ((top.past, second.past), (top.new, second.new)):
+        high, low = (findings.shown_level(cell, findings.focus) for cell in cells)
+        if high is None or low is None or high < SLIGHT * low:
+            return None
+    return first.segments[0]
+
+
+def correlation(found: Detection) -> float:
     """Between being flagged and having the outcome, but for a factor that the cases fix."""
     gap = found.rate_flagged - found.rate_of_rest
     return gap * sqrt(found.flagged * (found.cases - found.flagged))
@@ -139,7 +204,7 @@ def _correlation(found: Detection) -> float:
 def next_in_line(first: Priority, findings: Findings) -> Segment | None:
     """The segment after them, if in each sample it stands well above those that are left."""
     following = [each for each in findings.segments if each.letter > first.segments[-1].letter]
-    if len(following) < 2 or first.is_by_cost or first.ruled_out:
+    if len(following) < 2 or first.is_by_cost or first.ruled_out or first.is_most_cases:
         return None
     own = following[0].group
     left = findings.together(tuple(leaf for each in following[1:] for leaf in each.leaves))
@@ -182,16 +247,6 @@ def weakened(first: Priority, findings: Findings) -> list[Segment]:
             if after - usual < KEPT_IN_TEST * (before - usual) and before - after > luck:
                 found.append(segment)
     return found
-
-
-def _fell_back(segment: Segment, everyone: Group, focus: int) -> bool:
-    """In the test, it kept next to none of its lead over all cases."""
-    past, new = segment.group.past, segment.group.new
-    if new is None or everyone.new is None or new.cases < FEWEST_TO_RULE_OUT:
-        return False
-    lead = past.level(focus) - everyone.past.level(focus) if past and everyone.past else 0.0
-    rate, usual = new.level(focus), everyone.new.level(focus)
-    return rate - usual <= NEXT_TO_NONE * max(lead, 0.0) and rate < RAISED * usual
 
 
 def _still_pays(segment: Segment, costs: Costs, focus: int) -> bool:

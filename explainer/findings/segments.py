@@ -26,7 +26,9 @@ BURIED_REST_COST = 0.06  # "all others" reads best at the end
 LUCK_COST = 8  # times one row's variance: about what a tree's best cut gains by luck alone
 BELOW_AVERAGE = 0.6  # how much detail among the low groups counts, against that among the high
 SECOND_LINE = 0.1  # of the cases, for a verdict to get another segment
+SLIVER_OF_A_VERDICT = 0.02  # of the cases: fewer are left to "all others"
 RAISED_PART = 0.2  # of the gap between the high segments and the low one
+MOSTLY = 0.55  # of a segment
 FEW = 0.2  # of the cases
 KEPT_IN_SEARCH = 8
 SMALLEST_SHARE = 0.01
@@ -46,12 +48,19 @@ class Segment:
 
 
 def by_level(
-    tree: Tree, sizes: Floats, levels: Floats, fewest: int, well_tested: float, row_variance: float
+    tree: Tree,
+    sizes: Floats,
+    levels: Floats,
+    fewest: int,
+    well_tested: float,
+    row_variance: float,
+    barred: Leaves = (),
 ) -> list[Leaves]:
     """The partition that accounts for most of the outcome's variation in the fewest words.
 
     `sizes` and `levels` are by node. A large branch with a fairly high level thus goes before a
     small one with an extreme level. It is a beam search, which carves out one branch at a time.
+    No part is mostly made of `barred` leaves.
     """
     leaves, branch_of = tuple(tree.leaves.tolist()), cache(partial(common_branch, tree))
     described = cache(partial(description, tree))
@@ -62,7 +71,7 @@ def by_level(
     @cache
     def worth(part: Leaves) -> float:
         size, total, node = sizes[list(part)].sum(), excess[list(part)].sum(), branch_of(part)
-        if size < least:
+        if size < least or 2 * sizes[[leaf for leaf in part if leaf in barred]].sum() > size:
             return -inf
         conditions = described(part)
         count = len(conditions or tree.path(node))
@@ -166,8 +175,11 @@ def by_verdict(tree: Tree, sizes: Floats, levels: Floats) -> list[Leaves]:
         return float(tree.predictions[part[0]])
 
     pieces = sorted(_pieces(tree, 0), key=lambda part: -sizes[list(part)].sum())
-    largest = {verdict_of(part): part for part in reversed(pieces)}.values()
+    solid = [p for p in pieces if sizes[list(p)].sum() >= SLIVER_OF_A_VERDICT * sizes[0]]
+    if len(set(map(verdict_of, solid))) > 1 and len(pieces) > len(solid) + 1:
+        pieces = solid
     if len(pieces) > MOST_VERDICT_SEGMENTS:
+        largest = _first_of_each(pieces, verdict_of)
         pieces = [
             p for p in pieces if p in largest or sizes[list(p)].sum() >= SECOND_LINE * sizes[0]
         ]
@@ -200,8 +212,12 @@ def _worth_a_line(pieces: list[Leaves], verdict_of: Callable[[Leaves], float]) -
         others = [part for part in pieces if verdict_of(part) != left_out]
         if 0 < len(others) < MOST_SEGMENTS:
             return others
-    firsts = {verdict_of(part): part for part in reversed(pieces)}.values()
+    firsts = _first_of_each(pieces, verdict_of)
     return sorted(pieces, key=lambda part: part not in firsts)[: MOST_SEGMENTS - 1]
+
+
+def _first_of_each(pieces: list[Leaves], verdict_of: Callable[[Leaves], float]) -> list[Leaves]:
+    return list({verdict_of(part): part for part in reversed(pieces)}.values())
 
 
 def description(tree: Tree, leaves: Leaves) -> tuple[Condition, ...] | None:
@@ -241,6 +257,15 @@ def shortened(tree: Tree, sizes: Floats, segment: Segment, earlier: Sequence[Seg
 
 def _overlap(first: Sequence[Condition], second: Sequence[Condition]) -> bool:
     return not any((a & b).is_empty for a in first for b in second if a.column == b.column)
+
+
+def main_branch(tree: Tree, sizes: Floats, segment: Segment) -> tuple[Condition, ...]:
+    """The few conditions that hold most of its cases, and none of another segment's."""
+    inside, whole = set(segment.leaves), sizes[list(segment.leaves)].sum()
+    for node in range(len(tree)):
+        if sizes[node] > MOSTLY * whole and inside.issuperset(tree.leaves_under(node)):
+            return path if len(path := tree.path(node)) < MOST_CONDITIONS_IN_A_NAME else ()
+    return ()
 
 
 def naming_conditions(tree: Tree, segments: Sequence[Segment]) -> tuple[Condition, ...]:

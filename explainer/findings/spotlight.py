@@ -43,6 +43,10 @@ class Gap:
     def ratio(self) -> float:
         return self.level / max(self.rest, 1e-12)
 
+    @property
+    def of_the_rest(self) -> "Gap":
+        return Gap(self.all_cases - self.cases, self.all_cases, self.rest, self.level, self.spread)
+
 
 @dataclass(frozen=True)
 class Spotlight:
@@ -51,6 +55,7 @@ class Spotlight:
     shown: Gap
     tested: Gap | None
     segments: tuple[Segment, ...] = ()  # none, if these cases are one side of a column instead
+    is_either: bool = False  # they meet one of the two conditions, or both
 
     @property
     def column(self) -> int:
@@ -62,6 +67,17 @@ class Spotlight:
         return [self.shown, self.tested] if self.tested else [self.shown]
 
     @property
+    def is_low(self) -> bool:
+        return self.shown.size < 0
+
+    @property
+    def turned(self) -> "Spotlight":
+        """The same gap, with the rest as its subject. Nothing names them yet."""
+        return Spotlight(
+            (), self.subject, self.shown.of_the_rest, self.tested and self.tested.of_the_rest
+        )
+
+    @property
     def held(self) -> bool:
         if self.tested is None:
             return True
@@ -71,6 +87,8 @@ class Spotlight:
     def is_weaker_in_test(self) -> bool:
         if self.tested is None:
             return False
+        if self.is_low:
+            return self.turned.is_weaker_in_test
         if self.subject is None:
             return self.tested.size < MOST * self.shown.size
         return has_narrowed(self.shown.size, self.tested.size, self.shown.level, self.tested.cases)
@@ -95,8 +113,30 @@ def spotlight(
     groups = [segment.group for segment in segments]
     cells = [findings.counted(group) for group in groups], [group.new for group in groups]
     conditions = naming_conditions(findings.outline.tree, segments)
-    found = spotlight_on(findings, conditions, subject, *cells)
-    return found and replace(found, segments=tuple(segments))
+    either = () if conditions else _either(findings, segments)
+    found = spotlight_on(findings, conditions or either, subject, *cells)
+    return found and replace(found, segments=tuple(segments), is_either=bool(either))
+
+
+def low_side(findings: Findings, found: Spotlight) -> Spotlight | None:
+    """The cases that it leaves out, where a condition or two holds them and they are the last."""
+    others = findings.segments[len(found.segments) :]
+    if not found.segments or found.segments != findings.segments[: len(found.segments)]:
+        return None
+    conditions = naming_conditions(findings.outline.tree, others)
+    if not 0 < len(conditions) <= 2:
+        return None
+    return replace(found.turned, conditions=conditions, segments=others)
+
+
+def _either(findings: Findings, segments: Sequence[Segment]) -> tuple[Condition, ...]:
+    """Where two conditions hold all the other cases: the opposite of each."""
+    others = [each for each in findings.segments if each not in segments]
+    theirs = naming_conditions(findings.outline.tree, others) if others else ()
+    if len(theirs) != 2:
+        return ()
+    columns = findings.schema.columns
+    return tuple(Condition.anything(c.column, columns[c.column]) - c for c in theirs)
 
 
 def spotlight_on(

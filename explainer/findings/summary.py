@@ -9,6 +9,7 @@ import numpy as np
 from explainer.findings.groups import Group
 from explainer.findings.importance import Driver, driver, driver_of_subject
 from explainer.findings.performance import Performance
+from explainer.findings.redrawing import redrawn
 from explainer.findings.rules.shortest import Rule, shortest_rules
 from explainer.findings.segments import (
     Leaves,
@@ -203,13 +204,32 @@ class Findings:
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
         """From the highest level down or, among many classes, from the commonest verdict."""
-        shown, sizes, levels = self.outline.tree, self.node_sizes, self.node_levels
+        return self._redrawn or self._first_drawn
+
+    @property
+    def has_redrawn_segments(self) -> bool:
+        return bool(self._redrawn)
+
+    @cached_property
+    def _first_drawn(self) -> tuple[Segment, ...]:
         if self.has_many_verdicts:
-            parts = by_verdict(shown, sizes, levels)
-        else:
-            fewest = self.fewest_shown
-            parts = by_level(shown, sizes, levels, fewest, self._well_tested, self._row_variance)
-            parts.sort(key=lambda p: -np.average(levels[list(p)], weights=sizes[list(p)] + 1e-12))
+            return self._lettered(by_verdict(self.outline.tree, self.node_sizes, self.node_levels))
+        return self._by_level()
+
+    @cached_property
+    def _redrawn(self) -> tuple[Segment, ...]:
+        if self.focus is None or not (self.on_new and self.on_new.is_conclusive):
+            return ()
+        return redrawn(self._first_drawn, self.branches[0], self.focus, self._by_level)
+
+    def _by_level(self, barred: Leaves = ()) -> tuple[Segment, ...]:
+        sizes, levels = self.node_sizes, self.node_levels
+        limits = self.fewest_shown, self._well_tested, self._row_variance
+        parts = by_level(self.outline.tree, sizes, levels, *limits, barred)
+        parts.sort(key=lambda p: -np.average(levels[list(p)], weights=sizes[list(p)] + 1e-12))
+        return self._lettered(parts)
+
+    def _lettered(self, parts: list[Leaves]) -> tuple[Segment, ...]:
         lettered = dict(zip(ascii_uppercase, parts, strict=False))
         return tuple(self._segment(letter, lettered) for letter in lettered)
 

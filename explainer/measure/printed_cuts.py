@@ -18,6 +18,9 @@ Slack = Mapping[tuple[int, float], tuple[float, float]]
 
 LONG_DIGITS = 6  # a cut with more significant digits than this is shortened where rows allow
 SHORT_DIGITS = 4
+ROUND_DIGITS = 2
+CLOSE_BY = 0.02  # of a cut
+NEXT_TO_NOUGHT = 0.05  # of the greatest value
 _WIDENING = (Grain.FLAG, Grain.COUNT, Grain.WHOLE, Grain.ANY)
 
 
@@ -50,6 +53,27 @@ def printed_edges(
             moves.update(zip(keys, printed.tolist(), strict=True))
         columns.append(column)
     return replace(schema, columns=tuple(columns)), moves
+
+
+def rounder_edges(printed: Tree, rows: Sequence[Rows]) -> Moves:
+    """For figures counted on these rows: shorter cuts, close by, that move none of them."""
+    moves = {}
+    for index, edges in edges_by_column(printed.conditions).items():
+        column, cuts = printed.schema.columns[index], np.array(sorted(edges - {-inf, inf}))
+        is_long = _digits(np.array([spelled(cut)[0] for cut in cuts.tolist()])) > ROUND_DIGITS
+        if column.kind is not Kind.NUMBER or column.grain is not Grain.ANY or not len(cuts):
+            continue
+        values = np.concatenate([part.values[index] for part in rows])
+        low, high = _neighbours(cuts, values[~np.isnan(values)])
+        gaps = np.r_[inf, np.diff(cuts), inf] / 3  # so that no two cuts meet
+        reach = np.min([CLOSE_BY * np.abs(cuts), gaps[:-1], gaps[1:]], axis=0)
+        room = _overlap(np.array([low, np.nextafter(high, -inf)]), cuts + np.array([-reach, reach]))
+        for cut, short in zip(cuts[is_long], roundest(*room[:, is_long]), strict=True):
+            if _digits(np.array([short])) < _digits(np.array([spelled(cut)[0]])):
+                moves[index, float(cut)] = float(short)
+        if low[0] == 0 == np.nanmin(values) and 0 < cuts[0] < NEXT_TO_NOUGHT * np.nanmax(values):
+            moves[index, float(cuts[0])] = 0.0  # it only tells none from some
+    return moves
 
 
 def edges_by_column(conditions: Iterable[Condition | None]) -> defaultdict[int, set[float]]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from explainer.model.conditions import Condition
+from explainer.model.conditions import Condition, Moves
 from explainer.model.equation import Equation
 from explainer.model.match_record import Doubt, PreparationRecord
 from explainer.model.schema import Floats, Ints, Label, Schema
@@ -145,6 +145,7 @@ class Evidence:
     comparison: "Comparison | None" = None
     samplings: tuple[Sampling, ...] = ()
     as_met: Schema | None = None  # with only the blanks and unseen categories that the rows have
+    rounder_edges: Moves = field(default_factory=dict)  # that leave every row on its side
 
     def importance(self, tree: Tree) -> Floats:
         """Each column's share in the model itself, be that the tree or what it stands in for."""

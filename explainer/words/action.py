@@ -1,19 +1,20 @@
 """Page one's box on what to do, as far as the counts support it."""
 
+from dataclasses import replace
 from functools import cached_property
-from math import floor
 
+from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.priority import Priority
 from explainer.findings.segments import Segment
 from explainer.words.blocks import Callout, Paragraph
 from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
-from explainer.words.outcome_names import Wish, wish_for_an_amount
+from explainer.words.outcome_names import is_a_choice, is_medical
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
 from explainer.words.segments import SegmentsPart
 from explainer.words.segments_in_test import SegmentsInTestPart
-from explainer.words.traits import is_a_lever, is_personal, is_protected
+from explainer.words.traits import is_a_lever, is_personal, is_protected, may_come_after, trait
 from explainer.words.trust import TrustPart
 from explainer.words.wording import one_line
 
@@ -52,7 +53,7 @@ class ActionPart(Part):
         if self._is_too_slight(first):
             return [self._step("action.slight")]
         names = self.say("action.stand_out", segments=self.names_of(first), n=len(first.segments))
-        return [Paragraph(self._first.excess(first), opening=names), self._first.money(first)]
+        return [Paragraph(self._first.expectation(first), opening=names), self._first.money(first)]
 
     def _is_too_slight(self, first: Priority) -> bool:
         """With costs, even a slight gap can pay."""
@@ -79,16 +80,29 @@ class ActionPart(Part):
         is_by_segment = findings.schema.is_regression  # its advice is about every segment
         used = {c.column for each in findings.segments for c in each.group.conditions}
         marks = used if is_by_segment and self.wording.is_about_people else self._first.signs
-        traits = sorted(found.union(c for c in marks if is_personal(self.wording, c)))
-        if not traits:
+        if not (found or any(is_personal(self.wording, column) for column in marks)):
             return ""
-        return self._step("action.fairness", columns=self.plain_names(traits), n=len(traits))
+        traits = sorted(c for c in asked.union(marks) if is_personal(self.wording, c))
+        names = self.wording.listed(list(dict.fromkeys(trait(self.wording, c) for c in traits)))
+        step = self._step("action.fairness", columns=names)
+        return replace(step, text=f"{self._gap_by_a_trait()} {step.text}".strip())
+
+    def _gap_by_a_trait(self) -> str:
+        """One of page one's contrasts, which a board should not have to find among the bars."""
+        named = [each.column for each in self.spotlit.conditions] if self.spotlit else []
+        for column, found in ProfilesPart(self.findings, self.wording).contrasted.items():
+            if is_protected(self.wording, column) and named != [column] and self.priority:
+                high, low = (self.figure(side.record, found.subject) for side in found[:2])
+                first, last = (self.phrasing_of_rows.with_units(s.condition) for s in found[:2])
+                values = {"high": high, "low": low, "first": first, "last": last}
+                return self.say("action.gap_by", column=self.plain_names([column]), **values)
+        return ""
 
     def _advice(self) -> Advice:
         findings = self.findings
         if self.caution("broken_feed"):
             return self.say("fault.mend"), [self.say("check.do_mend")]
-        if self.verdict == "unreliable":
+        if self.verdict == "unreliable" or self.barely_tells_classes:
             return self.say("action.stop"), [self.say("action.stop_text")]
         if self.has_failed and self.has_memorised:
             return self.say("action.rebuild"), [self.say("action.rebuild_text")]
@@ -108,7 +122,10 @@ class ActionPart(Part):
         if self.is_unconfirmed:
             return self.say("action.confirm"), [self.say("action.confirm_text")]
         if self.equation_is_far_closer:
-            return self.say("action.equation"), [self._equation(), self._next_step()]
+            return self.say("action.equation"), [
+                self._equation(),
+                self._next_step() or self._pilot() or "",
+            ]
         if findings.schema.is_regression:
             return self._for_a_number()
         if findings.has_many_verdicts and findings.on_new and findings.on_new.score < 0.5:
@@ -121,11 +138,25 @@ class ActionPart(Part):
         return heading, [self.say("action.no_segment_text"), self._own_ranking()]
 
     def _for_a_number(self) -> Advice:
-        then = self._next_step() or self._pilot(wish_for_an_amount(self.wording.target)) or ""
-        if SegmentsInTestPart(self.findings, self.wording).slip:
+        then = self._next_step() or self._pilot() or self._improvement()
+        in_test = SegmentsInTestPart(self.findings, self.wording)
+        if in_test.slip and not in_test.steady:
             return self.say("action.compare"), [self._step("action.unsteady"), then]
-        plan = self._first.levels_to_plan_on(self.findings.segments) or self._step("action.budget")
-        return self.say("action.plan"), [plan, then or self._step("action.like_with_like")]
+        plan = self._first.levels_to_plan_on(in_test.steady or self.findings.segments)
+        if plan and in_test.slip:
+            names, n = self.segment_names(in_test.unsteady), len(in_test.unsteady)
+            warning = self.say("action.unsteady_ones", segments=names, n=n)
+            plan = replace(plan, text=f"{plan.text} {warning}")
+        steps = plan or self._step("action.budget"), then or self._step("action.like_with_like")
+        return self.say("action.plan"), list(steps)
+
+    def _improvement(self) -> Paragraph | str:
+        findings = self.findings
+        if self.wish == "neither" or len(findings.segments) < 2:
+            return ""
+        worst = findings.segments[-1 if self.wish == "more" else 0]
+        size = percent(findings.node_sizes[list(worst.leaves)].sum() / findings.node_sizes[0])
+        return self._step("action.improve", letter=worst.letter, size=size)
 
     def _for_a_priority(self, first: Priority) -> Advice:
         advice, names = self._first, self.names_of(first)
@@ -138,16 +169,37 @@ class ActionPart(Part):
             return self.say("action.ask_why"), [why, advice.money(first), self._next_step()]
         if self._is_too_slight(first):
             return self.say("action.background"), [self._step("action.slight"), self._next_step()]
-        heading = self.say("action.focus", segments=names, n=len(first.segments))
-        start, money = advice.start(first), advice.money(first)
-        is_for_planning = advice.wish == "neither" and not (first.is_by_cost or self._next_step())
-        if is_for_planning and first.tested and (rates := advice.levels_to_plan_on(first.segments)):
-            return heading, [start, rates, money]
         # No change in a price makes a college public: a pilot needs an outcome to be moved.
-        pilot = self._pilot(advice.wish) if advice.wish in ("fewer", "more", "helped") else None
-        return heading, [start, money, self._next_step() or pilot or advice.then(first)]
+        can_be_moved = self.wish in ("fewer", "more", "helped") or is_a_choice(
+            self.wording.config.happened or ""
+        )
+        then = (
+            self._next_step() or self._known_too_late() or (self._pilot() if can_be_moved else None)
+        )
+        if first.tested and not (first.is_by_cost or first.is_thinly_tested or self._next_step()):
+            if self.wish == "helped" and (needy := advice.in_need):
+                heading = self.say(
+                    "action.focus", segments=advice.names_of_all(needy), n=len(needy)
+                )
+                return heading, [advice.support(), then or self._step("action.trial")]
+            # Nothing says whether a common outcome is wanted, so no segment is put first.
+            is_told_low = self.spotlit and self.spotlit.is_low
+            is_open = self.wish == "neither" and (is_told_low or not first.is_concentrated)
+            if is_open and (plan := advice.levels_to_plan_on(self.findings.segments)):
+                return self.say("action.plan"), [plan, then or advice.asking_why(first)]
+        is_open = self.wish == "neither" and not first.is_by_cost
+        heading = self.say(
+            "action.look" if is_open else "action.focus", segments=names, n=len(first.segments)
+        )
+        return heading, [advice.start(first), advice.money(first), then or advice.then(first)]
 
-    def _pilot(self, wish: Wish) -> Paragraph | None:
+    def _known_too_late(self) -> Paragraph | None:
+        """Only a name hints at it, so the sentence only asks."""
+        is_grave = is_medical(self.outcome_in_words)
+        late = [c for c in self._first.signs if may_come_after(self.wording, c, is_grave)]
+        return self._step("action.too_late", column=self.plain_names(late[:1])) if late else None
+
+    def _pilot(self) -> Paragraph | None:
         """Of page one's contrasts, one whose column a business sets. The headline's go first."""
         profiles = ProfilesPart(self.findings, self.wording)
         named = [each.column for each in self.spotlit.conditions] if self.spotlit else []
@@ -156,6 +208,7 @@ class ActionPart(Part):
             return None
         lever = next((c for c in levers if c in named), levers[0])
         high, low, _ = profiles.contrasted[lever]
+        wish = "neither" if self.findings.has_many_verdicts else self.wish
         better = low if wish == "fewer" else high
         opening, side = self.say("action.pilot", column=self.plain_names([lever])), better.condition
         if wish == "neither" or not self.phrasing_of_rows.is_simple(side):
@@ -182,11 +235,14 @@ class ActionPart(Part):
         sure = [each for each in findings.segments if worst[each.letter] >= USUALLY_RIGHT]
         if not sure:
             return self.say("action.mix"), [self._step("action.none_sure"), self._next_step()]
-        least = percent(floor(round(100 * min(worst[each.letter] for each in sure), 6)) / 100)
+        least = percent(min(worst[each.letter] for each in sure))
         steps = [self._step("action.sure", outcomes=self._outcomes_in(sure), share=least)]
-        if others := [letter for letter, share in worst.items() if share < USUALLY_RIGHT]:
+        solid = (
+            s for s in findings.segments if findings.node_sizes[list(s.leaves)].sum() >= SMALL_GROUP
+        )
+        if others := [each.letter for each in solid if each not in sure]:
             steps.append(self._step("action.unsure", segments=self.segment_names(others)))
-        return self.say("action.plan"), [*steps, self._next_step()]
+        return self.say("action.plan"), [*steps, self._next_step() or self._pilot() or ""]
 
     def _outcomes_in(self, segments: list[Segment]) -> str:
         letters: dict[str, list[str]] = {}

@@ -26,6 +26,8 @@ class CautionsPart(Part):
             return self.say("fault.in_test", why=fault_heading(self.wording, fault))
         if caution.doubt:
             return doubt_heading(self.wording, caution.doubt)
+        if caution.kind == "no_better_than_guessing" and self.is_worse_than_a_guess:
+            return self.say("caution.worse")
         if caution.kind == "no_better_than_guessing" and not self.is_a_mere_guess:
             return self.say("caution.barely_better")
         if caution.kind == "overfit" and self.findings.subject:
@@ -41,6 +43,8 @@ class CautionsPart(Part):
         if caution.doubt:
             return doubt_text(wording, caution.doubt)
         match caution.kind:
+            case "no_better_than_guessing" if self.is_worse_than_a_guess:
+                return self.say("why_doubt.worse")
             case "leak" | "identifier":
                 return self.say(key, columns=wording.columns(caution.items), n=len(caution.items))
             case "never_predicts":

@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import accumulate
 from math import floor, inf
 
 from explainer.findings.contrasts import says_unknown
-from explainer.model.conditions import Condition
+from explainer.model.conditions import Condition, Moves
 from explainer.model.schema import Column, Grain, Kind
 from explainer.words import numbers
 from explainer.words.bands import LabelledRange, joined_bands
@@ -35,6 +35,7 @@ class Phrasing:
     longest_list: int = LIST_ON_A_PAGE
     quotes_labels: bool = False  # within a headline, where a label could be taken for grammar
     is_on_a_branch: bool = True  # of an answer: its question is beside it, and room is short
+    rounder_edges: Moves = field(default_factory=dict)  # as true of the rows at hand
 
     def chips(self, conditions: Iterable[Condition]) -> tuple[str, ...]:
         """One for each condition that needs saying."""
@@ -157,6 +158,9 @@ class Phrasing:
 
     def _span(self, style: str, index: int, low: float, high: float) -> str:
         wording, column = self.wording, self.wording.schema.columns[index]
+        if low == -inf and self.rounder_edges.get((index, high)) == 0:
+            return wording.value(index, 0.0)
+        low, high = (self.rounder_edges.get((index, edge), edge) for edge in (low, high))
         if on_the_clock := self._on_the_clock(style, index, low, high):
             return on_the_clock
         # On a branch, the question has already given any unit that is a word.

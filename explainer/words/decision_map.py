@@ -49,6 +49,8 @@ class MapPart(Part):
             return [self.say("text.needs_rows")]
         if findings.tree.origin.stands_in_for:
             notes.append(self.say("map.stand_in"))
+        if findings.evidence.rounder_edges and self.wording.on_page:
+            notes.append(self.say("map.exact_cuts"))
         if findings.outline.is_folded:
             notes.append(self.say("map.folded", all=len(findings.tree.leaves)))
         return notes + RulesPart(findings, self.wording).mark_note

@@ -24,11 +24,23 @@ _THINGS = (
 _STATES = (
     r"(un|self-)?(married|employed|insured)|retired|divorced|widowed|single|pregnant|overweight"
 )
-_ONE_OF = "account|card|contract|discount|garage|history|loan|mortgage|plan|record|subscription"
+_ONE_OF = (
+    "account|card|contract|cough|degree|discount|fever|fracture|garage|history|licen[cs]e|loan"
+    "|mortgage|pension|plan|pool|record|subscription|warranty"
+)
+_AMOUNTS = (
+    "balance|bonus|budget|deposit|discount|dose|fee|incentive|limit|margin|match|premium|price"
+    "|rate|rating|ratio|salary|score|temperature|wage|week"
+)
 _SOME_OF = (
     "angina|arrears|asthma|billing|children|conditioning|coverage|dependents|diabetes|disease"
     "|high (blood pressure|cholesterol)|hypertension|insurance|overtime|protection|records"
-    "|security|support"
+    "|security|support|experience|pain|skills|symptoms|vomiting|complications"
+)
+# Such an ending makes a noun, and one that needs no article.
+_ABSTRACT = (
+    r"(loss of |(impaired|prior|previous|low|high|poor|chronic|recent) )?"
+    r"(?!business|witness)[a-z]{3,}(ness|[eo]sia|[ae]mia|osis|itis)( (after|before|at) [a-z ]+)?"
 )
 _IRREGULAR = {
     "child": "children",
@@ -40,7 +52,7 @@ _IRREGULAR = {
 _NOT_PLURAL = re.compile(r"(ss|us|is|ics|species|series|diabetes|news)$")
 _COMPARATIVES = {  # by a name's head noun
     r"\b(area|size|volume)$": ("smaller", "larger"),
-    r"\b(length|duration|distance|tenure)$": ("shorter", "longer"),
+    r"\b(length|duration|distance|tenure|stay|working week|commute)$": ("shorter", "longer"),
     r"\b(delivery|wait(ing)?|curing|travel|response|lead|run|finish\w*|process\w*) time$": (
         "shorter",
         "longer",
@@ -55,6 +67,8 @@ def readable(name: str) -> str:
     if not re.fullmatch(r"[^\W\d_][\w.]*", name):
         return name
     words = [word for word in _WORD_BREAKS.split(name) if word]
+    if words == ["Over", "Time"]:  # "over time" means something else
+        return "overtime"
     if any(re.fullmatch(_CLIPPED, word) and word not in _UNITS | {"tv", "pc"} for word in words):
         return name
     shouted = len(words) > 1 and name.isupper()
@@ -70,6 +84,10 @@ def spaced(label: str) -> str:
     """`Sales_Executive` as words. Any other label stays as it was typed."""
     words = r"[A-Za-z][a-z]+([,&]?[ _]([A-Za-z][a-z]+|[a&]))+"
     return label.replace("_", " ") if re.fullmatch(words, label) else label
+
+
+def without_brackets(name: str) -> str:
+    return re.sub(r"(?<=\S) \([^()]*\)$", "", name)
 
 
 def _head(name: str) -> str:
@@ -115,6 +133,8 @@ def as_a_state(flag: str) -> str | None:
 def as_a_belonging(flag: str, is_yes: bool) -> str | None:
     """What follows "with", likewise: "overtime", "a record of arrears", "no tech support"."""
     name = flag.removeprefix("has ")
+    if re.fullmatch(_ABSTRACT, name):
+        return name if is_yes else f"no {name}"
     noun = re.sub(r"(?<=record|istory) of [a-z ]+$", "", name)
     if re.search(r"\b(\w+ed|\w*[^\Ws]s(?= )|no|not|had|on|in|of|for|to|with(out)?|an?)\b", noun):
         return None
@@ -122,8 +142,24 @@ def as_a_belonging(flag: str, is_yes: bool) -> str | None:
         return None
     if not is_yes:
         return f"no {name}"
-    article = "an " if re.match(r"[aei]|o(?!ne)|u(?!ni|s|t)|hour", name) else "a "
-    return article + name if found["one"] else name
+    return _article(name) + name if found["one"] else name
+
+
+def _article(name: str) -> str:
+    return "an " if re.match(r"[aei]|o(?!ne)|u(?!ni|s|t)|hour", name) else "a "
+
+
+def with_its_article(name: str) -> str:
+    """ "A credit score", where the name is plainly of something that a case has one of."""
+    is_plain = re.fullmatch(
+        rf"(?!(the|an?|its|their|eu\w+) )([a-z]{{3,}} ){{0,2}}({_AMOUNTS})", name
+    )
+    return _article(name) + name if is_plain else name
+
+
+def comes_in_halves(name: str) -> bool:
+    """A count, though not always a whole one."""
+    return name in ("baths", "bathrooms", "rooms", "floors", "storeys", "stories", "stars")
 
 
 def counted_things(name: str) -> str:

@@ -5,28 +5,24 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from explainer.findings.costs import Bills
-from explainer.findings.priority import Priority, next_in_line
-from explainer.findings.segments import Segment
+from explainer.findings.priority import Priority, far_ahead, next_in_line
+from explainer.findings.segments import Segment, naming_conditions
+from explainer.words import verbs
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
-from explainer.words.outcome_names import Wish, wish
+from explainer.words.outcome_names import is_medical
 from explainer.words.part import Part
 from explainer.words.traits import is_protected
 from explainer.words.trust import TrustPart
-from explainer.words.wording import breadth
+from explainer.words.who import short_name
+from explainer.words.wording import breadth, one_line
 
 LONGEST_NAME = 56  # letters
-MUCH_LEFT_OUT = 0.25  # of the outcome
+CLEARLY_MORE = 1.15
+MUCH_LEFT_OUT, LITTLE_LEFT_OUT = 0.25, 1 / 3  # of the outcome
 
 
 class FirstSegmentsPart(Part):
-    @property
-    def wish(self) -> Wish:
-        wording = self.wording
-        # In "had purchase “none”", only the label says what came of it.
-        phrase = None if wording.phrase_quotes_the_label else wording.config.happened
-        return wish(phrase or wording.label(self.findings.focus or 0))
-
     @cached_property
     def signs(self) -> list[int]:
         """The columns that mark them out, by how much of the outcome."""
@@ -43,9 +39,13 @@ class FirstSegmentsPart(Part):
 
     def start(self, first: Priority) -> Paragraph:
         # No figure of the past is a forecast yet, so an untested model only says where to look.
-        kind = "untested" if self.verdict == "untested" else self.wish
+        kind: str = "neither" if self.verdict == "untested" else self.wish
+        if kind == "fewer" and is_medical(self.outcome_in_words):
+            kind = "attend"
         opening = self.say(f"action.{kind}", whom=self._whom(first))
-        return Paragraph(f"{self.excess(first)} {self._others(first)}".strip(), opening=opening)
+        return Paragraph(
+            f"{self.expectation(first)} {self._others(first)}".strip(), opening=opening
+        )
 
     def _whom(self, first: Priority) -> str:
         """In the headline's words, if those are brief and mean the same cases."""
@@ -54,14 +54,24 @@ class FirstSegmentsPart(Part):
         is_brief = 0 < breadth(name) <= LONGEST_NAME
         return name if is_brief else self.say("action.these", n=len(first.segments))
 
-    def excess(self, first: Priority) -> str:
-        """How many more had the outcome than would at the rate of all cases."""
-        found = first.shown
-        extra = found.caught - round(found.flagged * found.actual / found.cases)
-        values = {"n": found.caught, "count": self.wording.count(found.flagged), "extra": extra}
-        if self.wording.config.happened:
-            return self.say("action.excess_happened", **values)
-        return self.say("action.excess", hits=self.hits, **values)
+    def expectation(self, first: Priority) -> str:
+        """The test's rate, since segments chosen on past rows flatter themselves there."""
+        happened, wording = self.wording.config.happened, self.wording
+        if first.tested is None or first.is_thinly_tested or self.verdict == "untested":
+            return ""
+        done = (
+            verbs.infinitive(one_line(happened))
+            if happened and wording.config.lang == "en"
+            else None
+        )
+        past, new = first.shown.rate_flagged, first.tested.rate_flagged
+        if new > CLEARLY_MORE * past:  # luck flatters the past, but it could have lifted the test
+            rate = self.say("action.rate_between", low=percent(past), high=percent(new))
+        else:
+            rate = self.say("action.rate_about", rate=percent(new))
+        if done:
+            return self.say("action.expect_to", rate=rate, done=done)
+        return self.say("action.expect", rate=rate, name=self.measure)
 
     def levels_to_plan_on(self, segments: Sequence[Segment]) -> Paragraph | None:
         """The test's, since segments chosen on past rows flatter themselves there."""
@@ -75,24 +85,68 @@ class FirstSegmentsPart(Part):
                 key, figure = "action.level_in_first", self.wording.level(level)
             levels.append(self.say(key, level=figure, letter=segment.letter))
         opening = self.say("action.levels", levels=self.wording.listed(levels))
-        return Paragraph(
-            self.say(f"action.levels_{self.wording.task}", n=len(levels)), opening=opening
-        )
+        text = self.say(f"action.levels_{self.wording.task}", n=len(levels))
+        return Paragraph(text, opening=opening)
 
     def then(self, first: Priority) -> Paragraph:
         """The step after choosing them."""
-        last = self.findings.segments[-1]
-        if self.wish in ("helped", "more") and (rate := self._low_rate):
-            cases, everyone = self.findings.counted(last.group), self.findings.node_sizes[0]
-            size = percent((cases.cases if cases else 0) / everyone)
-            opening = self.say(f"action.low_{self.wish}", letter=last.letter)
-            return Paragraph(self.say("action.low_text", rate=rate, size=size), opening=opening)
+        if self.wish in ("more", "neither") and (last := self._last_in_line(first)):
+            return last
         left_out = first.shown.missed / first.shown.actual
         is_worth_a_word = self.wish == "found" or left_out > MUCH_LEFT_OUT
-        if is_worth_a_word and left_out and not first.is_by_cost:  # else the rest do not repay it
+        # With costs, the rest do not repay it. And one that comes next is not being neglected.
+        if (
+            is_worth_a_word
+            and left_out
+            and not (first.is_by_cost or next_in_line(first, self.findings))
+        ):
             text = self.say("action.the_rest_text", share=percent(left_out), those=self.those)
             return Paragraph(text, opening=self.say("action.the_rest"))
         return Paragraph(self.say("action.trial_text"), opening=self.say("action.trial"))
+
+    def _last_in_line(self, first: Priority) -> Paragraph | None:
+        last = self.lagging
+        record = last and self.findings.counted(last.group)
+        if not (last and record):
+            return None
+        share = record.counts[self.findings.focus or 0] / first.shown.actual
+        if share > LITTLE_LEFT_OUT:
+            return None
+        size = percent(record.cases / first.shown.cases)
+        text = self.say("action.last_text", size=size, share=percent(share), those=self.those)
+        key = "action.last" if self.wish == "more" else "action.few_in"
+        return Paragraph(text, opening=self.say(key, letter=last.letter))
+
+    @property
+    def in_need(self) -> tuple[Segment, ...]:
+        """Where an outcome that is hoped for is least common."""
+        if self.spotlit and self.spotlit.is_low:
+            return self.spotlit.segments
+        return (last,) if (last := self.lagging) else ()
+
+    def support(self) -> Paragraph:
+        findings, segments = self.findings, self.in_need
+        group = findings.together(tuple(leaf for each in segments for leaf in each.leaves))
+        own, everyone = findings.counted(group), findings.counted(findings.branches[0])
+        assert own and everyone
+        size, rate = percent(own.cases / everyone.cases), self.figure(own, findings.focus)
+        conditions = naming_conditions(findings.outline.tree, segments)
+        name = short_name(self.phrasing_of_rows, conditions, ())
+        whom = name if 0 < breadth(name) <= LONGEST_NAME else self.names_of_all(segments)
+        text = self.say("action.low_text", rate=rate, size=size)
+        return Paragraph(text, opening=self.say("action.low_helped", whom=whom))
+
+    def names_of_all(self, segments: Sequence[Segment]) -> str:
+        return self.segment_names([each.letter for each in segments])
+
+    def asking_why(self, first: Priority) -> Paragraph:
+        """Of the fewer cases, which are the ones that differ."""
+        others = [each.letter for each in self.findings.segments if each not in first.segments]
+        if first.is_most_cases:
+            opening = self.say("action.why_lower", segments=self.segment_names(others))
+        else:
+            opening = self.say("action.ask_first", segments=self.names_of(first))
+        return Paragraph(self.say("action.why_text"), opening=opening)
 
     @cached_property
     def gaps_in_the_records(self) -> list[int]:
@@ -101,15 +155,15 @@ class FirstSegmentsPart(Part):
         return [each.column for each in conditions if self.phrasing.is_only_unknown(each)]
 
     @property
-    def _low_rate(self) -> str:
-        """Of the last segment, if it is below all cases in each sample."""
+    def lagging(self) -> Segment | None:
+        """The last segment, if it is below all cases in each sample."""
         findings, focus = self.findings, self.findings.focus
-        last, everyone = findings.segments[-1].group, findings.branches[0]
-        for own, whole in ((last.past, everyone.past), (last.new, everyone.new)):
+        last, everyone = findings.segments[-1], findings.branches[0]
+        for own, whole in ((last.group.past, everyone.past), (last.group.new, everyone.new)):
             level = findings.shown_level(own, focus)
             if whole and (level is None or level >= whole.level(focus)):
-                return ""
-        return self.figure(findings.counted(last), focus)
+                return None
+        return last
 
     def _others(self, first: Priority) -> str:
         if letters := [segment.letter for segment in first.ruled_out]:
@@ -119,6 +173,8 @@ class FirstSegmentsPart(Part):
                 segments=names,
                 n=len(letters),
             )
+        if top := far_ahead(first, self.findings):
+            return self.say("action.first_of_all", letter=top.letter)
         if following := next_in_line(first, self.findings):
             return self.say("action.next", letter=following.letter)
         return ""

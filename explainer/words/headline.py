@@ -12,9 +12,8 @@ from explainer.words.proportions import degree, multiple, proportion
 from explainer.words.wording import breadth, one_line
 
 LONGEST_HEADLINE = 118  # letters: two lines
-MAIN_SHARE = 0.5
+MAIN_SHARE, LEVEL = 0.5, 0.8
 NEARLY_ALL_RIGHT = 0.25  # of a guess's mistakes
-CONCENTRATED = 1.5  # their share of the outcome, over their share of the cases
 
 
 class HeadlinePart(Part):
@@ -65,6 +64,8 @@ class HeadlinePart(Part):
             return self.say("headline.leak", columns=self.wording.columns(leak.items, 2))
         if self.only_sorts_numbers:
             return self.say("headline.only_sorts", target=self._subject)
+        if self.barely_tells_classes:
+            return self.say("headline.barely", subject=self.predicted)
         if self.no_segment_held:
             return self.say("headline.none_held")
         finding = self._finding()
@@ -98,20 +99,21 @@ class HeadlinePart(Part):
     def _likelier(self, found: Spotlight, whom: str, is_one: bool = False) -> str:
         """In words that are true of both samples. The figures follow in the lead."""
         happened, times = self.wording.config.happened, multiple(self.wording, found.samples)
+        high = found.turned if found.is_low else found
         values = {
             "who": whom,
             "times": times,
-            "degree": degree(self.wording, found.samples),
+            "degree": degree(self.wording, high.samples),
             "n": 2 - is_one,
         }
         done = happened and one_line(happened)
         if done and self.wording.config.lang == "en":
             done = verbs.infinitive(done)
         if done:
-            key = "headline.likely_times" if times else "headline.likelier"
-            return self.say(key, done=done, **values)
-        key = "headline.rate_times" if times else "headline.rate_higher"
-        return self.say(key, name=self.measure, **values)
+            key = "headline.less_likely" if found.is_low else "headline.likelier"
+            return self.say("headline.likely_times" if times else key, done=done, **values)
+        key = "headline.rate_lower" if found.is_low else "headline.rate_higher"
+        return self.say("headline.rate_times" if times else key, name=self.measure, **values)
 
     @property
     def _has_a_true_zero(self) -> bool:
@@ -126,6 +128,7 @@ class HeadlinePart(Part):
         # Two columns can speak only for segments that have few others.
         options = [
             self._of_kinds(first, signs[:2] if len(signs) < 4 else []),
+            self._of_kinds(first, signs[:1] if len(signs) < 4 else []),
             self._of_kinds(first, []),
         ]
         return next((each for each in options if breadth(each) <= LONGEST_HEADLINE), options[-1])
@@ -134,16 +137,12 @@ class HeadlinePart(Part):
         count = len(first.segments)
         samples = list(filter(None, (first.shown, first.tested)))
         share = proportion(self.wording, [each.caught / each.actual for each in samples])
-        is_dense = all(
-            each.caught * each.cases >= CONCENTRATED * each.flagged * each.actual
-            for each in samples
-        )
         kinds = self.say("headline.kinds", n=count, number=self.wording.spelled(count))
         if signs:
             kinds = self.say("headline.set_apart", kinds=kinds, columns=self.plain_names(signs))
         if self.wording.config.happened and more_often_than_not(first, self.findings):
             return self.say("headline.mostly", kinds=kinds)
-        if self.spotlit and not (share and is_dense):
+        if self.spotlit and not (share and first.is_concentrated):
             return self._likelier(self.spotlit, kinds, is_one=count == 1).removesuffix(",")
         share = share or percent(first.shown.caught / first.shown.actual)
         return self.say("headline.account_for", kinds=kinds, share=share, those=self.those, n=count)
@@ -160,7 +159,8 @@ class HeadlinePart(Part):
             return self.say(f"headline.times_as_{way}", times=times, **values)
         # Of the figures as they are printed, so that a reader's subtraction agrees.
         gap = wording.rounded(found.shown.level) - wording.rounded(found.shown.rest)
-        return self.say(f"headline.{way}er", gap=wording.difference(gap), **values)
+        way = {"long": "short", "high": "low"}[way] if found.is_low else way
+        return self.say(f"headline.{way}er", gap=wording.difference(abs(gap)), **values)
 
     def _among_classes(self) -> str:
         test, found = self.findings.on_new, self.spotlit
@@ -192,9 +192,11 @@ class HeadlinePart(Part):
 
     @property
     def _main(self) -> list[int]:
-        """The first, and the second unless that is far behind."""
-        ranked, shares = self.findings.ranked_columns[:2], self.findings.importance
-        return [c for c in ranked if shares[c] >= shares[ranked[0]] / 3]
+        """The first, the second unless that is far behind, and a third that is level with it."""
+        ranked, shares = self.findings.ranked_columns[:3], self.findings.importance
+        main = [c for c in ranked[:2] if shares[c] >= shares[ranked[0]] / 3]
+        is_level = len(ranked) > len(main) == 2 and shares[ranked[2]] >= LEVEL * shares[main[1]]
+        return ranked if is_level else main
 
     def _range(self) -> str:
         findings, segments = self.findings, self.findings.segments

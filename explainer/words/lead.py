@@ -56,8 +56,8 @@ class LeadPart(Part):
         if not self._is_in_headline:
             return self.names_of(found) if found.segments else self.name_of(found)
         count = self.wording.count(found.shown.cases)
-        # Two sets of letters on one page would read as rival answers.
-        if found.segments and (self.priority or found).segments == found.segments:
+        # Letters beyond those to put first would read as a rival answer.
+        if found.is_low or 0 < len(found.segments) <= len((self.priority or found).segments):
             return self.say("opening.these_segments", count=count, segments=self.names_of(found))
         return self.say("opening.these", count=count)
 

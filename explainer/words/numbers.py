@@ -13,6 +13,11 @@ def plain(number: float) -> str:
     return format(Decimal(repr(float(number) + 0.0)), "f").removesuffix(".0")
 
 
+def times_a_hundred(number: float) -> float:
+    """In decimal, so that 0.07 gives 7 and not 7.000000000000001."""
+    return float(Decimal(repr(float(number))) * 100)
+
+
 def with_commas(digits: str) -> str:
     whole, point, fraction = digits.removeprefix("-").partition(".")
     return f"{'-' * digits.startswith('-')}{int(whole):,}{point}{fraction}"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from explainer.model.schema import Label
+from explainer.words.english import as_a_belonging, as_a_state
 from explainer.words.verbs import is_a_deed
 
 Wish = Literal["fewer", "more", "found", "helped", "neither"]
@@ -21,15 +22,23 @@ _UNWANTED = (
 )
 _WANTED = (
     r"bought|buy|purchas\w*|subscrib\w*|convert\w*|conversion|click\w*|respon(?:ded|se)|signed up"
-    r"|renew\w*|repaid|donat\w*|hired|won"
-    r"|approved|accepted|called back|enrolled|booked|upgraded|stayed|paid"
+    r"|renew\w*|repaid|donat\w*|gave(?! (up|birth))|won"
+    r"|accepted|enrolled|booked|upgraded|stayed|paid"
     r"|구매\w*|가입\w*"
 )
-_HOPED_FOR = r"surviv\w*|recovered|cured|passed|graduated|promoted|satisfied|생존\w*|합격\w*"
+_HOPED_FOR = (
+    r"surviv\w*|recovered|cured|healed|passed|graduated|promoted|satisfied|succeeded|completed"
+    r"|immuni[sz]ed|vaccinated|attended|collected|employed|insured|on time|(found|got) (a job|work)"
+    r"|생존\w*|합격\w*"
+)
+_MEDICAL = r"died|dead|death|fatal\w*|stroke|injur\w*|underweight|사망\w*"
 _SCREENED_FOR = (
     r"fraud\w*|spam|phishing|diabet\w*|disease|cancer|malignant|poisonous|사기|스팸|질환"
 )
-_GAINS = r"sales|revenue|profit|yield|strength|satisfaction|매출|이익|만족도"
+_GAINS = (
+    r"sales|revenue|profit|(rice |wheat |corn |maize |milk )?yield|strength|participation( rate)?"
+    r"|productivity|satisfaction|매출|이익|만족도"
+)
 _BURDENS = r"costs?|delays?|loss(es)?|defects|downtime|(delivery|wait(ing)?) time|비용|지연"
 # Any other word could turn the meaning round, as in "lost sales" and "cost savings".
 _HARMLESS = (
@@ -51,8 +60,17 @@ _OWN_DOING = (
 )
 
 
-def wish(phrase: str) -> Wish:
+def wish(phrase: str, aim: str | None = None) -> Wish:
     """It only chooses how advice is put, and that is true whatever the reader wants."""
+    by_name = _wish_by_name(phrase)
+    if aim == "raise":
+        return "more" if by_name == "more" else "helped"
+    if aim == "lower":
+        return "found" if by_name == "found" else "fewer"
+    return by_name
+
+
+def _wish_by_name(phrase: str) -> Wish:
     phrase = phrase.casefold()
     words: dict[Wish, str] = {
         "fewer": _UNWANTED,
@@ -64,8 +82,22 @@ def wish(phrase: str) -> Wish:
     return found[0] if len(found) == 1 and not _NEGATED.search(phrase) else "neither"
 
 
-def wish_for_an_amount(name: str) -> Wish:
+def is_medical(phrase: str) -> bool:
+    """Its signs are often found when it is too late to speak of prevention."""
+    return bool(re.search(rf"\b({_MEDICAL})\b", phrase.casefold()))
+
+
+def is_a_choice(phrase: str) -> bool:
+    """One that a price or an offer could sway, whichever way the reader wants."""
+    return bool(
+        re.match(r"(chose|picked|opted|used|took|ordered|switched|joined|claimed) ", phrase)
+    )
+
+
+def wish_for_an_amount(name: str, aim: str | None = None) -> Wish:
     """It sets which way a trial is to go, so only a name that can't mean the opposite counts."""
+    if aim:
+        return "more" if aim == "raise" else "fewer"
     if re.fullmatch(rf"{_HARMLESS}({_GAINS})", name.casefold()):
         return "more"
     return "fewer" if re.fullmatch(rf"{_HARMLESS}({_BURDENS})", name.casefold()) else "neither"
@@ -86,6 +118,10 @@ def own_phrase(target: str, classes: Sequence[Label], focus: int, label: str) ->
     """
     name, answer = target.casefold(), yes_or_no(classes, or_numbers=True)
     if answer is not None:
+        if state := as_a_state(name):
+            return f"were {state}" if answer == focus else f"were not {state}"
+        if thing := as_a_belonging(name, answer == focus):
+            return None if as_a_whole(name) else f"had {thing}"
         is_a_verb = re.fullmatch(_OWN_DOING, name) or is_a_deed(name)
         return name if answer == focus and is_a_verb else None
     is_worded = len(classes) == 2 and isinstance(classes[focus], str) and not label[0].isdigit()

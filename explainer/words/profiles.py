@@ -18,6 +18,7 @@ from explainer.findings.contrasts import (
     is_flat,
     is_pooled,
     points_against_the_model,
+    sudden_rise,
     trend_of,
 )
 from explainer.model.conditions import Condition
@@ -34,6 +35,7 @@ from explainer.words.blocks import (
     notes,
 )
 from explainer.words.english import capitalised
+from explainer.words.headline import HeadlinePart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.who import is_a_scale, side_of
@@ -88,6 +90,8 @@ class ProfilesPart(Part):
         """The focus or, among many classes, the one whose share differs most between the bands."""
         if not self.findings.has_many_verdicts:
             return self.findings.focus
+        if self.spotlit and HeadlinePart(self.findings, self.wording).is_about_the_spotlight:
+            return self.spotlit.subject
 
         def spread(position: int) -> float:
             shares = [band.record.level(position) for band in bands]
@@ -207,6 +211,8 @@ class ProfilesPart(Part):
                 == self.say("answer.none_of", values=bars[0].label).casefold()
             ):
                 bars = bars[0], replace(bars[1], label=capitalised(self.say("answer.others")))
+            if self.spotlit and self.spotlit.is_low:  # colour marks the headline's side
+                bars = replace(bars[1], tone="accent"), replace(bars[0], tone="grey")
             charts.append(BarChart(self._name([high]), bars, caption, labels_above=True))
         reach = tuple(bar.value for chart in charts for bar in chart.bars)
         return [replace(chart, reach=reach) for chart in charts]
@@ -279,12 +285,27 @@ class ProfilesPart(Part):
         if not self.findings.has_many_verdicts:
             bars = tuple(self._counted_bar(band, bands, subject) for band in bands)
             return BarChart(self._finding(bands, subject), bars)
-        assert subject is not None
-        top = max(bands, key=lambda band: band.record.level(subject))
-        outcome, band = self.wording.outcome(subject), self._label(top.condition)
-        title = self.say("drivers.commonest", column=self._name(bands), outcome=outcome, band=band)
         bars = tuple(map(self._mix, bands))
-        return BarChart(title, bars, self.say("drivers.figures"), legend=self._legend)
+        return BarChart(
+            self._leaders(bands), bars, self.say("drivers.figures"), legend=self._legend
+        )
+
+    def _leaders(self, bands: list[Band]) -> str:
+        """Of the outcomes that the bars name: the one that leads by most, and another."""
+        name, led = self.plain_names([bands[0].condition.column]), {}
+        for band in sorted(bands, key=lambda each: each.record.level(self._commonest(each))):
+            led[self._commonest(band)] = band
+        ranked = sorted(led, key=lambda c: -led[c].record.level(c))[:2]
+        values = {"column": name, "outcome": self.wording.outcome(ranked[0])}
+        if len(ranked) == 1:
+            return self.say("drivers.one_leads", **values)
+        first, last = (self._label(led[position].condition) for position in ranked)
+        other = self.wording.outcome(ranked[1])
+        return self.say("drivers.two_lead", first=first, last=last, other=other, **values)
+
+    def _commonest(self, band: Band) -> int:
+        named = set(range(len(band.record.counts))) - self.findings.rare_classes
+        return max(sorted(named), key=band.record.level)
 
     def _finding(self, bands: list[Band], subject: int | None) -> str:
         """It quotes only what the chart's own bars show."""
@@ -292,15 +313,25 @@ class ProfilesPart(Part):
         if column not in self._clear and is_flat(bands, subject):
             return self.say("drivers.flat", column=self._name(bands))
         ordered = [band for band in bands if band.condition.edges]
-        if is_a_scale(self.wording, column) and (trend := trend_of(ordered, subject)):
-            name = self.wording.target if subject is None else self.measure
-            if subject is not None and breadth(name) > LONGEST_MEASURE:
-                name = self.say("drivers.the_rate")
-            return self.say(f"drivers.{trend}", more=side_of(self.wording, column, True), name=name)
+        values = {"column": self.plain_names([column]), "name": self._short_measure(subject)}
+        if is_a_scale(self.wording, column):
+            if jump := sudden_rise(ordered, subject):
+                return self.say("drivers.jump", band=self._label(jump.condition), **values)
+            if trend := trend_of(ordered, subject):
+                name = self.wording.target if subject is None else values["name"]
+                if subject is not None and self.wording.column(column).endswith(name):
+                    name = self.measure  # not "higher interest rate, higher rate"
+                more = side_of(self.wording, column, True)
+                return self.say(f"drivers.{trend}", more=more, name=name)
         low, *_, high = sorted(bands, key=lambda band: band.record.level(subject))
         first, last = (self._label(band.condition) for band in (high, low))
         key = "drivers.pair" if len(bands) == 2 else "drivers.peak"
-        return self.say(key, column=capitalised(self.plain_names([column])), first=first, last=last)
+        return self.say(key, first=first, last=last, **values)
+
+    def _short_measure(self, subject: int | None) -> str:
+        if breadth(self.measure) <= LONGEST_MEASURE and not self.wording.config.happened:
+            return self.measure
+        return self.say("drivers.the_average" if subject is None else "drivers.the_rate")
 
     def _mix(self, band: Band) -> Bar:
         record, rare = band.record, self.findings.rare_classes
@@ -310,8 +341,7 @@ class ProfilesPart(Part):
             if count
         )
         label = _on_a_bar(self._label(band.condition))
-        named = (position for position in range(len(record.counts)) if position not in rare)
-        commonest = max(named, key=record.level)
+        commonest = self._commonest(band)
         share, name = percent(record.level(commonest)), self.wording.label(commonest)
         return Bar(label, 1.0, share, commonest, detail=name, parts=parts)
 

@@ -14,7 +14,8 @@ FRACTIONS = {"third": 1 / 3, "half": 1 / 2, "two_thirds": 2 / 3, "three_quarters
 def proportion(wording: Wording, shares: Sequence[float]) -> str:
     """Empty if they are too small for any of our words."""
     for name, fraction in FRACTIONS.items():
-        if all(abs(share - fraction) <= NEAR for share in shares):
+        is_borne_out = all(-NEAR <= share - fraction <= 2 * NEAR for share in shares)
+        if abs(shares[0] - fraction) <= NEAR and is_borne_out:
             return wording.say("proportion.about", part=wording.say(f"proportion.{name}"))
     below = [name for name, fraction in FRACTIONS.items() if fraction < min(shares)]
     if not below:
@@ -27,14 +28,23 @@ def multiple(wording: Wording, gaps: Sequence[Gap]) -> str:
     if any(each.rest <= 0 for each in gaps):
         return ""
     ratios = [each.ratio for each in gaps]
+    if ratios[0] < 1:
+        return _as_a_half(wording, ratios)
     nearest, fewest = round(ratios[0]), floor(min(ratios))
     if 2 <= nearest <= MOST_TIMES and all(abs(r - nearest) <= ABOUT * nearest for r in ratios):
         return wording.say("headline.about", times=_times(wording, nearest))
-    if fewest >= MOST_TIMES and ratios[0] < 2 * MOST_TIMES:
-        return wording.say("headline.at_least", times=_times(wording, MOST_TIMES))
-    if 2 <= fewest < MOST_TIMES and ratios[0] < fewest + 1:
-        return wording.say("headline.at_least", times=_times(wording, fewest))
-    return ""
+    times = min(fewest, MOST_TIMES)
+    is_near = ratios[0] < (2 * MOST_TIMES if times == MOST_TIMES else times + 1)
+    if times < 2 or not is_near:
+        return ""
+    key = "headline.more_than" if min(ratios) > times else "headline.at_least"
+    return wording.say(key, times=_times(wording, times))
+
+
+def _as_a_half(wording: Wording, ratios: Sequence[float]) -> str:
+    if all(abs(ratio - 0.5) <= ABOUT / 2 for ratio in ratios):
+        return wording.say("headline.about_half")
+    return wording.say("headline.under_half") if max(ratios) < 0.5 and ratios[0] > 1 / 3 else ""
 
 
 def _times(wording: Wording, count: int) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from explainer.findings.cautions import Caution, Verdict
 from explainer.findings.performance import Detection
+from explainer.findings.priority import Priority
 from explainer.words.blocks import Paragraph
 from explainer.words.cautions import CautionsPart
 from explainer.words.first_segments import FirstSegmentsPart
@@ -22,9 +23,10 @@ MOODS: dict[Verdict, Mood] = {
     "unreliable": "bad",
 }
 FEW, MOST = 1 / 3, 0.75
+COMMON = 0.4  # of the cases: a guess is then a fair yardstick
 SMALL_TEST = 50
-CLOSE, LOOSE = 0.4, 0.78  # of a guess's error
-OFTEN_RIGHT = 0.7
+CLOSE, LOOSE, LITTLE = 0.4, 0.78, 0.12  # of a guess's error
+OFTEN_RIGHT, USUALLY_RIGHT = 0.7, 0.85
 SELDOM = 0.4  # of one class among many
 TELLING_CLASS = 0.05  # of the test
 
@@ -95,6 +97,9 @@ class ReliancePart(Part):
             return self.say("verdict.use_with_care")
         if self.priority and self.priority.is_beyond_the_test and self.verdict != "use_with_care":
             return self.say("verdict.unconfirmed")
+        is_sound = self.verdict in ("reliable", "ranks_only") and not self.equation_is_far_closer
+        if is_sound and (steady := self._segments.steady):
+            return self.say("verdict.some", segments=self.segment_names([s.letter for s in steady]))
         if self._fails_on_single_cases or self.verdict == "ranks_only":
             return self.say(
                 "verdict.broadly" if self._segments.have_moved else "verdict.ranks_only"
@@ -127,7 +132,7 @@ class ReliancePart(Part):
         best = self.findings.performance
         if best is None or best.cases < self.findings.fewest_shown or self._is_said_elsewhere:
             return
-        trust, opening = self._trust, ""
+        trust = self._trust
         # For a model that failed, a fair number identified would seem to argue for it.
         # And the score in a warning of memorising needs a guess's beside it.
         if (
@@ -135,20 +140,46 @@ class ReliancePart(Part):
             or self.has_memorised
             or (self.has_failed and _standing(trust.detection) != "misses")
         ):
-            if (
-                self.is_judged_despite()
-                and self.findings.schema.is_regression
-                and not self.is_unconfirmed
-            ):
-                opening = self.say(f"reliance.{self._closeness}")
+            is_judged = self.is_judged_despite() and not (self.is_unconfirmed or self.is_bad_news)
+            opening = self.say(f"reliance.{self._by_its_score}") if is_judged else ""
             yield Paragraph(trust.score_sentence(), opening=opening)
             return
-        if self.is_judged_despite():
-            opening = self.say(f"reliance.{_standing(trust.detection)}")
+        standing = _standing(trust.detection)
         # To identify nearly all of them is no feat for a model that flags nearly everyone.
-        is_lavish = _standing(trust.detection) == "flags_most"
-        text = trust.score_sentence() if is_lavish else self._flags(trust.detection)
+        if standing == "flags_most":
+            standing, text = "little" if self._adds_little else standing, trust.score_sentence()
+        elif standing == "misses" and self.priority and self.priority.tested:
+            text = self._in_first_segments(self.priority, self.priority.tested)
+        elif trust.detection.actual >= COMMON * trust.detection.cases and best.lead > 0:
+            standing, text = "little" if self._adds_little else standing, trust.score_sentence()
+        else:
+            text = self._flags(trust.detection)
+        if standing == "a_guide" and self.verdict == "ranks_only":
+            standing = "misses"
+        opening = self.say(f"reliance.{standing}") if self.is_judged_despite() else ""
         yield Paragraph(text, opening=opening)
+
+    @property
+    def _by_its_score(self) -> str:
+        if self._adds_little:
+            return "little"
+        if self.findings.schema.is_regression:
+            return self._closeness
+        test = self.findings.on_new
+        is_sure = test and test.score >= USUALLY_RIGHT and not self._seldom_found
+        return "mostly_right" if is_sure else "a_guide"
+
+    @property
+    def _adds_little(self) -> bool:
+        test = self.findings.on_new
+        return test is not None and 0 < test.lead < LITTLE * test.baseline_error
+
+    def _in_first_segments(self, first: Priority, found: Detection) -> str:
+        """The few that the model flags by itself would seem to gainsay what the segments hold."""
+        values = {"caught": found.caught, "all": found.actual, "n": found.false_alarms}
+        return self.say(
+            "reliance.in_segments", segments=self.names_of(first), hits=self.hits, **values
+        )
 
     @property
     def _closeness(self) -> str:

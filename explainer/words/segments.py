@@ -6,16 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from explainer.findings.groups import SMALL_GROUP
-from explainer.findings.segments import Segment, shortened
+from explainer.findings.priority import Priority
+from explainer.findings.segments import Segment, main_branch, shortened
 from explainer.words.blocks import Cell, TableColumn, TableRow, TextTable
 from explainer.words.conditions import BLANK_MARK, UNSEEN_MARK
-from explainer.words.english import capitalised
-from explainer.words.numbers import percent
+from explainer.words.english import capitalised, is_plural
+from explainer.words.numbers import per_hundred, percent
 from explainer.words.part import NOTHING, Part
-from explainer.words.wording import one_line
+from explainer.words.who import who
+from explainer.words.wording import breadth, one_line
 
 COMMON = 0.25  # of a segment
-LONGEST_IN_A_HEAD = 22  # letters
+LONGEST_IN_A_HEAD, LONGEST_REMARK = 22, 80  # letters
 
 Filler = Callable[[Segment], Cell]
 
@@ -31,15 +33,20 @@ class SegmentsPart(Part):
             is_last = segment.letter == self.findings.segments[-1].letter
             others = [s.letter for s in self.findings.segments if s.letter != segment.letter]
             remark = self.say("segments.not_in", others=self.wording.listed(others, "or"))
-            return Cell(
-                chips=(self.say("segments.all_others"),),
-                detail="" if is_last else remark,
-                tone=tone,
-            )
+            mostly = self._mostly(segment) if on_page_one else ""
+            remark = mostly or ("" if is_last else remark)
+            return Cell(chips=(self.say("segments.all_others"),), detail=remark, tone=tone)
         remark = ""
         if segment.apart_from:
             remark = self.say("segments.except", others=self.wording.listed(segment.apart_from))
         return Cell(detail=remark, chips=chips or (self.say("group.all"),), tone=tone)
+
+    def _mostly(self, segment: Segment) -> str:
+        """Who "all others" mainly are, where that can be said in a few words."""
+        main = main_branch(self.findings.outline.tree, self.findings.node_sizes, segment)
+        name = who(self.phrasing_of_rows, main)
+        is_plain = 0 < breadth(name) <= LONGEST_REMARK and "“" not in name
+        return self.say("segments.mostly", who=name) if is_plain else ""
 
     def table(self) -> TextTable:
         findings = self.findings
@@ -62,10 +69,11 @@ class SegmentsPart(Part):
     def _title(self) -> str:
         """What the table shows, which also leads to it from a headline about one column."""
         segments = self.findings.segments
-        if (first := self.priority) and not first.is_slight:
-            found = first.shown
+        if first := self._first_in_the_title:
+            # The past would flatter segments that lost much of their lead.
+            found = first.tested if first.tested and first.is_weaker_in_test else first.shown
             return self.say(
-                "segments.hold",
+                "segments.hold" if found is first.shown else "segments.held_in_test",
                 segments=self.names_of(first),
                 n=len(first.segments),
                 size=percent(found.flagged / found.cases),
@@ -76,7 +84,16 @@ class SegmentsPart(Part):
         if self.findings.has_many_verdicts or high is None or low is None or high <= low:
             return ""
         ends = {"high": self.wording.level(high), "low": self.wording.level(low)}
-        return self.say("segments.range", measure=self.measure, **ends)
+        are_many = self.findings.focus is None and is_plural(self.wording.target)
+        return self.say("segments.range", measure=self.measure, n=1 + are_many, **ends)
+
+    @property
+    def _first_in_the_title(self) -> Priority | None:
+        """That most cases hold most of the outcome is no news."""
+        first = self.priority
+        if self.spotlit and self.spotlit.is_low:
+            return None
+        return first if first and not (first.is_slight or first.is_most_cases) else None
 
     def _those(self, count: int) -> str:
         if self.wording.config.happened:
@@ -101,11 +118,12 @@ class SegmentsPart(Part):
 
     def _in_brief(self, segment: Segment) -> Cell:
         segments, tone = self.findings.segments, self.tone(segment)
+        fewest = 2 if segment is segments[-1] else 1  # the last would except all the others
         if self._is_all_the_rest(segment):
             letters = tuple(each.letter for each in segments if each is not segment)
             group = replace(segment.group, conditions=())
             segment = replace(segment, group=group, apart_from=letters)
-        elif len(segment.group.conditions) > 1 and not segment.apart_from:
+        elif len(segment.group.conditions) > fewest and not segment.apart_from:
             earlier = [each for each in segments[: segments.index(segment)] if not each.apart_from]
             tree, sizes = self.findings.outline.tree, self.findings.node_sizes
             segment = shortened(tree, sizes, segment, earlier)
@@ -133,7 +151,8 @@ class SegmentsPart(Part):
         if first := self.priority:
             those = self._those(first.shown.actual)
             share = self.say("segments.share", those=those)
-            if len(those) > LONGEST_IN_A_HEAD and not first.is_slight:  # the title names them
+            is_in_title = self._first_in_the_title and not first.is_weaker_in_test
+            if len(those) > LONGEST_IN_A_HEAD and is_in_title:  # the title names them
                 share = self.say("segments.share_of_those", n=first.shown.actual)
             columns.append((TableColumn(share, 19, True), self._share))
         return columns
@@ -224,6 +243,15 @@ class SegmentsPart(Part):
             return Cell(NOTHING)
         return Cell(percent(record.counts[focus] / self.priority.shown.actual))
 
+    @property
+    def _shares_seem_not_to_add(self) -> bool:
+        """To the share in the title."""
+        if (first := self._first_in_the_title) is None or first.is_weaker_in_test:
+            return False
+        shares = [self._share(segment).text.removesuffix("%") for segment in first.segments]
+        whole = float(per_hundred(first.shown.caught / first.shown.actual))
+        return NOTHING not in shares and abs(sum(map(float, shares)) - whole) > 0.5
+
     def notes(self) -> list[str]:
         findings, notes = self.findings, []
         if test := findings.on_new:
@@ -237,8 +265,10 @@ class SegmentsPart(Part):
             notes.append(self.say("note.kept_back"))
         if findings.has_many_verdicts and findings.outline.is_folded:
             notes.append(self.say("segments.short_version"))
-        if findings.outline.hides_small_groups:
-            notes.append(self.say("note.merged"))
+        if findings.has_redrawn_segments:
+            notes.append(self.say("segments.redrawn"))
+        if self._shares_seem_not_to_add:
+            notes.append(self.say("segments.rounded"))
         chips = "".join(chip for s in findings.segments for chip in self._in_brief(s).chips)
         if UNSEEN_MARK in chips:
             notes.append(self.say("note.unseen"))

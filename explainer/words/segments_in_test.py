@@ -22,8 +22,8 @@ class SegmentsInTestPart(Part):
     @property
     def _are_judged(self) -> bool:
         """They are counted afresh in the test, however closely the model fits its examples."""
-        is_judged = self.is_judged_despite("overfit", "small_groups") and not self.is_bad_news
-        return is_judged and self.findings.past is not None
+        is_judged = self.is_judged_despite("overfit", "small_groups", "seldom_finds")
+        return is_judged and not self.is_bad_news and self.findings.past is not None
 
     @property
     def have_moved(self) -> bool:
@@ -44,21 +44,46 @@ class SegmentsInTestPart(Part):
         return found if len(found) > 1 else {}
 
     @cached_property
-    def slip(self) -> str:
-        """How the segments of a number failed to repeat in the test, if they did."""
-        averages, amount = self._averages, self.wording.amount
-        pasts = [past for past, _ in averages.values()]
-        spread = max(pasts, default=0.0) - min(pasts, default=0.0)
+    def _spread(self) -> float:
+        pasts = [past for past, _ in self._averages.values()]
+        return max(pasts, default=0.0) - min(pasts, default=0.0)
+
+    @cached_property
+    def _swapped(self) -> list[str]:
+        averages = self._averages
         for higher, lower in pairwise(averages):
             past, new = (a - b for a, b in zip(averages[higher], averages[lower], strict=True))
-            if new < 0 and past - new > ALIKE * spread:
-                return self.say("reliance.swapped", segments=self.segment_names([higher, lower]))
-        moves = [
-            self.say("reliance.moved", letter=letter, new=amount(new), past=amount(past))
-            for letter, (past, new) in averages.items()
-            if abs(new - past) > FAR_OFF * spread
-        ]
-        return " ".join(moves[:MOST_MOVES_NAMED])
+            if new < 0 and past - new > ALIKE * self._spread:
+                return [higher, lower]
+        return []
+
+    @cached_property
+    def _far_off(self) -> list[str]:
+        moves = {letter: abs(new - past) for letter, (past, new) in self._averages.items()}
+        return [letter for letter, move in moves.items() if move > FAR_OFF * self._spread]
+
+    @property
+    def unsteady(self) -> list[str]:
+        """Letters of the segments of a number that failed to repeat in the test."""
+        return sorted({*self._swapped, *self._far_off})
+
+    @property
+    def steady(self) -> list[Segment]:
+        """The others, where some failed and these are still most of the segments."""
+        segments = self.findings.segments
+        found = [s for s in segments if s.letter in self._averages.keys() - set(self.unsteady)]
+        return found if self.unsteady and 2 * len(found) > len(segments) else []
+
+    @cached_property
+    def slip(self) -> str:
+        """How they failed, if any did."""
+        if self._swapped:
+            return self.say("reliance.swapped", segments=self.segment_names(self._swapped))
+        moves = []
+        for letter in self._far_off[:MOST_MOVES_NAMED]:
+            past, new = map(self.wording.amount, self._averages[letter])
+            moves.append(self.say("reliance.moved", letter=letter, new=new, past=past))
+        return " ".join(moves)
 
     @cached_property
     def _collapsed(self) -> list[Segment]:
@@ -127,10 +152,14 @@ class SegmentsInTestPart(Part):
             sentences.append(self.say("reliance.thin", segments=self.names_of(first), count=count))
         elif remarks := list(self._lower_segments(first)):
             sentences += remarks
-        elif self.spotlit and self.spotlit.segments != first.segments and not self.have_moved:
+        elif self._is_about_others(first) and not self.have_moved:
             sentences.append(self.say("reliance.stood_out", segments=self.names_of(first)))
         key = "weaker" if self._is_weaker else "mainly_held" if self._falls or remarks else "held"
         return Paragraph(" ".join(sentences + self._falls), opening=self.say(f"reliance.{key}"))
+
+    def _is_about_others(self, first: Priority) -> bool:
+        found = self.spotlit
+        return bool(found and not found.is_low and found.segments != first.segments)
 
     @property
     def _is_weaker(self) -> bool:

@@ -12,14 +12,30 @@ _PROTECTED = re.compile(
     re.IGNORECASE,
 )
 # These are often lawful to go by, as in medicine and insurance, but not everywhere.
-_PERSONAL = re.compile(r"\b(age|marital|married)\b|나이|연령|혼인", re.IGNORECASE)
+_PERSONAL = re.compile(
+    r"\b(age|marital|married)\b|^(over|under) \d\d$|나이|연령|혼인", re.IGNORECASE
+)
+_TRAITS = {
+    "married": "marital status",
+    "citizen": "citizenship",
+    "colou?r": "race",
+    "(fe)?male": "sex",
+    r"(aged? )?(over|under) \d\d": "age",
+}
 _LEVER = re.compile(
     r"\b(price|pricing|discount|fees?|contract|plan"
     r"|offer|promotion|campaign|advertising|marketing|shelf|display|channel|payment method|billing"
     r"|support|onboarding|over ?time|shift|training|stock option|bonus|travel|workload|staffing"
-    r"|mailings?|incentive|seat ?belt|airbag|supplier|maintenance|curing|ban|policy|shipping)\b"
+    r"|mailings?|incentive|seat ?belt|airbag|supplier|maintenance|curing|ban|policy|shipping"
+    r"|employer match|fertili[sz]er|urea|phosphate|irrigation|advert|reminder|briefing|coupon)\b"
     r"|가격|할인|계약|요금제|야근|광고",
     re.IGNORECASE,
+)
+_ENDS_WITH_A_CALL = re.compile(
+    r"(call|contact) (duration|length)|(duration|length) of (the )?(last )?call"
+)
+_ENDS_WITH_A_LIFE = re.compile(
+    r"length of stay|los|time|(follow.?up|survival)( time| period| months| days)?"
 )
 _OTHERS = re.compile(r"competitor|rival|market\b|\bage\b|경쟁", re.IGNORECASE)
 
@@ -34,8 +50,21 @@ def is_a_lever(wording: Wording, column: int) -> bool:
     return bool(_LEVER.search(name)) and not (_OTHERS.search(name) or wording.is_fixed(column))
 
 
+def may_come_after(wording: Wording, column: int, is_medical: bool) -> bool:
+    """A length of time that the outcome itself would end."""
+    name = wording.column(column).casefold()
+    return bool(
+        _ENDS_WITH_A_CALL.search(name) or (is_medical and _ENDS_WITH_A_LIFE.fullmatch(name))
+    )
+
+
 def is_protected(wording: Wording, column: int) -> bool:
-    return bool(_PROTECTED.search(wording.column(column)))
+    return bool(_PROTECTED.search(wording.column(column))) or _tells_race(wording, column)
+
+
+def _tells_race(wording: Wording, column: int) -> bool:
+    labels = {str(label).casefold() for label in wording.schema.columns[column].categories}
+    return wording.is_about_people and {"black", "white"} <= labels
 
 
 def is_personal(wording: Wording, column: int) -> bool:
@@ -44,3 +73,10 @@ def is_personal(wording: Wording, column: int) -> bool:
     return is_protected(wording, column) or (
         is_of_people and bool(_PERSONAL.search(wording.column(column)))
     )
+
+
+def trait(wording: Wording, column: int) -> str:
+    """What a column such as "married" tells of."""
+    name = wording.column(column)
+    kinds = (kind for pattern, kind in _TRAITS.items() if re.fullmatch(pattern, name.casefold()))
+    return next(kinds, name) if wording.config.lang == "en" else name

@@ -114,6 +114,13 @@ class TrustPart(Part):
         if not found.flagged and (chart := self._gains_chart()):  # a table of noughts says nothing
             none = self.say("reliance.flags_none", where=self._where, hits=self.hits)
             return [SideBySide(((*self._first_against_rest(), *notes(none)), (chart,)))]
+        is_few = found.caught < FEW_FOUND * found.actual
+        if is_few and (bars := self._first_against_rest()) and (chart := self._gains_chart()):
+            # A table of the few that it flags would seem to gainsay page one's segments.
+            few = self.say(
+                "trust.flags_few", caught=found.caught, all=found.actual, n=found.false_alarms
+            )
+            return [SideBySide(((*bars, *notes(few)), (chart,)))]
         if self.has_failed:  # a gap that may be luck would seem to argue for it
             is_telling = self.flags_at_random(found)
             return [self._flagged_against_rest(found)] if is_telling else self._scores()[:1]
@@ -132,7 +139,10 @@ class TrustPart(Part):
         counts: list[Block] = [TextTable(heads, rows, "plain", title, meaning)]
         # Where the outcome is rare, a guess that identifies none of it is right most often.
         is_misleading = self._best.lead <= 0 < found.caught
-        counts += notes("" if is_misleading else self.score_sentence())
+        finds_none = self._best.sample.baseline != self.findings.focus and found.caught
+        if not is_misleading:
+            none = self.say("trust.guess_finds_none", hits=self.hits) if finds_none else ""
+            counts += notes(self.score_sentence(), none)
         chart = self._gains_chart()
         return [SideBySide((tuple(counts), (chart,)))] if chart else counts
 

@@ -22,7 +22,7 @@ _REGULAR = (
 )
 _NEVER_ADJECTIVES = ("attended", "took", "joined", "received", "visited", "had", "went", "saw")
 _ENDS_IN_ED = r"\w+[^\We]ed"
-_JOINED = re.compile(r"\b(and|or)\b")
+_JOINED = re.compile(r"\b(and|or)\b(?! (more|less|fewer|better|worse|higher|lower|later|over)\b)")
 _NEGATIVE = re.compile(r"\b(not?|never)\b|n[’']t")
 
 

@@ -12,12 +12,15 @@ from explainer.words import english, verbs
 from explainer.words.conditions import Phrasing
 from explainer.words.wording import Wording, breadth
 
-LONGEST_EXACT, LONGEST_IN_A_HEADLINE = 50, 76  # letters
+LONGEST_EXACT, LONGEST_IN_A_HEADLINE, LONGEST_OF_TWO = 50, 76, 88  # letters
+_ANOTHER_OR = re.compile(r" or (?!more|less|later|earlier|over|under)| 또는 ")
 _CODE = re.compile(r"\b(p?class|rank|grade|tier|type|code|region|group|category)$|등급|순위", re.I)
 _GRADE = re.compile(r"good|bad|poor|excellent|high|low", re.I)
 _PLACE = re.compile("country|geography|city|province")
 _PLACE_NAMES = re.compile(r"(?!.*(Other|Unknown|Rest|None))[A-Z][a-z]{2,}( (or )?[A-Z][a-z]+)*")
 _MONTHS = re.compile(r"([A-Z][a-z]{2,8}( or | to |$))+")
+_PARTICIPLE = re.compile(r"aged |[a-z]{3,}ed by |(based|born|located|enrolled) in ")
+_RELATIVE = re.compile(r"(mother|father|wife|husband|partner|owner|driver)[’']s (.+)")
 PREPOSITION = re.compile(r"(from|on|in|at|out of|over|under) ")
 
 
@@ -28,7 +31,7 @@ def who(phrasing: Phrasing, conditions: Sequence[Condition], loose: Collection[i
         return ""
     text = _named(phrasing, readable, loose)
     # "And" and "or" in one run of text can be read two ways.
-    is_unclear = re.search(r" or (?!more|less|later|earlier)| 또는 |” (not )?marked", text)
+    is_unclear = _ANOTHER_OR.search(text) or re.search("” (not )?marked", text)
     return "" if is_unclear and len(readable) > 1 else text
 
 
@@ -41,7 +44,7 @@ def short_name(phrasing: Phrasing, conditions: Sequence[Condition], narrow: Coll
     figures = re.findall(r"\d[\d,.]*", exact)
     digits = max((len(re.sub(r"\D", "", each).strip("0")) for each in figures), default=0)
     can_stand = len(conditions) == 1 and digits <= 4 and breadth(exact) <= LONGEST_IN_A_HEADLINE
-    if can_stand and not re.search(r"\.\d{3}", exact):
+    if can_stand and not re.search(r"\.\d{3}|\(\d", exact):
         return exact
     if len(conditions) == 2 and digits <= 2 and breadth(exact) <= LONGEST_EXACT:
         return exact
@@ -53,6 +56,20 @@ def short_name(phrasing: Phrasing, conditions: Sequence[Condition], narrow: Coll
     return exact if can_stand else ""
 
 
+def either(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
+    """ "Patients with a fever or with a rash". Empty if that would not read at a glance."""
+    wording = phrasing.wording
+    noun = wording.say("who.cases") + " "
+    names = [short_name(phrasing, [each], ()) for each in conditions]
+    if not all(names) or any(_ANOTHER_OR.search(name) for name in names):
+        return ""
+    # In "female patients or with a rash", the second would have lost its noun.
+    if all(name.startswith(noun) for name in names):
+        names[1] = names[1].removeprefix(noun)
+    text = wording.listed(names, "or")
+    return text if breadth(text) <= LONGEST_OF_TWO else ""
+
+
 def is_a_scale(wording: Wording, index: int) -> bool:
     """Unlike a code, or a rank that is higher as its number is lower."""
     is_coded = wording.is_flag(index) or wording.has_labels(index)
@@ -62,7 +79,7 @@ def is_a_scale(wording: Wording, index: int) -> bool:
 
 def side_of(wording: Wording, index: int, is_above: bool) -> str:
     """As in "more calls", "lower income" or "later start date"."""
-    name = wording.column(index)
+    name = english.without_brackets(wording.column(index))
     if wording.schema.columns[index].kind is Kind.DATE:
         return wording.say("who.later" if is_above else "who.earlier", name=name)
     if wording.config.lang != "en":
@@ -98,14 +115,11 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition], loose: Collectio
             and (side := _open_side(condition))
             and _can_be_loose(column, answer)
         ):
-            word = english.comparative(
-                column, side == "above", _counts_things(wording, condition.column)
-            )
             if _is_an_age(wording, condition.column) and wording.config.case:
                 word = "older" if side == "above" else "younger"
                 text = wording.say("who.qualified", word=word, name=text)
             else:
-                phrases["who.with"].append(wording.say("who.qualified", word=word, name=column))
+                phrases["who.with"].append(_loosely(wording, condition.column, side == "above"))
         elif _is_an_age(wording, condition.column):
             text = wording.say("who.aged", who=text, answer=answer)
         else:
@@ -121,6 +135,13 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition], loose: Collectio
         text = text if key == keys[0] else wording.say("who.and", who=text)
         text = wording.say(key, who=text, clause=clause)
     return text
+
+
+def _loosely(wording: Wording, index: int, is_above: bool) -> str:
+    relative = _RELATIVE.fullmatch(wording.column(index))
+    if relative and relative[2] == "age":
+        return f"{'an older' if is_above else 'a younger'} {relative[1]}"
+    return english.with_its_article(side_of(wording, index, is_above))
 
 
 def _open_side(condition: Condition) -> str:
@@ -139,11 +160,16 @@ def _is_an_age(wording: Wording, index: int) -> bool:
 
 
 def _counts_things(wording: Wording, index: int) -> bool:
-    is_count = wording.schema.columns[index].grain is Grain.COUNT and not wording.unit(index)
-    # Of a longer name as typed, such as "near new years", the grammar is a guess.
     name = wording.column(index)
-    things = english.counted_things(name)
+    is_count = wording.schema.columns[index].grain is Grain.COUNT or english.comes_in_halves(name)
+    is_count = is_count and not wording.unit(index)
+    # Of a longer name as typed, such as "near new years", the grammar is a guess.
+    things, typed = (
+        english.counted_things(name),
+        english.readable(wording.schema.columns[index].name),
+    )
     is_a_noun = wording.is_named_by_sender(index) or name.isalpha() or things != name
+    is_a_noun = is_a_noun or english.counted_things(typed) != typed
     return is_count and english.is_plural(things) and is_a_noun
 
 
@@ -159,7 +185,7 @@ def _flag_as_spoken(wording: Wording, index: int, is_yes: bool) -> tuple[str, st
     if wording.config.lang != "en":
         return None
     # Only a name that the sender wrote, such as "out of work", can be trusted to follow a noun.
-    if wording.is_named_by_sender(index) and PREPOSITION.match(name):
+    if wording.is_named_by_sender(index) and (PREPOSITION.match(name) or _PARTICIPLE.match(name)):
         return "who.placed", name if is_yes else wording.say("who.not", column=name)
     if wording.is_named_by_sender(index) and verbs.is_a_deed(name):
         return "who.did", name if is_yes else verbs.negated(name)
@@ -183,6 +209,8 @@ def _as_spoken(wording: Wording, column: str, answer: str) -> tuple[str, str] | 
     if _GRADE.fullmatch(answer) and not english.is_plural(column) and " " in column.strip():
         return "who.with", f"{answer.lower()} {column}"
     if answer.casefold() == "none":
+        if relative := _RELATIVE.fullmatch(column):
+            return "who.whose", f"{relative[1]} had no {relative[2]}"
         return "who.with", f"no {column}"
     if re.fullmatch("hour of (the )?day", column) and re.fullmatch(
         r"(after|before) [\d:]+", answer
@@ -219,8 +247,15 @@ def _amount(phrasing: Phrasing, condition: Condition, answer: str) -> str:
     if _counts_things(wording, index):
         key, name = "who.none" if answer == "0" else "who.count", english.counted_things(name)
         name = english.singular(name) if answer == "1" else name
+    elif phrasing.rounder_edges.get((index, condition.edges[0])) == 0 and _open_side(condition):
+        key = "who.any"
+    elif phrasing.rounder_edges.get((index, condition.edges[1])) == 0:
+        key = "who.none"
+    elif (place := re.fullmatch(r"time ((in|with|at) .+)", name)) and wording.unit(index):
+        key, name = "who.count", place[1]
     else:
         key = "who.bounded" if answer[0].isalpha() else "who.amount"
+        name = english.with_its_article(name)
     return wording.say(key, column=name, answer=answer)
 
 
@@ -230,6 +265,6 @@ def _clause(phrasing: Phrasing, condition: Condition) -> str:
         replace(phrasing, quotes_labels=True).predicate(condition),
     )
     name = wording.column(condition.column)
-    key = "clause.plural" if wording.is_plural(condition.column) else "clause.singular"
+    key = "who.were" if wording.is_plural(condition.column) else "who.was"
     # The sentence goes on after it, so a comma would need its pair.
     return wording.say(key, column=name, predicate=predicate.replace(", or ", " or "))

@@ -234,7 +234,22 @@ class Wording:
 
     def column(self, index: int) -> str:
         name = self._names[self.schema.columns[index].name]
-        return self._clipped(name.removesuffix(" yes") if self.is_flag(index) else name)
+        if self.is_flag(index):
+            name = name.removesuffix(" yes")
+        elif self.on_page and name in self._plain_counts:
+            name = english.counted_things(name)
+        return self._clipped(name)
+
+    @cached_property
+    def _plain_counts(self) -> set[str]:
+        """Names such as "number service calls", which read better without their first word."""
+        names = set(self._names.values())
+        found = (name for name in names if re.match(r"(number|num) (?!of )", name))
+        return {
+            name
+            for name in found
+            if english.is_plural(things := english.counted_things(name)) and things not in names
+        }
 
     def is_named_by_sender(self, index: int) -> bool:
         return bool(self._column_config(self.schema.columns[index].name).name)
@@ -314,6 +329,8 @@ class Wording:
             return self._label(bool(encoded))
         if column.kind is Kind.DATE:
             return self.date(encoded)
+        if self.on_page and self._column_config(column.name).percent:
+            return self.number(numbers.times_a_hundred(encoded), "%")
         if _UNGROUPED.search(self.column(index)) and 1_000 <= encoded < 100_000:
             return numbers.plain(encoded)
         return self.number(encoded, self.unit(index) if with_unit else None)

@@ -68,7 +68,7 @@ def named_by(text, rows):
     text = re.sub(r"((?:up to |over )?\d+(?: or more| to \d+)?) calls", r"calls \1", text)
     text = text.split("cases ", 1)[1].replace("aged", "age").replace("no calls", "calls 0")
     joint = r"(?:,| and)?(?: with| where)? (?:age|calls|spend) "
-    parts = re.findall(rf"(age|calls|spend) (?:is |are |of )?(.*?)(?={joint}|$)", text)
+    parts = re.findall(rf"(age|calls|spend) (?:was |were |of )?(.*?)(?={joint}|$)", text)
     assert parts, text
     return np.logical_and.reduce([meeting(rows, *part) for part in parts])
 
@@ -184,15 +184,19 @@ def test_the_headline_is_true_of_both_samples(seed, kind):
 @pytest.mark.parametrize("seed", range(11))
 def test_what_is_said_of_the_first_segments_equals_a_recount(seed):
     report, train, test = reported(seed, "two")
-    title, has_left = first_page(report)[2].title, train.result == "left"
-    first = lettered(title, report, train)
-    size, share = map(float, re.findall(r"([\d.]+)%", title))
-    assert size == pytest.approx(100 * first.mean(), abs=0.51)
-    assert share == pytest.approx(100 * first[has_left].mean(), abs=0.51)
-    advice = next(b for b in first_page(report) if isinstance(b, Callout)).paragraphs[0].text
-    count, left, extra = map(figure, re.findall(r"\d[\d,]*", advice)[:3])
-    assert (count, left) == (first.sum(), has_left[first].sum())
-    assert extra == pytest.approx(left - count * has_left.mean(), abs=0.5)
+    title = first_page(report)[2].title
+    action = next(block for block in first_page(report) if isinstance(block, Callout))
+    if "of all" in title:
+        rows = test if title.startswith("In the test") else train
+        first = lettered(title, report, rows)
+        size, share = map(float, re.findall(r"([\d.]+)%", title))
+        assert size == pytest.approx(100 * first.mean(), abs=0.51)
+        assert share == pytest.approx(100 * first[rows.result == "left"].mean(), abs=0.51)
+    advice = action.paragraphs[0]
+    planned = re.findall(r"([\d.]+)% in (?:segment )?([A-F])", advice.opening)
+    expected = re.findall(r"([\d.]+)%(?= of them|\.)", advice.text)
+    for rate, letters in planned or [(expected[0], action.heading)]:
+        assert float(rate) == printed_level(test[lettered(letters, report, test)])
     said = f"{first_page(report)[1].text} {trust_box(report).paragraphs[0].text}"
     rates = re.search(r"(?:again|narrower gap): ([\d.]+)% against ([\d.]+)%", said).groups()
     inside = in_the_lead(report, test)
@@ -314,8 +318,8 @@ def test_a_ranking_that_is_right_only_at_the_top_is_not_called_a_guess():
 
 def test_segments_by_a_personal_trait_get_a_word_of_caution():
     rows = table("carData", "TitanicSurvival")
-    assert "a personal trait: sex" in words(explainer.explain(rows, target="survived"))
-    assert "personal trait" not in words(
+    assert "The model draws on sex" in words(explainer.explain(rows, target="survived"))
+    assert "fairness" not in words(
         explainer.explain(rows.drop(columns=["sex", "age"]), target="survived")
     )
 

@@ -53,7 +53,7 @@ def test_no_is_not_called_unmarked_where_there_is_a_third_answer():
     rows = counted((600, 300), (600, 60), (600, 30))
     rows["security"] = rows.pop("g").map({1: "no", 2: "yes", 3: "no internet"})
     text = words(explainer.explain(rows, target="churn"))
-    assert "where security is “no”" in text and "not marked" not in text
+    assert "where security was “no”" in text and "not marked" not in text
 
 
 def test_figures_that_are_no_closer_than_a_guess_do_not_get_a_finding_for_a_headline():
@@ -83,7 +83,7 @@ def test_a_small_lead_that_could_be_luck_is_not_called_no_lead():
 def test_a_model_that_flags_nearly_everyone_is_set_against_a_guess():
     rows = counted((1800, 1440), (200, 90))
     text = said(rows, rows.sample(frac=0.9, random_state=0), config={"focus": "True"})
-    assert "It flags most cases" in text and "always guessing" in text
+    assert "little better than a guess" in text and "always guessing" in text
 
 
 def test_the_next_segment_is_named_where_it_holds_what_the_first_miss():
@@ -121,7 +121,7 @@ def test_a_code_is_not_called_higher():
     text = said(
         rows, config={"columns": {"g": {"labels": {"1": "first", "2": "second", "3": "third"}}}}
     )
-    assert "G: highest for" in text and "Higher g" not in text
+    assert "By g: the churn rate is highest for" in text and "Higher g" not in text
 
 
 def test_more_often_than_not_must_hold_in_the_test_too():

@@ -40,8 +40,8 @@ def first_page(name, high, low, target="churn", labels=(False, True), **config):
         ("hourly_contract", [1], [0], "customers with an hourly contract"),
         ("needs_support", [1], [0], "customers marked “needs support”"),
         ("children", [1], [0, 2, 3], "customers with 1 child"),
-        ("country", ["Other"], ["France"], "customers whose country is “Other”"),
-        ("stay", ["0-1", "2-3"], ["1-2", "3-4"], "customers whose stay is “0-1” or “2-3”"),
+        ("country", ["Other"], ["France"], "customers whose country was “Other”"),
+        ("stay", ["0-1", "2-3"], ["1-2", "3-4"], "customers whose stay was “0-1” or “2-3”"),
         ("local", [1], [0], "customers marked “local”"),
         ("number_service_calls", [4, 5], [0, 3], "customers with 4 or more service calls"),
         ("country", ["Germany"], ["France"], "customers in Germany"),
@@ -51,9 +51,9 @@ def first_page(name, high, low, target="churn", labels=(False, True), **config):
             "speed",
             ["40-54 mph", "55 mph+"],
             ["1-39 mph"],
-            "customers whose speed is 40 mph or more",
+            "customers whose speed was 40 mph or more",
         ),
-        ("level", ["1. Low"], ["2. Top"], "customers whose level is “Low”"),
+        ("level", ["1. Low"], ["2. Top"], "customers whose level was “Low”"),
     ],
 )
 def test_the_headline_names_them_in_english_where_the_grammar_is_known(name, high, low, who):

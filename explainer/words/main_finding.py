@@ -1,0 +1,130 @@
+"""Which cases page one is about: those to put first, and those that the headline names."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from math import inf
+
+from explainer.findings.factors import factor_spotlights
+from explainer.findings.priority import (
+    NEARLY_ALL,
+    Priority,
+    correlation,
+    is_above_all,
+    more_often_than_not,
+    priority,
+    priority_of,
+)
+from explainer.findings.spotlight import (
+    Spotlight,
+    leaves_out_many,
+    low_side,
+    near_to,
+    spotlight,
+    spotlights,
+)
+from explainer.words.judgement import Judgement, shared
+from explainer.words.outcome_names import Wish, wish, wish_for_an_amount
+from explainer.words.who import either, short_name
+
+
+class MainFinding(Judgement):
+    @shared
+    def priority(self) -> Priority | None:
+        """The segments to put first, where there is reason to put any."""
+        found = priority(self.findings, self.wording.config.costs)
+        if not (found and found.held and min(found.ratios) > 1) or self.has_failed:
+            return None
+        return self._with_a_name(found)
+
+    def _with_a_name(self, first: Priority) -> Priority:
+        """Or fewer or more segments that have one, so that headline and advice mean one set."""
+        findings = self.findings
+        own = spotlight(findings, first.segments, findings.focus)
+        is_settled = first.is_by_cost or first.ruled_out or first.is_beyond_the_test
+        if is_settled or self._first_named([own]):
+            return first
+        for near in filter(self.name_of, self._near(first)):
+            other = priority_of(near.segments, findings)
+            loses_little = correlation(other.shown) >= NEARLY_ALL * correlation(first.shown)
+            # No effort is to be aimed at a segment that is below the overall rate.
+            is_aimed = self.wish not in ("helped", "neither")
+            if loses_little and (is_above_all(near.segments[-1], findings) or not is_aimed):
+                return other
+        return first
+
+    def _near(self, first: Priority) -> Iterator[Spotlight]:
+        # Where the outcome is the usual one in each of them, that is the plainer headline.
+        most_conditions = 1 if more_often_than_not(first, self.findings) else inf
+        found = near_to(self.findings, first.segments)
+        return (each for each in found if len(each.conditions) <= most_conditions)
+
+    def _can_stand_for(self, first: Priority, near: Spotlight) -> bool:
+        """One condition that takes them all in, or those of them that also led in the test."""
+        if len(near.segments) > len(first.segments):
+            return len(near.conditions) == 1
+        if near.tested is None or first.tested is None:
+            return True
+        return near.tested.level > first.tested.rate_flagged
+
+    @property
+    def no_segment_held(self) -> bool:
+        """There is an outcome to locate, and the test bore out no segment as where it is."""
+        findings, test = self.findings, self.findings.on_new
+        if findings.focus is None or findings.focus in findings.rare_classes or self.priority:
+            return False
+        return test is not None and test.is_conclusive and len(findings.segments) > 1
+
+    @cached_property
+    def wish(self) -> Wish:
+        wording = self.wording
+        if self.findings.schema.is_regression:
+            return wish_for_an_amount(wording.target, wording.config.aim)
+        return wish(self.outcome_in_words, wording.config.aim)
+
+    @property
+    def outcome_in_words(self) -> str:
+        wording = self.wording
+        # In "had purchase “none”", only the label says what came of it.
+        phrase = None if wording.phrase_quotes_the_label else wording.config.happened
+        return phrase or wording.label(self.findings.focus or 0)
+
+    @shared
+    def spotlit(self) -> Spotlight | None:
+        """The cases that the headline is about. They have conditions only if those read briefly."""
+        found = self._high_side()
+        if found is None or not self._is_about_those_who_lag(found):
+            return found
+        return self._first_named([low_side(self.findings, found)]) or found
+
+    def _is_about_those_who_lag(self, found: Spotlight) -> bool:
+        """They are the few, and the advice is not aimed at the others."""
+        findings, share = self.findings, found.shown.cases / found.shown.all_cases
+        if findings.has_many_verdicts or self.wording.config.costs or self.verdict == "untested":
+            return False
+        if self.wish == "helped":
+            return share > 1 / 2
+        is_open = self.wish == "neither" or (self.wish == "more" and findings.focus is None)
+        return is_open and share > 2 / 3
+
+    def _high_side(self) -> Spotlight | None:
+        findings = self.findings
+        if first := self.priority:
+            own = spotlight(findings, first.segments, findings.focus)
+            near = [each for each in self._near(first) if self._can_stand_for(first, each)]
+            sides = [] if first.is_concentrated else factor_spotlights(findings)
+            return self._first_named([own, *near, *sides]) or (own and replace(own, conditions=()))
+        if self.has_failed or findings.focus is not None:
+            return None
+        if findings.has_many_verdicts:
+            return self._first_named(spotlights(findings))
+        return self._first_named([*spotlights(findings), *factor_spotlights(findings)])
+
+    def _first_named(self, options: Iterable[Spotlight | None]) -> Spotlight | None:
+        return next((s for s in options if s and self.name_of(s)), None)
+
+    def name_of(self, found: Spotlight) -> str:
+        if found.is_either:
+            return either(self.phrasing_of_rows, found.conditions)
+        narrow = [c.column for c in found.conditions if leaves_out_many(self.findings, found, c)]
+        return short_name(self.phrasing_of_rows, found.conditions, narrow)

@@ -1,0 +1,145 @@
+"""Page one's headline, table and advice are about one set of cases, on counts set by hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import words
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import explainer
+
+
+def counted(columns, *cells):
+    """Each cell is its values, then its rows, and how many of them had the outcome."""
+    parts = [
+        pd.DataFrame(dict(zip(columns, values, strict=True)) | {"y": np.arange(rows) < hits})
+        for *values, rows, hits in cells
+    ]
+    return pd.concat(parts, ignore_index=True)
+
+
+def reported(past, test=None, happened="left", **config):
+    inputs = past.drop(columns="y")
+    tree = DecisionTreeClassifier(min_impurity_decrease=1e-4, random_state=0).fit(inputs, past.y)
+    test = past.iloc[::2] if test is None else test  # the same rates, on half as many
+    config = {"case": "customer", "happened": happened, "focus": "True", **config}
+    return explainer.explain(tree, data=past, test=test, target="y", config=config)
+
+
+def page_one(report):
+    return report._pages.sections()[0].blocks
+
+
+def table_of(report):
+    return page_one(report)[2]
+
+
+def test_a_lesser_segment_that_fell_gives_up_its_line_and_the_page_says_so():
+    past = counted("g", (1, 600, 360), (2, 900, 270), (3, 2400, 120), (4, 150, 90))
+    test = counted("g", (1, 300, 180), (2, 450, 135), (3, 1200, 60), (4, 75, 4))
+    fell, held = reported(past, test), reported(past, test.assign(y=test.y | (test.g == 4)))
+    assert len(table_of(fell).rows) == len(table_of(held).rows) - 1
+    assert "A lesser pattern that did not hold" in words(fell)
+    assert "lesser pattern" not in words(held)
+    assert sum(segment["cases"] for segment in fell.to_dict()["segments"]) == len(past)
+
+
+def test_the_fall_of_the_main_segment_is_not_hidden():
+    past = counted("g", (1, 600, 360), (2, 200, 80), (3, 2400, 120), (4, 900, 135))
+    test = counted("g", (1, 300, 20), (2, 100, 40), (3, 1200, 60), (4, 450, 68))
+    text = words(reported(past, test))
+    assert "Segment A went from 60% to 6.7%" in text and "lesser pattern" not in text
+
+
+def with_an_incentive():
+    cells = (0.0, 500, 175), (0.09, 450, 320), (0.9, 450, 330), (2.2, 800, 696)
+    return counted(["incentive"], *cells)
+
+
+@pytest.mark.parametrize(
+    ("happened", "config"), [("were vaccinated", {}), ("called", {"aim": "raise"})]
+)
+def test_an_outcome_that_is_hoped_for_is_told_from_the_side_that_lags(happened, config):
+    report = reported(with_an_incentive(), happened=happened, **config)
+    headline, lead, table = page_one(report)[:3]
+    assert headline.text.startswith("Customers with no incentive were less than half as likely")
+    assert f"Of these 500 customers (segment C), 35% {happened}, against 79% of the" in lead.text
+    assert [row.cells[0].tone for row in table.rows] == ["grey", "grey", "accent"]
+    assert "Aim support at customers with no incentive." in words(report)
+
+
+def test_a_common_outcome_that_may_be_wanted_or_not_puts_no_segment_first():
+    text = words(reported(with_an_incentive(), happened="called"))
+    assert "Plan on about 87% in segment A, 72% in B and 35% in C." in text
+    assert "Where to act" not in text
+
+
+def test_the_aim_is_one_of_two_words():
+    with pytest.raises(explainer.ExplainerError, match=r'no aim "rise".*raise'):
+        reported(with_an_incentive(), aim="rise")
+
+
+def test_no_effort_is_aimed_at_a_segment_below_the_overall_rate():
+    cells = (1, 1, 750, 525), (1, 2, 1250, 550), (1, 3, 900, 170), (0, 3, 2400, 155)
+    report = reported(counted(["monthly", "g"], *cells))
+    assert "Where to act: segments A and B" in words(report)
+
+
+def test_segments_that_have_either_of_two_signs_are_named_by_both():
+    cells = (1, 0, 300, 150), (1, 1, 60, 30), (0, 1, 300, 135), (0, 0, 3000, 150)
+    rows = counted(["fever", "cough"], *cells)
+    headline, lead = page_one(reported(rows))[:2]
+    assert headline.text.startswith("Customers with a fever or with a cough were about ten times")
+    assert f"these {((rows.fever + rows.cough) > 0).sum()} customers" in lead.text
+
+
+def test_a_gap_by_a_protected_trait_is_said_in_a_sentence():
+    cells = (1, 0, 800, 400), (1, 1, 800, 240), (0, 0, 2000, 300), (0, 1, 2000, 100)
+    rows = counted(["late", "minority"], *cells)
+    rates = (100 * rows.groupby("minority").y.mean()).round().astype(int)
+    said = f"By minority, the rate was {rates[0]}% for “no”, against {rates[1]}% for “yes”."
+    assert said in words(reported(rows))
+
+
+@pytest.mark.parametrize(("column", "asks"), [("length_of_stay", True), ("weight", False)])
+def test_a_length_of_time_that_a_death_would_end_is_questioned(column, asks):
+    rows = counted([column], (1, 300, 240), (2, 300, 120), (9, 2000, 300))
+    assert ("But first ask when" in words(reported(rows, happened="died"))) == asks
+
+
+def test_a_share_can_be_shown_as_a_percentage_and_its_rule_stays_exact():
+    rows = counted(["ratio"], (0.2, 2000, 200), (0.6, 600, 360))
+    report = reported(rows, columns={"ratio": {"percent": True}})
+    assert table_of(report).rows[0].cells[1].chips == ("Ratio: over 40%",)
+    assert "0.4" in report.text()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_cut_that_page_one_rounds_moves_no_row(seed):
+    random = np.random.default_rng(seed)
+    rows = pd.DataFrame({"spend": random.choice(random.uniform(10, 99, 12).round(3), 1500)})
+    rows["y"] = random.random(1500) < np.where(rows.spend > rows.spend.median(), 0.6, 0.1)
+    tree = DecisionTreeClassifier(max_depth=1).fit(rows[["spend"]], rows.y)
+    top = table_of(explainer.explain(tree, data=rows, config={"focus": "True"})).rows[0]
+    cut = float(
+        top.cells[1]
+        .chips[0]
+        .removeprefix("Spend: over ")
+        .removeprefix("Spend: ")
+        .removesuffix(" or more")
+    )
+    assert ((rows.spend > cut) == (rows.spend > tree.tree_.threshold[0])).all()
+
+
+def test_only_the_averages_that_held_are_planned_on():
+    def amounts(count, *levels):
+        noise = np.tile(np.linspace(-100, 100, count), 3)
+        return pd.DataFrame(
+            {"g": np.repeat([1, 2, 3], count), "y": np.repeat(levels, count) + noise}
+        )
+
+    past, test = amounts(300, 300, 200, 100), amounts(100, 400, 201, 101)
+    tree = DecisionTreeRegressor().fit(past[["g"]], past.y)
+    text = words(explainer.explain(tree, data=past, test=test, target="y"))
+    assert "Plan on about 201 in segment B and 101 in C." in text
+    assert "The figure for segment A is too unsteady" in text
