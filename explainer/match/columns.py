@@ -221,7 +221,7 @@ def encoded_column(table: Table, name: str, column: Column) -> Floats:
                 codes[cells.coded.codes < 0] = column.categories.index(None)
             return codes
         if column.kind is Kind.DATE:
-            return as_dates(cells)
+            return as_dates(cells, column.zone)
         return in_learned_scale(cells, as_numbers(cells), column)
 
 

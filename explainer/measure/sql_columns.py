@@ -13,6 +13,7 @@ from explainer.read.tables.databases.fetched_cells import is_text
 from explainer.read.tables.databases.remote_table import SampledTable
 from explainer.read.tables.spelling import means_blank
 from explainer.read.tables.values import NumberReader
+from explainer.read.tables.zones import zone_of
 from explainer.sql.counting import (
     DATE_FROM_TEXT,
     NUMBER_FROM_TEXT,
@@ -55,6 +56,8 @@ class SqlColumns:
             empty = "CAST(NULL AS CHAR(1))" if column.kind is not Kind.NUMBER else "NULLIF(0, 0)"
             return replace(column, name=self._named(empty))
         column = replace(column, categories=_as_stored(column.categories, self.table.cells[source]))
+        if column.zone is not None and zone_of(self.table.cells[source]) is None:
+            column = replace(column, zone=None)  # the sample has no zone to convert from
         sql = self._conversion(source, column.kind).format(self.table.whole.columns[source])
         if _is_compared_as_double(column):
             sql = as_double(sql, self.table.whole.connection.dialect, self.is_whole_type(source))

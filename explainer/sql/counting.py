@@ -42,11 +42,8 @@ def as_double(value: str, dialect: str, is_whole_type: bool) -> str:
 
 @cache
 def counting_engine(dialect: str) -> Engine:
-    """A projection's numbers are doubles already, so no test has to convert them again.
-
-    Its dates are read in the session's zone, as the sample's are.
-    """
-    return replace(ENGINES[dialect], number="{0}", flag=None, has_zone=None)
+    """A projection's numbers are doubles already, so no test has to convert them again."""
+    return replace(ENGINES[dialect], number="{0}", flag=None)
 
 
 @dataclass(frozen=True, eq=False)

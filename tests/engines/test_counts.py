@@ -377,3 +377,13 @@ def test_a_forest_says_that_all_its_figures_are_of_the_sample(database):
     assert (found["sample"]["exact"], found["sample"]["from_sample"]) == ([], ["everything"])
     assert SAMPLE - 3 <= sum(group["cases"] for group in found["groups"]) <= SAMPLE
     assert "of the sample alone" in ours._pages.sections()[0].blocks[-1].text
+
+
+def test_moments_are_counted_in_the_zone_that_was_learned(database):
+    if database.dialect in ("sqlite", "mysql"):
+        pytest.skip("it stores no zone")
+    times = pd.Series(pd.date_range("2024-07-01", periods=1000, freq="min", tz="America/New_York"))
+    rows = pd.DataFrame({"time": times, "outcome": np.where(times.dt.hour < 9, "a", "b")})
+    model = explainer.TreeClassifier().fit(rows[["time"]], rows.outcome)
+    database.load_frame(rows.assign(time=times.astype(str)), time="zoned")
+    assert_right_on_all(model, db=database.db(), data="cases")

@@ -420,3 +420,15 @@ def test_text_among_the_numbers_of_sqlite_is_not_taken_for_another_number(starte
     assert_answers(database, tree, ["no", "yes", "no", "yes", "no", "yes", None, None, None])
     database.load({"x": "number"}, [[""], ["N/A"], ["-"]])
     assert database.answers(sql_text(tree, None)) == [None] * 3
+
+
+@pytest.mark.parametrize(("zone", "source"), [("America/New_York", "frame"), ("-03:30", "csv")])
+def test_the_same_moments_in_another_zone_get_the_same_answers(zone, source):
+    times, report, expected = grown_in_zone(zone, source)
+    later = pd.DataFrame({"time": times.dt.tz_convert("Asia/Kolkata")})
+    later.to_csv("later.csv", index=False)
+    later.to_parquet("later.parquet")
+    for table in (later, later.astype(object), "later.csv", "later.parquet"):
+        report.predict(table, "scored.csv")
+        assert pd.read_csv("scored.csv").prediction.tolist() == expected
+    assert [report.why(later.iloc[row]).prediction for row in (29, 30)] == ["am", "pm"]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from itertools import chain
-from math import inf, nan
+from math import inf, isnan, nan
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from explainer.model.cell_values import NUMBER_TYPES, is_blank
 from explainer.model.label_spellings import BLANK_UNLESS_KNOWN
 from explainer.model.own_labels import OwnLabels
-from explainer.model.schema import Floats, Label
+from explainer.model.schema import Floats, Label, Zone
 from explainer.read.tables.cells import (
     Cells,
     CodedCells,
@@ -34,6 +34,7 @@ from explainer.read.tables.spelling import (
     fold_label,
     means_blank,
 )
+from explainer.read.tables.zones import cells_in_zone, clock_in_zone
 
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)")
 _PLAIN_SPELLING = Spelling()
@@ -46,11 +47,20 @@ def as_numbers(cells: Cells) -> Floats:
     return checked_finite(cells, numbers)
 
 
-def as_dates(cells: Cells) -> Floats:
-    dates = ready_dates(cells)
-    if dates is None:
-        return _all_read(cells.coded, date_reader(cells, read_date_or_period), "a date")
-    return dates
+def as_dates(cells: Cells, zone: Zone | None = None) -> Floats:
+    """A moment that has a zone goes by the clock of `zone`, if one is given, or else its own."""
+    dates = ready_dates(cells if zone is None else cells_in_zone(cells, zone))
+    if dates is not None:
+        return dates
+    read = date_reader(cells, read_date_or_period)
+
+    def in_zone(label: Any) -> float | None:
+        seconds = read(label)
+        if zone is None or seconds is None or isnan(seconds):
+            return seconds
+        return clock_in_zone(label, seconds, zone)
+
+    return _all_read(cells.coded, in_zone, "a date")
 
 
 def ready_numbers(cells: Cells) -> Floats | None:

@@ -1,6 +1,5 @@
 """An engine's answer as cells. As in a Parquet file, they are typed and letter for letter."""
 
-from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
@@ -15,7 +14,7 @@ def cells_of(column: Any) -> Cells:
     if not isinstance(column, list) and pa.types.is_decimal(column.type):
         column = column.to_pylist()
     if isinstance(column, list):
-        if {Decimal, datetime} & set(map(type, column)):
+        if Decimal in set(map(type, column)):
             column = list(map(_as_compared, column))
         try:
             typed = pa.array(column)
@@ -45,4 +44,4 @@ def is_text(cells: Cells) -> bool:
 def _as_compared(value: Any) -> Any:
     if isinstance(value, Decimal):
         return int(value) if value.as_tuple().exponent == 0 else float(value)
-    return value.replace(tzinfo=None) if isinstance(value, datetime) else value
+    return value

@@ -2,9 +2,13 @@
 
 import re
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
+from zoneinfo import ZoneInfo
+
+import pyarrow as pa
 
 from explainer.read.tables.databases.addresses import Address
 from explainer.read.tables.databases.connection import Cast, Connection, Fetched, driver
@@ -59,14 +63,26 @@ class SparkConnection(Connection):
 
     def _run(self, sql: str) -> Fetched:
         table = self._aside(self._answer, sql)
-        return list(zip(table.column_names, table.columns, strict=True))
+        return list(zip(table.column_names, map(self._zoned, table.columns), strict=True))
+
+    @cached_property
+    def _zone(self) -> str | None:
+        """The session's, if it has a name that Python knows too."""
+        with suppress(KeyError, ValueError, OSError):
+            return ZoneInfo(self._session.conf.get("spark.sql.session.timeZone")).key
+        return None
+
+    def _zoned(self, column: Any) -> Any:
+        """A timestamp arrives in UTC, but it is compared in the session's zone."""
+        if getattr(column.type, "tz", None) and self._zone:
+            return column.cast(pa.timestamp(column.type.unit, self._zone))
+        return column
 
     def _casts(self, sql: str) -> list[Cast]:
-        """A timestamp would arrive in UTC, but it is compared in the session's zone."""
         return [
             Cast(
                 column,
-                self.engine.clock if kind == "timestamp" else "{0}",
+                self.engine.clock if kind == "timestamp" and not self._zone else "{0}",
                 _DAYS if re.match("interval (day|hour|minute|second)", kind) else None,
             )
             for column, kind in self._session.sql(sql).dtypes
