@@ -50,6 +50,12 @@ def about_rivals(
             f'"{first.column}" in {table_name} fits its numbers there. List its inputs in order '
             "with --feature-names."
         )
+    if first.form.startswith("log") and other.form == "number":
+        return Unsettled(
+            f'"{first.column}" in {table_name} is far from what the model was given. Its logarithm '
+            "comes near, but no split proves that. Give that column as it was at the fit, or write "
+            "the split's seed in the config, under [preparation], as in: seed = 42"
+        )
     if first.is_percentage and {first.scaler, other.scaler} == {"", "units"}:
         return Unsettled(
             f'The model does not show whether it learned 12% in "{first.column}" as 12 or as 0.12. '

@@ -35,6 +35,7 @@ class LearnedRows:
     stage: Stage = "features"
     types: Types = "floats"
     roundings: int = 1  # of a solver's path, of which the nearest counts
+    directions: int = 0  # of most bend, where only the slopes in those count
 
     def choosing(self, index: int, options: Options) -> "LearnedRows":
         return replace(self, real=self.real.choosing(index, options))
@@ -42,6 +43,10 @@ class LearnedRows:
     @cached_property
     def misfit(self) -> float:
         slopes = self._slopes
+        if self.directions:
+            return float(
+                slopes.by_direction(self.directions, np.ones((1, len(slopes.rows))))[0, -1]
+            )
         if not slopes.optimum.iterations:
             return slopes.misfit
         return min(map(slopes.misfit_of_path, range(self.roundings)))

@@ -367,7 +367,9 @@ class Fitter:
     def refits(self, fit: Fit, kept: Ints, training: Ints) -> list[Fit]:
         """On a split's training rows, with a scaler fitted on those or on all that were kept."""
         stock = Stock(self.puzzle.table, self.puzzle.known, kept, training, scaler=fit.start.scaler)
-        stock = self._stocks.setdefault((kept.tobytes(), training.tobytes(), stock.scaler), stock)
+        stock = self._stocks.setdefault(
+            (kept.tobytes(), training.tobytes(), fit.start.scaler), stock
+        )
         fits = []
         for fitted_on in ("all", "training") if fit.start.scaler else ("all",):
             chosen = {

@@ -3,7 +3,7 @@
 Neither leaves the real training rows without a slope, so the usual check cannot see them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import NamedTuple
@@ -25,7 +25,7 @@ FEWEST_OTHERS = 6  # splits, to show what chance gives
 PROOF_BY_SLOPES, PROOF_BY_PATH = (2e-3, 4), (1e-2, 8)
 SAME_SEED = 3  # those that follow a split, and share most of its rows
 CLEAR_RATIO = 10.0  # by which rival codes or fills must be worse
-ROUNDINGS = 12
+ROUNDINGS, MOST_PLACES = 12, 40
 MOST_RIVALS, FAR = 48, 100.0  # the latter as a multiple of the misfit
 
 
@@ -36,7 +36,7 @@ class Replayed(NamedTuple):
     live: dict[int, list[Options]]  # each input's way, and then any rivals
 
 
-class _Trial(NamedTuple):
+class Trial(NamedTuple):
     fit: Fit
     row_set: RowSet
     split: Split
@@ -51,6 +51,11 @@ def replayed(
     return _Replays(fitter, is_oversampled).run(fits, sets[:SETS_TRIED])
 
 
+def replayed_at(fitter: Fitter, places: Iterable[tuple[Fit, RowSet, Split]]) -> Replayed | None:
+    """A solver's path, for each of some preparations on a split of its own."""
+    return _Replays(fitter, False).run_at(places) if fitter.optimum.iterations else None
+
+
 @dataclass
 class _Replays:
     fitter: Fitter
@@ -58,7 +63,7 @@ class _Replays:
     work_left: int = WORK
 
     def run(self, fits: Sequence[Fit], sets: Sequence[RowSet]) -> Replayed | None:
-        splits, tried = list(self._splits(fits[0], sets)), list[_Trial]()
+        splits, tried = list(self._splits(fits[0], sets)), list[Trial]()
         for number, (row_set, split) in enumerate(splits):
             trials = (x for fit in fits for x in self._trials(fit, row_set, split))
             if (best := self._nearest(trials)) is None:
@@ -70,13 +75,21 @@ class _Replays:
                 tried += (x for each in later for x in islice(self._trials(best.fit, *each), 1))
                 chance = min(map(_misfit, tried), default=0.0)
                 if len(tried) >= FEWEST_OTHERS and self._is_proof(_misfit(best), chance):
-                    return self._with_rivals(best, chance)
+                    return with_rivals(self.fitter, best, chance)
             tried.append(best)
             if self.work_left < 0:
                 break
         return self._under_other_roundings(tried)
 
-    def _under_other_roundings(self, tried: list[_Trial]) -> Replayed | None:
+    def run_at(self, places: Iterable[tuple[Fit, RowSet, Split]]) -> Replayed | None:
+        tried: list[Trial] = []
+        for place in islice(places, MOST_PLACES):
+            tried += filter(None, [self._nearest(self._trials(*place))])
+            if self.work_left < 0:
+                break
+        return self._under_other_roundings(tried)
+
+    def _under_other_roundings(self, tried: list[Trial]) -> Replayed | None:
         """The last digits of a slope can turn a path, so that the true split only comes near."""
         if not self.fitter.optimum.iterations or len(tried) <= FEWEST_OTHERS:
             return None
@@ -91,9 +104,9 @@ class _Replays:
         sizes = (_misfit(_rounded(each)) for each in alike[:SAME_SEED])
         is_clear = all(CLEAR_RATIO * _misfit(best) < misfit for misfit in sizes)
         is_proved = is_clear and self._is_proof(_misfit(best), chance)
-        return self._with_rivals(best, chance) if is_proved else None
+        return with_rivals(self.fitter, best, chance) if is_proved else None
 
-    def _nearest(self, trials: Iterator[_Trial]) -> _Trial | None:
+    def _nearest(self, trials: Iterator[Trial]) -> Trial | None:
         """Or the first that is so near that no other could be."""
         best = None
         for trial in trials:
@@ -123,7 +136,7 @@ class _Replays:
                 if seed == seeds[0] and size == usual_sizes(count)[0]:
                     yield row_set, next(by_position(count, count))
 
-    def _trials(self, fit: Fit, row_set: RowSet, split: Split) -> Iterator[_Trial]:
+    def _trials(self, fit: Fit, row_set: RowSet, split: Split) -> Iterator[Trial]:
         seeds = [x for x in dict.fromkeys((split.seed, *COMMON_SEEDS[:2])) if x is not None]
         for own in self.fitter.refits(fit, row_set.rows, row_set.rows[split.training]):
             if len(own.slopes.rows) < len(split.training):
@@ -131,36 +144,38 @@ class _Replays:
             ways = (
                 oversampled(own.slopes, seeds) if self.is_oversampled else [LearnedRows(own.slopes)]
             )
-            yield from (_Trial(own, row_set, split, rows) for rows in ways)
-
-    def _with_rivals(self, trial: _Trial, chance: float) -> Replayed:
-        fit, row_set, split, rows = trial
-        live, reach = {}, min(chance, FAR * rows.misfit)
-        for index, own in rows.chosen.items():
-            rivals = (rows.choosing(index, x) for x in self._near_ways(fit, index, reach))
-            passing = (x for x in rivals if x.misfit < CLEAR_RATIO * rows.misfit)
-            live[index] = [own, *(each.chosen[index] for each in passing)]
-        slopes = replace(fit.slopes, chosen=rows.chosen, is_rebalanced=self.is_oversampled)
-        return Replayed(replace(fit, slopes=slopes), row_set, split, live)
-
-    def _near_ways(self, fit: Fit, index: int, reach: float) -> Iterator[Options]:
-        """Codes or fills that move the scores further would match as seldom as another split."""
-        own = fit.slopes.chosen[index]
-        if own.form != "codes" and not has_fill(own):
-            return
-        options = self.fitter.ways_like(fit, index, fit.reach)
-        if own.form == "codes":  # one step numbered them all, from the same start
-            lowest = np.fmin.reduce(options.table[:, :-1], axis=1)
-            options = options.take(lowest == np.nanmin(own.table[0, :-1]))
-        moves = fit.slopes.moves_with(index, options) if len(options) else np.zeros(0)
-        for way in np.argsort(moves)[:MOST_RIVALS].tolist():
-            if moves[way] < reach and not is_shifted(own, options.take([way]))[0]:
-                yield options.take([way])
+            yield from (Trial(own, row_set, split, rows) for rows in ways)
 
 
-def _misfit(trial: _Trial) -> float:
+def with_rivals(fitter: Fitter, trial: Trial, chance: float) -> Replayed:
+    fit, row_set, split, rows = trial
+    live, reach = {}, chance if rows.directions else min(chance, FAR * rows.misfit)
+    for index, own in rows.chosen.items():
+        rivals = (rows.choosing(index, x) for x in _near_ways(fitter, fit, index, reach))
+        passing = (x for x in rivals if x.misfit < CLEAR_RATIO * rows.misfit)
+        live[index] = [own, *(each.chosen[index] for each in passing)]
+    slopes = replace(fit.slopes, chosen=rows.chosen, is_rebalanced=rows.added is not None)
+    return Replayed(replace(fit, slopes=slopes), row_set, split, live)
+
+
+def _near_ways(fitter: Fitter, fit: Fit, index: int, reach: float) -> Iterator[Options]:
+    """Codes or fills that move the scores further would match as seldom as another split."""
+    own = fit.slopes.chosen[index]
+    if own.form != "codes" and not has_fill(own):
+        return
+    options = fitter.ways_like(fit, index, fit.reach)
+    if own.form == "codes":  # one step numbered them all, from the same start
+        lowest = np.fmin.reduce(options.table[:, :-1], axis=1)
+        options = options.take(lowest == np.nanmin(own.table[0, :-1]))
+    moves = fit.slopes.moves_with(index, options) if len(options) else np.zeros(0)
+    for way in np.argsort(moves)[:MOST_RIVALS].tolist():
+        if moves[way] < reach and not is_shifted(own, options.take([way]))[0]:
+            yield options.take([way])
+
+
+def _misfit(trial: Trial) -> float:
     return trial.rows.misfit
 
 
-def _rounded(trial: _Trial) -> _Trial:
+def _rounded(trial: Trial) -> Trial:
     return trial._replace(rows=replace(trial.rows, roundings=ROUNDINGS))

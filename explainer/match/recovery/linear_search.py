@@ -11,9 +11,11 @@ import numpy as np
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.hand_filters import filtered_by_hand
+from explainer.match.recovery.linear_directions import Screening
 from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, is_shifted, telling_fill
-from explainer.match.recovery.linear_fits import TRIAL_ROWS, Fit, Fitter, looks_evened_out
-from explainer.match.recovery.linear_replays import replayed
+from explainer.match.recovery.linear_fits import FAR_OFF, TRIAL_ROWS, Fit, Fitter, looks_evened_out
+from explainer.match.recovery.linear_habits import with_logarithms
+from explainer.match.recovery.linear_replays import replayed, replayed_at
 from explainer.match.recovery.options import Options, are_alike, passing_codes
 from explainer.match.recovery.outliers import without_outliers
 from explainer.match.recovery.results import (
@@ -43,7 +45,7 @@ from explainer.match.recovery.unknown_fills import (
 from explainer.match.recovery.wide_columns import without_wide_columns
 from explainer.read.models.sklearn.optimum import Optimum
 
-MOST_FEATURES = 1_000
+MOST_FEATURES, MOST_FEATURES_SCREENED = 1_000, 80
 MOST_ROW_SETS, SETS_TRIMMED, MOST_ROWS_TRIMMED = 6, 3, 100_000
 MOST_ROWS_REPLAYED = 50_000
 SPLITS_KEPT, SPLITS_REFITTED = 40, 4
@@ -99,8 +101,13 @@ class _Search:
             return self._with_first_seeds(fits[:1], sets) or Impasse()
         if found := self._on_real_rows(fits, stock, sets, named):
             return found
-        if found := self._by_replays(fits, plainest or self._plainest(stock), sets):
+        plainest = plainest or self._plainest(stock)
+        if found := self._by_replays(fits, plainest, sets):
             return found
+        if found := self._by_habits([*fits[:1], *plainest[:1]], stock, sets):
+            return found
+        if doubt := self._lost_logarithm(stock):
+            return doubt
         if not fits:
             return Impasse(suspect=self._suspect(self.fitter.as_it_stands(stock)))
         if suspect := self._suspect(fits[0]):
@@ -133,6 +140,18 @@ class _Search:
         evened = list(filter(looks_evened_out, [*plainest, *own]))
         return self._by_replay(evened, sets, is_oversampled=True) or self._by_path(own, sets)
 
+    def _by_habits(
+        self, fits: list[Fit], stock: Stock, sets: list[RowSet]
+    ) -> Recovered | Impasse | None:
+        optimum, plain = self.fitter.optimum, self.fitter.as_it_stands(stock)
+        is_wide = optimum.weights.shape[1] > MOST_FEATURES_SCREENED or optimum.offsets is not None
+        if plain is None or is_wide or len(stock.kept) > MOST_ROWS_REPLAYED:
+            return None
+        starts = {(id(x.start.layout), x.start.coding): x.start for x in (plain, *fits)}
+        screening = Screening.of(self.fitter, list(starts.values()), sets)
+        found = screening.proved(self.fitter) or replayed_at(self.fitter, screening.likeliest())
+        return self._settled(*found) if found else None
+
     def _by_path(self, starts: list[Fit], sets: list[RowSet]) -> Recovered | Impasse | None:
         return self._by_replay(starts, sets, False) if self.fitter.optimum.iterations else None
 
@@ -148,6 +167,17 @@ class _Search:
             return []
         fits = self.fitter.plainest(stock)
         return fits if not fits or _differ(*fits) else fits[:1]
+
+    def _lost_logarithm(self, stock: Stock) -> Impasse | None:
+        """The rows are hopelessly far off as they stand, and near with a column's logarithm."""
+        plain, freedom = self.fitter.as_it_stands(stock), self.fitter.freedom
+        if plain is None or plain.misfit < HEAVY_TAILS * freedom:
+            return None
+        logged = self.fitter.recoded(with_logarithms(self.fitter, plain))
+        for index, own in logged.slopes.chosen.items() if logged.misfit < FAR_OFF * freedom else ():
+            if own.form.startswith("log"):
+                return Impasse(index, (own.recoding(), plain.slopes.chosen[index].recoding()))
+        return None
 
     def _suspect(self, fit: Fit | None) -> str | None:
         """The column in which the rows are further from the model's than fresh ones would be."""
@@ -272,7 +302,7 @@ class _Search:
             best = self._if_altered(best)
         has_guesses = any(len(each) > 1 for each in self.puzzle.candidates.values())
         if has_guesses or any(
-            own.form.startswith("log") or own.scalers[0] == "units"
+            own.form in ("log", "log1p", "ranks") or own.scalers[0] == "units"
             for own in best.slopes.chosen.values()
         ):
             limit *= RARE_SHARE  # among so many more options, one comes near by chance

@@ -18,6 +18,7 @@ from explainer.read.models.sklearn.optimum import Optimum
 
 CELLS_AT_ONCE = 400_000
 ENDS_EACH_SIDE, MOST_WANDERS, LEAST_WANDER = 14, 6, 1e-4
+NO_BEND = 1e-13  # as a share of the greatest: so little is rounding
 DAMPING = 0.01  # of each curvature, for features that nearly repeat each other
 
 
@@ -255,6 +256,25 @@ class Slopes:
             [errors[scores] * centred / units[:, None], overall * self.optimum.has_intercept]
         )
         return terms, np.append(pulls[scores, features] / units, on_intercepts / spreads)
+
+    def by_direction(self, most: int, is_training: Floats) -> Floats:
+        """(splits, directions): the misfit in the direction of most bend, the first two, and so on.
+
+        `is_training` is (splits, rows), of ones and zeros.
+        """
+        optimum, (errors, variances) = self.optimum, self._errors(self._scores)
+        pulls = self._pull(np.column_stack([optimum.weights, optimum.intercepts]))
+        pulls[:, -1] *= optimum.penalises_intercept
+        is_free = np.append(optimum.weights.all(axis=0) * self._is_known, optimum.has_intercept) > 0
+        design = np.vstack([self.design, np.ones(len(self.rows))])[is_free]
+        bends, directions = np.linalg.eigh((design * variances.mean(axis=0)) @ design.T)
+        steepest = np.flatnonzero(bends > NO_BEND * bends.max(initial=0.0))[::-1][:most]
+        units = directions[:, steepest] / np.sqrt(bends[steepest])
+        shares = is_training.mean(axis=1, keepdims=True)
+        pulled = (pulls[:, is_free] @ units)[:, None] * (shares if optimum.is_per_row else 1.0)
+        along = design.T @ units
+        slopes = np.array([is_training @ (along * each[:, None]) for each in errors]) + pulled
+        return np.asarray((slopes**2).sum(axis=0).cumsum(axis=1) / shares)
 
     def verdicts(self, index: int, options: Options) -> Floats:
         """(ways, rows): classes or numbers, under each of these ways for one input."""

@@ -51,7 +51,7 @@ class Stock:
     kept: Ints
     training: Ints | None = None
     doubts_every_order: bool = False  # where the proof is weak, a usual order needs its rivals
-    scaler: str = ""  # the only one to try, where it is known
+    scaler: str | None = None  # the only one to try, where it is known; "" for none
     _unsplit: dict[Any, Any] = field(default_factory=dict)  # shared between splits
     _made: dict[Any, list[Options]] = field(default_factory=dict)
 
@@ -245,14 +245,15 @@ class Stock:
             parts += [_in_units(options, unit) for unit in UNITS]
         ways = np.flatnonzero(~options.is_probe)[:MOST_SCALED_WAYS]
         for rows, fitted_on in ((self.training, "training"), (self.kept, "all")):
-            if reach < Reach.SCALED or rows is None or is_one_more(options.raw.name):
+            is_unscaled = reach < Reach.SCALED or self.scaler == ""
+            if is_unscaled or rows is None or is_one_more(options.raw.name):
                 continue
             if fitted_on == "all" or len(rows) < len(self.kept):
                 scalings = zip(SCALERS, *self._scalings(options.take(ways), rows), strict=True)
                 parts += [
                     (ways, c, s, f"{name} {fitted_on}")
                     for name, c, s in scalings
-                    if self.scaler in ("", name)
+                    if self.scaler in (None, name)
                 ]
         which, centres, spreads, names = zip(*parts, strict=True)
         return replace(

@@ -1,0 +1,131 @@
+"""Whole preparations of a linear model's table, with each step done alike in every column.
+
+Bettering one input at a time ends in mixtures that fit the table by chance, and no split well.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from heapq import nsmallest
+from itertools import combinations, product
+
+import numpy as np
+
+from explainer.match.recovery.linear_fills import has_fill
+from explainer.match.recovery.linear_fits import NOISE, Fit, Fitter, Start
+from explainer.match.recovery.options import Options
+from explainer.match.recovery.stock import Reach, Stock
+from explainer.model.schema import Floats
+
+STARTS_FOLLOWED, MOST_DEPARTURES = 2, 12
+FEW_VALUES = 12  # a number with no more is often left unscaled, and filled with its commonest
+CLEAR_RATIO = 10.0  # by which a logarithm must lessen the misfit
+MEAN, MEDIAN, COMMONEST, ZERO = 1, 2, 3, 11  # bits of `Options.fills`
+
+Chosen = dict[int, Options]
+
+
+def usual_preparations(fitter: Fitter, starts: Sequence[Start], stock: Stock) -> Iterator[Fit]:
+    """Those that depart least from the usual codes come first."""
+    begun = (fit for start in starts for fit in _scalings(fitter, start, stock))
+    coded = (_with_likeliest_codes(fitter, with_logarithms(fitter, fit)) for fit in begun)
+    nearest = nsmallest(STARTS_FOLLOWED, coded, key=lambda each: each.misfit)
+    for fits in zip(*(_departures(fitter, fit) for fit in nearest), strict=False):
+        for fit in fits:
+            yield from _fillings(fitter, fit)
+
+
+def with_logarithms(fitter: Fitter, fit: Fit) -> Fit:
+    """A column that is far too large leaves every start equally far off."""
+    for index, own in fit.slopes.chosen.items() if not fit.start.scaler else ():
+        made = fitter.options(fit.start, fit.stock, index, Reach.RARE) if own.is_amount else ()
+        for each in (x for x in made if x.form.startswith("log")):
+            other = replace(_choosing(fit, {index: each.take([0])}), reach=Reach.RARE)
+            fit = other if CLEAR_RATIO * other.misfit < fit.misfit else fit
+    return fit
+
+
+def _scalings(fitter: Fitter, start: Start, stock: Stock) -> Iterator[Fit]:
+    for scaler, scales_all in (("", True), *product(("standard", "min_max"), (True, False))):
+        fit = fitter.begun(Start(start.layout, start.coding, scaler, scales_all), stock, stock.kept)
+        if fit is None:
+            continue
+        yield fit
+        few = (j for j, own in fit.slopes.chosen.items() if own.scalers[0] and _is_few(own))
+        if not scales_all and (unscaled := {j: _unscaled(fit.slopes.chosen[j]) for j in few}):
+            yield _choosing(fit, unscaled)
+
+
+def _with_likeliest_codes(fitter: Fitter, fit: Fit) -> Fit:
+    for index in 2 * _coded(fit) if np.isfinite(fit.misfit) else ():
+        orders, costs = _orders(fitter, fit, index)
+        fit = _choosing(fit, {index: orders.take([int(costs.argmin())])})
+    return fit
+
+
+def _departures(fitter: Fitter, fit: Fit) -> Iterator[Fit]:
+    """As it is, then with one column in another order, then with two."""
+    others: list[tuple[float, int, Options]] = []
+    for index in _coded(fit) if np.isfinite(fit.misfit) else ():
+        orders, costs = _orders(fitter, fit, index)
+        ways = np.argsort(costs)[1:MOST_DEPARTURES].tolist()
+        others += [(costs[way] - costs.min(), index, orders.take([way])) for way in ways]
+    nearest = nsmallest(MOST_DEPARTURES, others, key=lambda each: each[0])
+    for count in range(3):
+        for changes in combinations(nearest, count):
+            if len(chosen := {index: way for _, index, way in changes}) == count:
+                yield _choosing(fit, chosen)
+
+
+def _orders(fitter: Fitter, fit: Fit, index: int) -> tuple[Options, Floats]:
+    """Codes from 0, with blanks as the commonest label; and what a refit would gain on each."""
+    ways = fitter.ways_like(fit, index, Reach.SCALED)
+    is_usual = np.fmin.reduce(ways.table[:, :-1], axis=1) == 0
+    is_usual &= np.isnan(ways.table[:, -1]) | (ways.table[:, -1] == _blank_codes(ways)[0])
+    usual = np.flatnonzero(is_usual)
+    distinct = np.unique(np.nan_to_num(ways.table[usual]), axis=0, return_index=True)[1]
+    ways = ways.take(usual[np.sort(distinct)]) if len(usual) else fit.slopes.chosen[index]
+    return ways, fit.slopes.gains_with(index, ways) + NOISE * ~ways.is_alphabetical
+
+
+def _fillings(fitter: Fitter, fit: Fit) -> Iterator[Fit]:
+    filled = {j: own for j, own in fit.slopes.chosen.items() if has_fill(own)}
+    ways = {j: fitter.ways_like(fit, j, fit.reach) for j in filled}
+    seen = set()
+    for is_label, bit, few_apart in product((0, 1), (MEAN, MEDIAN, COMMONEST, ZERO), (True, False)):
+        chosen = {}
+        for index, own in filled.items():
+            tables = ways[index].table
+            if own.form == "codes":
+                due = np.append(own.table[0, :-1], _blank_codes(own)[is_label])
+                is_due = np.isclose(tables, due, equal_nan=True).all(axis=1)
+            elif own.form == "dummy":
+                is_due = tables[:, 0] != is_label
+            else:
+                own_bit = COMMONEST if few_apart and _is_few(own) else bit
+                is_due = ways[index].fills >> own_bit & 1 > 0
+            chosen[index] = ways[index].take([int(is_due.argmax())]) if is_due.any() else own
+        if (key := tuple(each.table.tobytes() for each in chosen.values())) not in seen:
+            seen.add(key)
+            yield _choosing(fit, chosen)
+
+
+def _blank_codes(ways: Options) -> tuple[Floats, Floats]:
+    """That of the commonest label, and the one after the last."""
+    counts = np.bincount(ways.of_rows, minlength=ways.table.shape[1])[:-1]
+    return ways.table[:, counts.argmax()], np.fmax.reduce(ways.table[:, :-1], axis=1) + 1
+
+
+def _coded(fit: Fit) -> list[int]:
+    return [index for index, own in fit.slopes.chosen.items() if own.form == "codes"]
+
+
+def _is_few(own: Options) -> bool:
+    return own.raw.has_few_levels and own.raw.levels.blank <= FEW_VALUES
+
+
+def _unscaled(own: Options) -> Options:
+    return replace(own, centres=np.zeros(1), spreads=np.ones(1), scalers=np.array([""]))
+
+
+def _choosing(fit: Fit, chosen: Chosen) -> Fit:
+    return replace(fit, slopes=replace(fit.slopes, chosen={**fit.slopes.chosen, **chosen}))
