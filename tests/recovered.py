@@ -1,14 +1,16 @@
 """Holds a report on a recovered preparation against the notebook that made the model."""
 
 import sqlite3
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from habits import Notebook
-from sklearn import model_selection, tree
+from sklearn import linear_model, model_selection, tree
 
 import explainer
+from explainer.app.init import write_config
 
 PLAIN = {"split": "random", "seed": 42, "oversampled": False, "copies": False, "reordered": False}
 
@@ -16,6 +18,10 @@ PLAIN = {"split": "random", "seed": 42, "oversampled": False, "copies": False, "
 def a_tree(name, depth=4):
     kind = tree.DecisionTreeRegressor if name in ("wages", "seats") else tree.DecisionTreeClassifier
     return kind(max_depth=depth, random_state=0)
+
+
+def an_equation():
+    return linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-8)
 
 
 def explained(book, raw=None, **options):
@@ -45,6 +51,23 @@ def assert_true_test(report, book):
     data = report.to_dict()
     assert data["preparation"]["test_rows"] == len(book.tested)
     assert data["accuracy"]["test"]["model"] == pytest.approx(book.test_score, rel=1e-3)
+
+
+def assert_recovered(book, said="", **options):
+    """With the table, and then from the config alone, which it returns."""
+    report = explained(book, **options)
+    assert_true_test(report, book)
+    assert said in str(report.to_dict()["preparation"]["steps"])
+    write_config(report, [Path("model.toml")])
+    alone = explainer.explain(book.model, config="model.toml", **options)
+    first = book.answers.index[0]
+    for each in (report, alone):
+        assert_is_the_model(by_predict(each, book), book)
+        found = each.why(book.raw.loc[first].drop(book.target)).prediction
+        assert found == pytest.approx(book.answers[first])
+    if hasattr(book.model, "tree_") and not said:  # the SQL needs a worked-out column supplied
+        assert_is_the_model(by_sql(alone, book), book)
+    return alone
 
 
 def fitted_by_hand(raw, X, target, model, seed):

@@ -14,6 +14,7 @@ from explainer.match.given_tables import GivenTables, said_to_be_unverified, sai
 from explainer.match.lost_steps import check_no_step_is_lost, check_steps_were_used
 from explainer.match.other_rows import check_other_rows, could_have_learned
 from explainer.match.outcomes import OutcomeCoding, coding_by_class_names
+from explainer.match.questions import MissingColumns
 from explainer.match.record import Account
 from explainer.match.roles import Samples
 from explainer.match.scaled_outcomes import in_table_units
@@ -42,7 +43,17 @@ def matched(
     """`hints` are what the main model has proved, where this one is its rival."""
     opened, stated = as_stated(opened, Statement(config))
     tables = tables.with_formulas(opened.readings[0].schema.names)
-    return _Matching(opened, tables, config, stated, hints).run()
+    matching = _Matching(opened, tables, config, stated, hints)
+    if opened.unfitting is None:
+        return matching.run()
+    try:
+        if (found := matching.run()).samples.evidence.data_is_training:
+            return found
+    except MissingColumns:
+        raise
+    except ExplainerError:
+        pass
+    return matching.unproved(opened.unfitting)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +74,7 @@ class _Matching:
         first = self.opened.readings[0]
         is_saved = isinstance(first.model, Model) and first.model.evidence is not None
         if is_saved or not (first.assembly.can_be_prepared or first.checksums.tree_count):
-            return self._unproved(self.opened.proved_alone or first)
+            return self.unproved(self.opened.proved_alone or first)
         return self._by_search()
 
     def _training_rows_as_they_stand(self) -> Matched | None:
@@ -109,7 +120,7 @@ class _Matching:
                 raise question
         reading = self.opened.without_proof()
         if reading not in dead_ends:
-            return self._unproved(reading, None, self._known(reading).outcome)
+            return self.unproved(reading, None, self._known(reading).outcome)
         return self._by_names(reading, *dead_ends[reading])
 
     def _by_guesses(self, unproved: dict[Reading, "Puzzle"]) -> Matched | None:
@@ -133,7 +144,7 @@ class _Matching:
             preparation = by_names_alone(puzzle, self._statement, impasse)
         if coding is None and puzzle.outcomes and OutcomeCoding() not in puzzle.outcomes:
             coding = outcome_by_answers(reading.prepared(preparation), puzzle, self.tables)
-        return self._unproved(reading, preparation, coding, impasse.suspect)
+        return self.unproved(reading, preparation, coding, impasse.suspect)
 
     def _known(self, reading: Reading) -> Known:
         known = self.hints or self._statement.known(reading.schema)
@@ -168,7 +179,7 @@ class _Matching:
             is_as_many = len(found.row_set.rows) == puzzle.checksums.training_rows
             found = replace(found, holds_training=found.holds_training and is_as_many)
             if is_plain and found.outcome == OutcomeCoding() and not found.holds_training:
-                return self._unproved(reading)
+                return self.unproved(reading)
         preparation = None if is_plain else preparation_of(found.recodings, puzzle.table)
         prepared = in_table_units(reading, preparation, found.outcome)
         model, given = self.tables.as_rows(prepared, found.outcome, puzzle.table.outcome.name)
@@ -194,7 +205,7 @@ class _Matching:
         )
         return self._finished(model, samples, account, is_proved=True)
 
-    def _unproved(
+    def unproved(
         self,
         reading: Reading,
         preparation: Preparation | None = None,

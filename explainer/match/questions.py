@@ -61,6 +61,8 @@ def about_rivals(
             f'The model does not show whether it learned 12% in "{first.column}" as 12 or as 0.12. '
             f"Say which in the config: {percentage_lines(first.column)}"
         )
+    if {first.form, other.form} == {"number", "nonzero"}:
+        return _about_blanks(column, first if first.form == "nonzero" else other, table_name)
     if first.blank != other.blank and not (isnan(first.blank) and isnan(other.blank)):
         return _about_blanks(column, other if isnan(first.blank) else first, table_name)
     return Unsettled(

@@ -56,7 +56,8 @@ def with_record(samples: "Samples", account: Account, shown: Schema, is_stated: 
         steps += _row_steps(found, samples.training_counts is not None)
     if not steps:
         return samples
-    saved_steps = bool(reading.steps) if len(account.opened.readings) > 1 else None
+    has_choice = len(account.opened.readings) > 1 or account.opened.unfitting
+    saved_steps = bool(reading.steps) if has_choice else None
     made = PreparationRecord(
         account.certainty,
         tuple(steps),
@@ -117,6 +118,10 @@ def _saved_steps(account: Account) -> Iterator[PreparationStep]:
         yield PreparationStep("saved_steps", values=account.reading.steps)
     elif unused := account.opened.readings[0].steps:
         yield PreparationStep("saved_steps_unused", values=unused)
+    if unfitting := account.opened.unfitting:
+        tried = account.opened.readings[0].steps
+        others = tuple(name for name in unfitting.steps if name not in tried)
+        yield PreparationStep("saved_steps_unfitting", values=others or unfitting.steps[:1])
 
 
 def outcome_steps(coding: OutcomeCoding, schema: Schema, target: str) -> Iterator[PreparationStep]:

@@ -25,6 +25,7 @@ from explainer.read.tables.percentages import learned_points
 from explainer.read.tables.values import as_codes
 
 FEW_LABELS = 12
+WORDS_FOR_BLANK = ("unknown", "missing", "nan", "none", "na", "n/a")
 
 
 def outcome_column(table: Table, schema: Schema, target: str | None) -> str:
@@ -128,11 +129,19 @@ def _with_label_sets(
         by_label = {"" if x != x else str(x): code for code, x in enumerate(labels)}
         for name, column in table.columns.items():
             if _has_only(column, labels):
-                codes.setdefault(name, by_label)
+                codes.setdefault(name, _with_word_for_blank(by_label, column))
         could_be_classes = len(labels) == len(schema.classes) and labels != schema.classes
         if outcome is None and could_be_classes and _has_only(table.outcome, labels):
             outcome = OutcomeCoding(labels, tuple(range(len(labels))))
     return replace(known, codes=codes, outcome=outcome)
+
+
+def _with_word_for_blank(codes: dict[str, int], column: RawColumn) -> dict[str, int]:
+    """Blanks were filled with a word that only the encoder has."""
+    own = set(map(str, column.levels.labels))
+    words = [x for x in codes if x not in own and x.casefold() in WORDS_FOR_BLANK]
+    is_filled = len(words) == 1 and (column.levels.of_rows == column.levels.blank).any()
+    return {"": codes[words[0]], **codes} if is_filled else codes
 
 
 def _has_only(column: RawColumn, labels: tuple[Label, ...]) -> bool:

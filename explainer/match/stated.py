@@ -90,7 +90,11 @@ class Statement:
         )
 
     def _numbers(self, key: str) -> dict[str, float]:
-        return {str(name): _number(each, key) for name, each in self._get(key, {}).items()}
+        """Zeros may have become blanks, and stayed so."""
+        return {
+            str(name): each if key == "zeros" and each != each else _number(each, key)
+            for name, each in self._get(key, {}).items()
+        }
 
     def outcome(self, schema: Schema) -> OutcomeCoding | None:
         """`outcomes` has, for each of the model's classes in order, the table's label or labels."""
@@ -139,7 +143,8 @@ class Statement:
         if name in (blanks := self._get("blanks", {})):
             entry["blank"] = blanks[name]
         if name in (zeros := self._get("zeros", {})):
-            entry |= {"zero_is_blank": True, "blank": zeros[name]}
+            entry["zero_is_blank"] = True
+            entry |= {"blank": zeros[name]} if zeros[name] == zeros[name] else {}
         if twelve := self._get("percentages", {}).get(name):
             entry |= {"is_percentage": True, "spread": round(12 / twelve)}
         return self._recoding(entry) or Recoding(name)

@@ -31,11 +31,18 @@ def by_name(table: RawTable, schema: Schema) -> list[Ingredient | None]:
     dummies = _Dummies(table)
     found: list[Ingredient | None] = []
     for column, name, source in zip(schema.columns, bare, find_columns(own, bare), strict=True):
-        if source is not None:
+        if source is not None and name != source and name.rstrip(" ") == f"{source}_":
+            found.append(dummies.named(name) or _blanks_of(table.columns[source]))
+        elif source is not None:
             found.append(Ingredient(source))
         else:
             found.append(dummies.named(name) if column.kind is Kind.NUMBER else None)
     return found
+
+
+def _blanks_of(column: RawColumn) -> Ingredient:
+    """To pandas a cell with only a space is a label, and gets a dummy."""
+    return Ingredient(column.name, column.levels.blank)
 
 
 class _Dummies:

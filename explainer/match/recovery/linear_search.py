@@ -327,11 +327,23 @@ class _Search:
     def _of_one_size(self, fit: Fit, trials: list[_Trial]) -> Recovered | Impasse | None:
         """Splits with one seed share most of their rows, so the size needs its own proof."""
         (best, row_set, split), *others = self._refitted(fit, trials)
+        if exact := self._largest_fitted_exactly(fit, trials):
+            return self._result(*exact)
         for other, _, theirs in others:
             differs = abs(len(theirs.training) - len(split.training)) > 2
             if differs and other.misfit < CLEAR_RATIO * best.misfit:
                 return None
         return self._result(best, row_set, split)
+
+    def _largest_fitted_exactly(
+        self, fit: Fit, trials: list[_Trial]
+    ) -> tuple[Fit, RowSet, Split] | None:
+        """With more coefficients than rows, a part of the training rows leaves no slope either."""
+        exact = [each for each in trials if each.misfit < ROUNDING]
+        if len(exact) < 2:
+            return None
+        found = self._refitted(fit, [max(exact, key=lambda each: len(each.split.training))])[0]
+        return found if found[0].misfit < ROUNDING else None
 
     def _refitted(self, fit: Fit, trials: list[_Trial]) -> list[tuple[Fit, RowSet, Split]]:
         """The best first."""

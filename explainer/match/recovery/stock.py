@@ -30,6 +30,7 @@ UNITS = (100.0, 0.01, 1_000.0, 0.001, 100_000.0, 1_000_000.0)
 TICKS_PER_DAY = tuple(86_400.0 * 1_000**power for power in range(4))
 MOST_SCALED_WAYS = 3_000
 FILL_WAYS = 14  # the usual fills of a number, each a bit of `Options.fills`
+FAR_FILLS = (-99.0, -9_999.0, -99_999.0, -999_999.0, 999.0, 9_999.0, 99_999.0)
 FIRST_YEAR_OF_AGES = 2015  # unless the column ends earlier
 
 
@@ -41,7 +42,7 @@ class Reach(IntEnum):
     ORDERS = 2  # every order of more categories
     RARE = 3  # zeros for blanks, logarithms, ranks and other units
     ANY_ORDER = 4  # of still more, which only an exact split can show
-    ALTERED = 5  # in place of those orders: numbers truncated or capped, and shared codes
+    ALTERED = 5  # in place of those orders: numbers cut or capped, far fills, shared codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +140,8 @@ class Stock:
         if (numbers % 1 > 0).any() or (fills % 1 > 0).any():
             yield replace(plain, form="truncated", of_rows=np.trunc(numbers), table=np.trunc(fills))
         kept = numbers[self.kept]
+        if np.isnan(kept).any() and plain.raw.name not in self.known.blanks:
+            yield Options.unscaled(plain.raw, "number", numbers, np.array(FAR_FILLS)[:, None])
         versions = (np.where(np.isnan(kept), fill, kept) for fill in fills[:3, 0])
         for low, high in dict.fromkeys(map(quartile_fences, versions)):
             if low < high and ((kept < low) | (kept > high)).any():

@@ -37,14 +37,22 @@ from explainer.match.recovery.unknown_fills import FEW_BLANKS, blank_share, diff
 from explainer.match.recovery.walk import MOST_CHECKS, Refuted, Walk
 from explainer.model.schema import Floats
 from explainer.read.models.preparation import Recoding
+from explainer.read.models.sklearn.checksums import Checksums
 
 FEWEST_TREES, MOST_TREES = 2, 150
 TREES_CHECKED_WHOLE, TREES_FOR_BLAME = 3, 5
+DRAWN_TREES = 25
 NODES_CONFIRMED, ROWS_CONFIRMED = 2_500, 1_000_000  # over all the trees
 MOST_TRIALS = 10_000
 MOST_BRANCHES, OPTIONS_PER_BRANCH = 60, 30  # one with more options left counts as several
 SCALER_EVIDENCE = 5.0  # as a log of odds
 MOST_RIVALS_ROUTED = 24
+
+
+def trees_of_evidence(checksums: Checksums) -> int:
+    """Each of a forest's trees drew other rows, so many small ones add up to a proof."""
+    is_bagged = checksums.tree(0).draws is not None and checksums.row_draws is None
+    return DRAWN_TREES if is_bagged else TREES_CHECKED_WHOLE
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +75,7 @@ class TreeProof:
     branches_left: int = MOST_BRANCHES
     is_unique: bool = True
     options_tried: int = 0
+    trees_confirmed: int = 0
 
     def run(self) -> Settled | Impasse:
         is_plain = self.hypothesis.resampling is None and not self.met_blanks
@@ -177,6 +186,7 @@ class TreeProof:
                 walk.down(replay)
                 if (index := _misfit_input(walk, replay)) is not None:
                     raise Refuted(index)
+            self.trees_confirmed = number + 1
 
     def _replay(self, number: int, walk: Walk) -> Replay | None:
         checksums, training = self.puzzle.checksums, self.hypothesis.training
@@ -306,9 +316,9 @@ class TreeProof:
             pair = walk.live[index][0].recoding(), rivals[index]
             return Impasse(index, pair, walk.evidence, open_codes=codes)
         chosen = {index: options[0].take([0]) for index, options in walk.live.items()}
-        evidence = sum(
-            float(replay.surprises.sum()) for replay in self.replays[:TREES_CHECKED_WHOLE]
-        )
+        whole = max(self.trees_confirmed, TREES_CHECKED_WHOLE)
+        counted = self.replays[: min(whole, trees_of_evidence(self.puzzle.checksums))]
+        evidence = sum(float(replay.surprises.sum()) for replay in counted)
         for index, way in chosen.items():
             if self._is_scaled_roughly(way, index in walk.midway):
                 return Impasse(index, (way.recoding(), way.recoding()), walk.evidence)
@@ -336,18 +346,19 @@ class TreeProof:
         has_more_trees = len(self.replays) < len(self.puzzle.checksums.ensemble or ())
         has_one_cut = index in walk.checks and len(options[0].raw.first_rows) == 2
         if has_more_trees and not has_one_cut and not are_alike(options, within=0.02):
-            return options[-1].take([-1]).recoding()
-        others = self._across_a_cut(options, index)
+            parted = self._across_a_cut(options, self.puzzle.cuts[index])
+            return parted[-1].recoding() if parted else None
+        answers = (c for r in self.replays for c in r.tree.conditions if c and c.column == index)
+        others = self._across_a_cut(options, {edge for each in answers for edge in each.edges})
         for other in others[:MOST_RIVALS_ROUTED]:
             if self._moves_a_row(walk.live, index, other):
                 return other.recoding()
         self.is_unique &= not others
         return None
 
-    def _across_a_cut(self, options: list[Options], index: int) -> list[Options]:
+    def _across_a_cut(self, options: list[Options], cuts: set[float]) -> list[Options]:
         """One option for each other way in which the column's values fall between the cuts."""
-        answers = (c for r in self.replays for c in r.tree.conditions if c and c.column == index)
-        edges = np.array(sorted({edge for answer in answers for edge in answer.edges}))
+        edges = np.array(sorted({*cuts, np.inf}))  # only a blank falls beyond the last
         rows = telling_rows(options) if options[0].form == "codes" else self.hypothesis.kept
         found: dict[bytes, Options] = {}
         for each in options:

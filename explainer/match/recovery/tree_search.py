@@ -25,7 +25,7 @@ from explainer.match.recovery.scenarios import Scenario, scenarios, within_input
 from explainer.match.recovery.screens import Screen, screens_for
 from explainer.match.recovery.splits import COMMON_SEEDS, OTHER_SEEDS, Split
 from explainer.match.recovery.stock import Reach, Stock
-from explainer.match.recovery.tree_proof import Settled, TreeProof
+from explainer.match.recovery.tree_proof import Settled, TreeProof, trees_of_evidence
 from explainer.match.recovery.unknown_fills import refusing_blanks
 from explainer.match.training_rows import is_beyond_coincidence, surprise_of_split
 from explainer.model.schema import Floats, Ints
@@ -38,6 +38,7 @@ SPLITS_PER_PROOF = 15
 MOST_SCENARIOS_UNSPLIT, MOST_PEERS = 12, 3
 SETS_TRIMMED, MOST_ROWS_TRIMMED = 4, 100_000
 SMALL_TREE = 15.0  # in evidence
+DEEP_TREE = 200  # in nodes
 NEGLIGIBLE = 1e-3  # as a share of the outcome
 DECISIVE = log(50)  # the odds, for all the splits tried, against a match by chance
 
@@ -192,7 +193,7 @@ class _Search:
     def _most_evidence(self, story: Scenario) -> float:
         checksums, hypothesis = self.puzzle.checksums, story.hypothesis(next(story.splits([None])))
         evidence = replay_of(checksums.tree(0), hypothesis).surprises.sum()
-        return float(evidence * min(checksums.tree_count, 3))
+        return float(evidence * min(checksums.tree_count, trees_of_evidence(checksums)))
 
     def decisive(
         self, stories: list[Scenario], seeds: Sequence[int | None]
@@ -275,7 +276,7 @@ class _Search:
         """Each reaches further than the last."""
         evidence = 0.0
         for reach in self._reaches(story, split):
-            is_likely = evidence > 0 or (split and split.seed in (None, *COMMON_SEEDS[:3]))
+            is_likely = evidence > 0 or not split or split.seed in (None, *COMMON_SEEDS[:3])
             if reach is Reach.ALTERED and not is_likely:
                 break
             self.work_left -= SPLITS_PER_PROOF * (story.count + WORK_PER_SPLIT)
@@ -292,6 +293,10 @@ class _Search:
             result = replace(plain, met_blanks=self._met_blanks, replays=[]).run()
             result = replace(result, evidence=max(evidence, result.evidence))
             yield replace(result, is_unique=False) if isinstance(result, Settled) else result
+
+    @property
+    def _is_deep(self) -> bool:
+        return len(self.puzzle.checksums.tree(0).tree) >= DEEP_TREE
 
     @cached_property
     def _met_blanks(self) -> frozenset[int]:
@@ -324,7 +329,9 @@ class _Search:
         reaches = [Reach.PLAIN, Reach.SCALED]
         if split is None:
             is_weak = story.resampling or not self.puzzle.checksums.midway
-            return reaches if is_weak else [*reaches, Reach.RARE]
+            if is_weak:
+                return reaches
+            return [*reaches, Reach.RARE, *([Reach.ALTERED] if self._is_deep else [])]
         columns = self.puzzle.table.columns.values()
         counts = [c.levels.blank for c in columns if c.numbers is None and c.has_few_levels]
         if any(ALWAYS_PERMUTED < count <= MOST_PERMUTED for count in counts):

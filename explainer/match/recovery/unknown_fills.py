@@ -15,10 +15,10 @@ FEW_BLANKS, MOST_BLANKS = 0.01, 0.25
 
 def differ_only_in_blanks(options: Sequence[Options]) -> bool:
     first = options[0]
-    if any(each.ingredient != first.ingredient or each.is_open for each in options):
+    if any(x.raw is not first.raw or x.is_open or x.ingredient.banding for x in options):
         return False
-    if first.ingredient.banding:
-        return False
+    if first.form == "dummy" and any(each.ingredient != first.ingredient for each in options):
+        return False  # the first is the one that is kept, and only codes could refuse the blanks
     recorded = np.flatnonzero(~first.raw.blank_rows(by_hand=False))
     rows = recorded[np.unique(first.raw.fingerprint[recorded], return_index=True)[1]][:1_000]
     values = np.vstack([each.values(rows) for each in options])

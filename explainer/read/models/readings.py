@@ -62,6 +62,7 @@ class OpenedModel:
     is_stated: bool  # the user named them
     companion: "OpenedModel | None" = None  # the one linear model that was saved with it
     label_sets: tuple[tuple[Label, ...], ...] = ()  # of label encoders, in the order of their codes
+    unfitting: Reading | None = None  # with steps that cannot all have fed it, and so unreadable
 
     @classmethod
     def of(cls, plain: Assembly, chain: tuple[Record, ...], is_stated: bool) -> "OpenedModel":
@@ -74,8 +75,11 @@ class OpenedModel:
             reads_alike = plain.recipe.steps or Source.before(chain[:1]).width == own.width
         except NeedsCode:
             return cls((chained,), is_stated)
-        if after is None:  # either it reads raw columns as they do, or the reading will say why not
-            return cls((Reading(plain) if reads_alike else chained,), is_stated)
+        if after is None and reads_alike:  # it reads raw columns, as they do
+            return cls((Reading(plain),), is_stated)
+        if after is None:  # they may have stood side by side, so rows may prove it without some
+            fitting = tuple(step for step in chain if after_chain([step], own))
+            return replace(cls.of(plain, fitting[-1:], is_stated), unfitting=chained)
         if plain.names is not None and len(plain.names) != own.width:
             return cls((chained,), is_stated)
         if (
@@ -90,6 +94,8 @@ class OpenedModel:
     @cached_property
     def proved_alone(self) -> Reading | None:
         """The reading that the file's own numbers leave, if they leave only one."""
+        if self.unfitting:
+            return self.unfitting  # whose model says why it cannot be read
         if len(self.readings) == 1:
             return self.readings[0]
         chained, plain = self.readings
@@ -117,7 +123,8 @@ class OpenedModel:
         )
 
     def with_saved_steps(self, are_used: bool) -> "OpenedModel":
-        return replace(self, readings=self.readings[:1] if are_used else self.readings[-1:])
+        readings = self.readings[:1] if are_used else self.readings[-1:]
+        return replace(self, readings=readings, unfitting=None)
 
     def with_category_lists(self, lists: "CategoryLists") -> "OpenedModel":
         assemblies = (replace(each.assembly, category_lists=lists) for each in self.readings)
