@@ -62,8 +62,19 @@ class Priority:
         )
 
     @property
+    def is_spread_widely(self) -> bool:
+        """The outcome is common, and they hold little more than their share of it."""
+        return self.shown.actual >= GOOD_PART * self.shown.cases and not self.is_concentrated
+
+    @property
     def is_most_cases(self) -> bool:
         return 2 * self.shown.flagged > self.shown.cases
+
+    def is_mostly_marked_by(self, column: int) -> bool:
+        """Whether half of their cases are in segments that have a condition on it."""
+        groups = [segment.group for segment in self.segments]
+        marked = [g for g in groups if any(each.column == column for each in g.conditions)]
+        return 2 * sum(g.cases or 0 for g in marked) >= sum(g.cases or 0 for g in groups)
 
     @property
     def is_thinly_tested(self) -> bool:

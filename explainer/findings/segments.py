@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
-from itertools import combinations
+from itertools import combinations, permutations
 from math import inf
 from operator import or_
 
@@ -45,6 +45,10 @@ class Segment:
     group: Group  # all of them taken together, under the conditions that describe them
     apart_from: tuple[str, ...] = ()  # other segments that meet those conditions too
     is_rest: bool = False  # among many classes: all other cases, where their verdicts differ
+
+    @property
+    def is_well_tested(self) -> bool:
+        return self.group.new is not None and self.group.new.cases >= SMALL_GROUP
 
 
 def by_level(
@@ -111,6 +115,12 @@ def by_level(
         if total_worth(merged) <= total_worth(best):
             break
         best = merged
+    slivers = [leaf for leaf in leaves if sizes[leaf] < least]
+    while True:
+        tidier = max(_tidyings(best, slivers, described), key=total_worth, default=best)
+        if total_worth(tidier) <= total_worth(best):
+            break
+        best = tidier
     divided = _along_the_first_question(tree, best, level)
     return list(divided if divided and total_worth(divided) > -inf else best)
 
@@ -146,6 +156,19 @@ def _mergers(
     for first, second in combinations(parts, 2):
         if described(both := tuple(sorted(first + second))):
             yield tuple(sorted([both, *(part for part in parts if part not in (first, second))]))
+
+
+def _tidyings(
+    parts: Partition,
+    slivers: Sequence[int],
+    described: Callable[[Leaves], tuple[Condition, ...] | None],
+) -> Iterator[Partition]:
+    """Each way to give a part a description, by handing a sliver of it to a neighbouring range."""
+    for giver, taker in permutations(parts, 2):
+        for leaf in () if described(giver) else set(giver).intersection(slivers):
+            left, more = tuple(k for k in giver if k != leaf), tuple(sorted((*taker, leaf)))
+            if described(left) and described(more):
+                yield tuple(sorted([left, more, *(p for p in parts if p not in (giver, taker))]))
 
 
 def _carvings(

@@ -95,7 +95,7 @@ class ActionPart(Part):
                 high, low = (self.figure(side.record, found.subject) for side in found[:2])
                 first, last = (self.phrasing_of_rows.with_units(s.condition) for s in found[:2])
                 values = {"high": high, "low": low, "first": first, "last": last}
-                return self.say("action.gap_by", column=self.plain_names([column]), **values)
+                return self.say("action.gap_by", column=trait(self.wording, column), **values)
         return ""
 
     def _advice(self) -> Advice:
@@ -142,11 +142,7 @@ class ActionPart(Part):
         in_test = SegmentsInTestPart(self.findings, self.wording)
         if in_test.slip and not in_test.steady:
             return self.say("action.compare"), [self._step("action.unsteady"), then]
-        plan = self._first.levels_to_plan_on(in_test.steady or self.findings.segments)
-        if plan and in_test.slip:
-            names, n = self.segment_names(in_test.unsteady), len(in_test.unsteady)
-            warning = self.say("action.unsteady_ones", segments=names, n=n)
-            plan = replace(plan, text=f"{plan.text} {warning}")
+        plan = self._first.levels_to_plan_on(in_test.unsteady)
         steps = plan or self._step("action.budget"), then or self._step("action.like_with_like")
         return self.say("action.plan"), list(steps)
 
@@ -184,8 +180,8 @@ class ActionPart(Part):
                 return heading, [advice.support(), then or self._step("action.trial")]
             # Nothing says whether a common outcome is wanted, so no segment is put first.
             is_told_low = self.spotlit and self.spotlit.is_low
-            is_open = self.wish == "neither" and (is_told_low or not first.is_concentrated)
-            if is_open and (plan := advice.levels_to_plan_on(self.findings.segments)):
+            is_open = self.wish == "neither" and (is_told_low or first.is_spread_widely)
+            if is_open and (plan := advice.levels_to_plan_on()):
                 return self.say("action.plan"), [plan, then or advice.asking_why(first)]
         is_open = self.wish == "neither" and not first.is_by_cost
         heading = self.say(
@@ -242,7 +238,10 @@ class ActionPart(Part):
         )
         if others := [each.letter for each in solid if each not in sure]:
             steps.append(self._step("action.unsure", segments=self.segment_names(others)))
-        return self.say("action.plan"), [*steps, self._next_step() or self._pilot() or ""]
+        return self.say("action.plan" if others else "action.go_by"), [
+            *steps,
+            self._next_step() or self._pilot() or "",
+        ]
 
     def _outcomes_in(self, segments: list[Segment]) -> str:
         letters: dict[str, list[str]] = {}

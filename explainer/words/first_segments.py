@@ -1,7 +1,7 @@
 """Advice on the segments to put first: what is at stake there, and what of the others."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from explainer.findings.costs import Bills
@@ -18,7 +18,7 @@ from explainer.words.who import short_name
 from explainer.words.wording import breadth, one_line
 
 LONGEST_NAME = 56  # letters
-CLEARLY_MORE = 1.15
+CLEARLY_MORE, FAR_FEWER = 1.15, 0.55
 MUCH_LEFT_OUT, LITTLE_LEFT_OUT = 0.25, 1 / 3  # of the outcome
 
 
@@ -73,20 +73,29 @@ class FirstSegmentsPart(Part):
             return self.say("action.expect_to", rate=rate, done=done)
         return self.say("action.expect", rate=rate, name=self.measure)
 
-    def levels_to_plan_on(self, segments: Sequence[Segment]) -> Paragraph | None:
+    def levels_to_plan_on(self, unsteady: Collection[str] = ()) -> Paragraph | None:
         """The test's, since segments chosen on past rows flatter themselves there."""
-        findings, levels = self.findings, list[str]()
-        for segment in segments:
-            if (level := findings.shown_level(segment.group.new, findings.focus)) is None:
-                return None
-            if levels:
-                key, figure = "action.level_in", self.bare_level(level)
+        findings, levels, rough = self.findings, list[str](), list[str]()
+        for segment in findings.segments:
+            level = findings.shown_level(segment.group.new, findings.focus)
+            if level is None or segment.letter in unsteady or not segment.is_well_tested:
+                rough.append(segment.letter)
+            elif levels:
+                figure = self.bare_level(level)
+                levels.append(self.say("action.level_in", level=figure, letter=segment.letter))
             else:
-                key, figure = "action.level_in_first", self.wording.level(level)
-            levels.append(self.say(key, level=figure, letter=segment.letter))
-        opening = self.say("action.levels", levels=self.wording.listed(levels))
+                figure = self.wording.level(level)
+                levels.append(
+                    self.say("action.level_in_first", level=figure, letter=segment.letter)
+                )
+        if len(levels) <= len(rough):
+            return None
         text = self.say(f"action.levels_{self.wording.task}", n=len(levels))
-        return Paragraph(text, opening=opening)
+        if rough:
+            text += " " + self.say("action.rough", segments=self.segment_names(rough), n=len(rough))
+        return Paragraph(
+            text, opening=self.say("action.levels", levels=self.wording.listed(levels))
+        )
 
     def then(self, first: Priority) -> Paragraph:
         """The step after choosing them."""
@@ -110,10 +119,12 @@ class FirstSegmentsPart(Part):
         if not (last and record):
             return None
         share = record.counts[self.findings.focus or 0] / first.shown.actual
-        if share > LITTLE_LEFT_OUT:
+        size = record.cases / first.shown.cases
+        if share > min(LITTLE_LEFT_OUT, FAR_FEWER * size):
             return None
-        size = percent(record.cases / first.shown.cases)
-        text = self.say("action.last_text", size=size, share=percent(share), those=self.those)
+        text = self.say(
+            "action.last_text", size=percent(size), share=percent(share), those=self.those
+        )
         key = "action.last" if self.wish == "more" else "action.few_in"
         return Paragraph(text, opening=self.say(key, letter=last.letter))
 

@@ -168,7 +168,9 @@ class HeadlinePart(Part):
             is_usual = all(each.level > 0.5 for each in found.samples)
             return self.say(
                 "headline.usual_class" if is_usual else "headline.commoner_class",
-                outcome=self.wording.outcome(found.subject),
+                outcome=self.wording.outcome(found.subject).replace(
+                    f"{self.wording.target} = ", ""
+                ),
                 target=self.wording.target,
                 who=self.name_of(found),
             )

@@ -45,13 +45,16 @@ class MainFinding(Judgement):
         if is_settled or self._first_named([own]):
             return first
         for near in filter(self.name_of, self._near(first)):
-            other = priority_of(near.segments, findings)
-            loses_little = correlation(other.shown) >= NEARLY_ALL * correlation(first.shown)
             # No effort is to be aimed at a segment that is below the overall rate.
             is_aimed = self.wish not in ("helped", "neither")
-            if loses_little and (is_above_all(near.segments[-1], findings) or not is_aimed):
-                return other
+            is_high = is_above_all(near.segments[-1], findings)
+            if self._loses_little(first, near) and (is_high or not is_aimed):
+                return priority_of(near.segments, findings)
         return first
+
+    def _loses_little(self, first: Priority, near: Spotlight) -> bool:
+        other = priority_of(near.segments, self.findings)
+        return correlation(other.shown) >= NEARLY_ALL * correlation(first.shown)
 
     def _near(self, first: Priority) -> Iterator[Spotlight]:
         # Where the outcome is the usual one in each of them, that is the plainer headline.
@@ -62,7 +65,7 @@ class MainFinding(Judgement):
     def _can_stand_for(self, first: Priority, near: Spotlight) -> bool:
         """One condition that takes them all in, or those of them that also led in the test."""
         if len(near.segments) > len(first.segments):
-            return len(near.conditions) == 1
+            return len(near.conditions) == 1 and self._loses_little(first, near)
         if near.tested is None or first.tested is None:
             return True
         return near.tested.level > first.tested.rate_flagged
@@ -113,6 +116,7 @@ class MainFinding(Judgement):
             own = spotlight(findings, first.segments, findings.focus)
             near = [each for each in self._near(first) if self._can_stand_for(first, each)]
             sides = [] if first.is_concentrated else factor_spotlights(findings)
+            sides = [each for each in sides if first.is_mostly_marked_by(each.column)]
             return self._first_named([own, *near, *sides]) or (own and replace(own, conditions=()))
         if self.has_failed or findings.focus is not None:
             return None

@@ -52,7 +52,8 @@ class ReliancePart(Part):
                 and self._closeness == "misses"
                 and not self._segments.slip
             )
-        return _standing(found) in ("misses", "false_alarms", "flags_most")
+        adds_little = found.actual >= COMMON * found.cases and self._adds_little
+        return adds_little or _standing(found) in ("misses", "false_alarms", "flags_most")
 
     @cached_property
     def _first(self) -> FirstSegmentsPart:

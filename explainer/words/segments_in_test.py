@@ -16,13 +16,14 @@ ALIKE, FAR_OFF = 0.1, 0.25  # of the gap between the highest segment and the low
 NOTICEABLE, COLLAPSE = 0.03, 0.2  # between two rates
 FEW_TESTED = 10
 MOST_MOVES_NAMED = 2
+BESIDE_THE_POINT = ("overfit", "small_groups", "seldom_finds")  # warnings about the model alone
 
 
 class SegmentsInTestPart(Part):
     @property
     def _are_judged(self) -> bool:
         """They are counted afresh in the test, however closely the model fits its examples."""
-        is_judged = self.is_judged_despite("overfit", "small_groups", "seldom_finds")
+        is_judged = self.is_judged_despite(*BESIDE_THE_POINT)
         return is_judged and not self.is_bad_news and self.findings.past is not None
 
     @property
@@ -33,7 +34,8 @@ class SegmentsInTestPart(Part):
     def _averages(self) -> dict[str, tuple[float, float]]:
         """Of each segment of a number that has both: in the past, and in the test."""
         findings, found = self.findings, {}
-        if not (findings.schema.is_regression and self._are_judged):
+        is_judged = self.is_judged_despite(*BESIDE_THE_POINT, "fails_on_new_cases")
+        if not (findings.schema.is_regression and is_judged) or self.is_bad_news:
             return {}
         for segment in findings.segments:
             past, new = (
@@ -71,7 +73,8 @@ class SegmentsInTestPart(Part):
     def steady(self) -> list[Segment]:
         """The others, where some failed and these are still most of the segments."""
         segments = self.findings.segments
-        found = [s for s in segments if s.letter in self._averages.keys() - set(self.unsteady)]
+        held = self._averages.keys() - set(self.unsteady)
+        found = [each for each in segments if each.letter in held and each.is_well_tested]
         return found if self.unsteady and 2 * len(found) > len(segments) else []
 
     @cached_property

@@ -246,7 +246,7 @@ def _amount(phrasing: Phrasing, condition: Condition, answer: str) -> str:
     name = wording.column(index)
     if _counts_things(wording, index):
         key, name = "who.none" if answer == "0" else "who.count", english.counted_things(name)
-        name = english.singular(name) if answer == "1" else name
+        name = english.singular(name) if answer in ("1", "up to 1") else name
     elif phrasing.rounder_edges.get((index, condition.edges[0])) == 0 and _open_side(condition):
         key = "who.any"
     elif phrasing.rounder_edges.get((index, condition.edges[1])) == 0:

@@ -142,4 +142,12 @@ def test_only_the_averages_that_held_are_planned_on():
     tree = DecisionTreeRegressor().fit(past[["g"]], past.y)
     text = words(explainer.explain(tree, data=past, test=test, target="y"))
     assert "Plan on about 201 in segment B and 101 in C." in text
-    assert "The figure for segment A is too unsteady" in text
+    assert "The figure for segment A is too rough" in text
+
+
+def test_no_plan_rests_on_a_handful_of_cases_in_the_test():
+    past = counted("g", (1, 900, 720), (2, 1200, 720), (3, 300, 30))
+    test = counted("g", (1, 300, 240), (2, 400, 240), (3, 10, 1))
+    text = words(reported(past, test, "called"))
+    assert "Plan on about 80% in segment A and 60% in B." in text
+    assert "The figure for segment C is too rough" in text
