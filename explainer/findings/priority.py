@@ -196,7 +196,7 @@ def is_above_all(segment: Segment, findings: Findings) -> bool:
 
 def far_ahead(first: Priority, findings: Findings) -> Segment | None:
     """Of several, the first, if in each sample it stands well above the second."""
-    if len(first.segments) < 2:
+    if len(first.segments) < 2 or not first.segments[0].is_well_tested:
         return None
     top, second = (each.group for each in first.segments[:2])
     for cells in ((top.past, second.past), (top.new, second.new)):

@@ -119,7 +119,18 @@ def spotlight(
 
 
 def low_side(findings: Findings, found: Spotlight) -> Spotlight | None:
-    """The cases that it leaves out, where a condition or two holds them and they are the last."""
+    """The last segments, where a condition or two holds them: all that it leaves out, or fewer
+    if those differ more clearly from the rest."""
+    if (whole := _left_out(findings, found)) is None:
+        return None
+    ends = range(len(found.segments) + 1, len(findings.segments))
+    wider = (spotlight(findings, findings.segments[:end], found.subject) for end in ends)
+    fewer = (_left_out(findings, each) for each in wider if each and each.held)
+    sides = [whole, *(each for each in fewer if each and each.is_large)]
+    return min(sides, key=lambda each: each.shown.clearness)
+
+
+def _left_out(findings: Findings, found: Spotlight) -> Spotlight | None:
     others = findings.segments[len(found.segments) :]
     if not found.segments or found.segments != findings.segments[: len(found.segments)]:
         return None
@@ -171,6 +182,30 @@ def near_to(findings: Findings, first: Sequence[Segment]) -> Iterator[Spotlight]
         is_clear = (found.tested or found.shown).clearness >= Z_95
         if is_far and is_clear and found.holds_a_good_part:
             yield found
+
+
+def takes_in(findings: Findings, found: Spotlight, segments: Sequence[Segment]) -> bool:
+    """Whether every case of those segments is among its cases."""
+    if found.segments:
+        return all(each in found.segments for each in segments)
+    (side,) = found.conditions
+    return all(each.is_within(side) for each in _answers(findings, segments, side.column))
+
+
+def lies_within(findings: Findings, found: Spotlight, segments: Sequence[Segment]) -> bool:
+    """Whether every one of its cases is in those segments."""
+    if found.segments:
+        return all(each in segments for each in found.segments)
+    (side,), others = found.conditions, [s for s in findings.segments if s not in segments]
+    return all((each & side).is_empty for each in _answers(findings, others, side.column))
+
+
+def _answers(findings: Findings, segments: Sequence[Segment], column: int) -> Iterator[Condition]:
+    """What each of their groups can have in a column."""
+    anything = Condition.anything(column, findings.schema.columns[column])
+    for leaf in (leaf for segment in segments for leaf in segment.leaves):
+        own = (each for each in findings.branches[leaf].conditions if each.column == column)
+        yield next(own, anything)
 
 
 def leaves_out_many(findings: Findings, found: Spotlight, condition: Condition) -> bool:

@@ -135,24 +135,40 @@ class ActionPart(Part):
         heading = self.say("action.no_segment")
         if findings.focus in findings.rare_classes:
             return heading, [self.say("action.too_rare")]
+        if self.no_segment_held:
+            return self.say("action.no_target"), [
+                self.say("action.no_target_text"),
+                self._own_ranking(),
+            ]
         return heading, [self.say("action.no_segment_text"), self._own_ranking()]
 
     def _for_a_number(self) -> Advice:
-        then = self._next_step() or self._pilot() or self._improvement()
+        then = self._next_step() or self._pilot() or ""
         in_test = SegmentsInTestPart(self.findings, self.wording)
-        if in_test.slip and not in_test.steady:
-            return self.say("action.compare"), [self._step("action.unsteady"), then]
-        plan = self._first.levels_to_plan_on(in_test.unsteady)
-        steps = plan or self._step("action.budget"), then or self._step("action.like_with_like")
-        return self.say("action.plan"), list(steps)
+        heading, plan = self.say("action.compare"), self._step("action.unsteady")
+        if in_test.steady or not in_test.slip:
+            levels = self._first.levels_to_plan_on(in_test.unsteady)
+            heading, plan = self.say("action.plan"), levels or self._step("action.budget")
+            otherwise: Paragraph | str = self._step("action.like_with_like")
+        else:
+            otherwise = ""
+        if (worst := self._worst_segment) and worst.letter not in in_test.unsteady:
+            heading = self.say("action.focus", segments=self._first.names_of_all([worst]), n=1)
+            return heading, [self._improvement(worst), then or plan]
+        return heading, [plan, then or otherwise]
 
-    def _improvement(self) -> Paragraph | str:
-        findings = self.findings
-        if self.wish == "neither" or len(findings.segments) < 2:
-            return ""
-        worst = findings.segments[-1 if self.wish == "more" else 0]
-        size = percent(findings.node_sizes[list(worst.leaves)].sum() / findings.node_sizes[0])
-        return self._step("action.improve", letter=worst.letter, size=size)
+    @property
+    def _worst_segment(self) -> Segment | None:
+        """Of a number that the reader wants higher or lower."""
+        segments = self.findings.segments
+        if self.wish == "neither" or len(segments) < 2:
+            return None
+        return segments[-1 if self.wish == "more" else 0]
+
+    def _improvement(self, worst: Segment) -> Paragraph:
+        sizes = self.findings.node_sizes
+        size = percent(sizes[list(worst.leaves)].sum() / sizes[0])
+        return self._step("action.improve", whom=self._first.in_words([worst]), size=size)
 
     def _for_a_priority(self, first: Priority) -> Advice:
         advice, names = self._first, self.names_of(first)
@@ -209,7 +225,7 @@ class ActionPart(Part):
         opening, side = self.say("action.pilot", column=self.plain_names([lever])), better.condition
         if wish == "neither" or not self.phrasing_of_rows.is_simple(side):
             return Paragraph(self.say("action.pilot_text"), opening=opening)
-        answer = self.phrasing_of_rows.with_units(side)
+        answer = self.phrasing_of_rows.with_units(side._replace(blank=False))
         ways = {self.say("answer.yes"): "with", self.say("answer.no"): "without"}
         text = self.say(f"action.pilot_{ways.get(answer.casefold(), 'towards')}", side=answer)
         return Paragraph(text, opening=opening)

@@ -264,10 +264,14 @@ class Phrasing:
         return None if any(re.match(r"[^\W\d]+[ _-]?\d+$", end) for end in ends) else ends
 
     def _none_of(self, style: str, condition: Condition, values: str, count: int = 1) -> str:
+        column = self._column(condition)
+        is_whole = not (column.has_blanks or column.has_unseen or "some" in column.categories)
+        if self.on_page and style == "answer" and values == "none" and is_whole:
+            return self.wording.say("answer.some")
         # "Not A or B" reads two ways, and "not none" badly.
         is_unclear = count > 1 or re.match(r"(?i)no(ne|t)?\b", values)
         key = "all_but" if self.on_page and is_unclear else "none_of"
-        if self._column(condition).has_blanks:  # "not A, or blank" would read as neither
+        if column.has_blanks:  # "not A, or blank" would read as neither
             key = "all_but" if condition.blank else "recorded_none_of"
         return self.wording.say(f"{style}.{key}", values=values)
 

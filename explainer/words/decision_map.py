@@ -3,10 +3,12 @@
 from dataclasses import replace
 from functools import cached_property
 
+from explainer.findings.priority import is_above_all
 from explainer.findings.segments import Segment
 from explainer.model.schema import Kind
 from explainer.words.blocks import Block, CardText, DecisionMap, Heading, MapNode, Tone
 from explainer.words.english import capitalised
+from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.rules import RulesPart
 
@@ -39,8 +41,26 @@ class MapPart(Part):
         if self.level(findings.branches[0]) is not None:
             key = "map.right" if findings.has_many_verdicts else "map.level"
             sentences.append(self.say(key, measure=self.measure))
-        sentences.append(self.say(f"map.colour_{self.wording.task}"))
-        return " ".join(sentences)
+        sentences += [self.say(f"map.colour_{self.wording.task}"), self._first_but_not_flagged]
+        return " ".join(filter(None, sentences))
+
+    @property
+    def _first_but_not_flagged(self) -> str:
+        """Their colour would otherwise seem to gainsay page one's advice."""
+        findings, first = self.findings, self.priority
+        if first is None or not self.wording.on_page or (self.spotlit and self.spotlit.is_low):
+            return ""
+        verdicts = findings.outline.tree.predictions
+        letters = [
+            segment.letter
+            for segment in first.segments
+            if is_above_all(segment, findings) and findings.focus not in verdicts[[*segment.leaves]]
+        ]
+        if not letters:
+            return ""
+        overall = percent(first.shown.actual / first.shown.cases)
+        names = self.segment_names(letters)
+        return self.say("map.not_flagged", segments=names, n=len(letters), overall=overall)
 
     @property
     def notes(self) -> list[str]:

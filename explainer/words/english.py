@@ -30,7 +30,7 @@ _ONE_OF = (
 )
 _AMOUNTS = (
     "balance|bonus|budget|deposit|discount|dose|fee|incentive|limit|margin|match|premium|price"
-    "|rate|rating|ratio|salary|score|temperature|wage|week"
+    "|rate|rating|ratio|salary|score|temperature|wage|week|share|size|(planted|living|floor) area"
 )
 _SOME_OF = (
     "angina|arrears|asthma|billing|children|conditioning|coverage|dependents|diabetes|disease"
@@ -42,6 +42,7 @@ _ABSTRACT = (
     r"(loss of |(impaired|prior|previous|low|high|poor|chronic|recent) )?"
     r"(?!business|witness)[a-z]{3,}(ness|[eo]sia|[ae]mia|osis|itis)( (after|before|at) [a-z ]+)?"
 )
+_FACTORS = {"married": "marital status", "self-employed": "self-employment"}
 _IRREGULAR = {
     "child": "children",
     "man": "men",
@@ -88,6 +89,11 @@ def spaced(label: str) -> str:
 
 def without_brackets(name: str) -> str:
     return re.sub(r"(?<=\S) \([^()]*\)$", "", name)
+
+
+def as_a_factor(name: str) -> str:
+    """As it follows "depends on"."""
+    return _FACTORS.get(name) or without_brackets(name)
 
 
 def _head(name: str) -> str:
@@ -151,9 +157,8 @@ def _article(name: str) -> str:
 
 def with_its_article(name: str) -> str:
     """ "A credit score", where the name is plainly of something that a case has one of."""
-    is_plain = re.fullmatch(
-        rf"(?!(the|an?|its|their|eu\w+) )([a-z]{{3,}} ){{0,2}}({_AMOUNTS})", name
-    )
+    before, after = r"(?!(the|an?|its|their|eu\w+) )([a-z]{3,} ){0,2}", r"( of [A-Za-z ]+)?"
+    is_plain = re.fullmatch(f"{before}({_AMOUNTS}){after}", name)
     return _article(name) + name if is_plain else name
 
 

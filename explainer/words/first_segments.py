@@ -7,6 +7,7 @@ from functools import cached_property
 from explainer.findings.costs import Bills
 from explainer.findings.priority import Priority, far_ahead, next_in_line
 from explainer.findings.segments import Segment, naming_conditions
+from explainer.findings.spotlight import lies_within, takes_in
 from explainer.words import verbs
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
@@ -17,7 +18,7 @@ from explainer.words.trust import TrustPart
 from explainer.words.who import short_name
 from explainer.words.wording import breadth, one_line
 
-LONGEST_NAME = 56  # letters
+LONGEST_NAME = 66  # letters
 CLEARLY_MORE, FAR_FEWER = 1.15, 0.55
 MUCH_LEFT_OUT, LITTLE_LEFT_OUT = 0.25, 1 / 3  # of the outcome
 
@@ -43,9 +44,21 @@ class FirstSegmentsPart(Part):
         if kind == "fewer" and is_medical(self.outcome_in_words):
             kind = "attend"
         opening = self.say(f"action.{kind}", whom=self._whom(first))
-        return Paragraph(
-            f"{self.expectation(first)} {self._others(first)}".strip(), opening=opening
-        )
+        sentences = self._within_the_headline(first), self.expectation(first), self._others(first)
+        return Paragraph(" ".join(filter(None, sentences)), opening=opening)
+
+    def _within_the_headline(self, first: Priority) -> str:
+        """Else the advice and the headline would seem to be about rival sets of cases."""
+        found = self.spotlit
+        is_named = found and found.conditions and not self.wording.config.headline
+        if not (found and is_named) or found.is_low or found.shown.cases == first.shown.flagged:
+            return ""
+        count = self.wording.count(found.shown.cases)
+        if takes_in(self.findings, found, first.segments):
+            return self.say("action.within", n=first.shown.flagged, count=count)
+        # Where the headline's cases are segments, the lead has given their letters.
+        is_a_part = not found.segments and lies_within(self.findings, found, first.segments)
+        return self.say("action.around", count=count) if is_a_part else ""
 
     def _whom(self, first: Priority) -> str:
         """In the headline's words, if those are brief and mean the same cases."""
@@ -67,11 +80,12 @@ class FirstSegmentsPart(Part):
         past, new = first.shown.rate_flagged, first.tested.rate_flagged
         if new > CLEARLY_MORE * past:  # luck flatters the past, but it could have lifted the test
             rate = self.say("action.rate_between", low=percent(past), high=percent(new))
+            basis = self.say("action.by_both")
         else:
             rate = self.say("action.rate_about", rate=percent(new))
-        if done:
-            return self.say("action.expect_to", rate=rate, done=done)
-        return self.say("action.expect", rate=rate, name=self.measure)
+            basis = self.say("action.by_the_test")
+        key = "action.expect_to" if done else "action.expect"
+        return self.say(key, rate=rate, done=done, name=self.measure, basis=basis)
 
     def levels_to_plan_on(self, unsteady: Collection[str] = ()) -> Paragraph | None:
         """The test's, since segments chosen on past rows flatter themselves there."""
@@ -141,11 +155,14 @@ class FirstSegmentsPart(Part):
         own, everyone = findings.counted(group), findings.counted(findings.branches[0])
         assert own and everyone
         size, rate = percent(own.cases / everyone.cases), self.figure(own, findings.focus)
-        conditions = naming_conditions(findings.outline.tree, segments)
-        name = short_name(self.phrasing_of_rows, conditions, ())
-        whom = name if 0 < breadth(name) <= LONGEST_NAME else self.names_of_all(segments)
         text = self.say("action.low_text", rate=rate, size=size)
-        return Paragraph(text, opening=self.say("action.low_helped", whom=whom))
+        return Paragraph(text, opening=self.say("action.low_helped", whom=self.in_words(segments)))
+
+    def in_words(self, segments: Sequence[Segment]) -> str:
+        """Or their letters, if no few words name them."""
+        conditions = naming_conditions(self.findings.outline.tree, segments)
+        name = short_name(self.phrasing_of_rows, conditions, ())
+        return name if 0 < breadth(name) <= LONGEST_NAME else self.names_of_all(segments)
 
     def names_of_all(self, segments: Sequence[Segment]) -> str:
         return self.segment_names([each.letter for each in segments])
@@ -196,4 +213,7 @@ class FirstSegmentsPart(Part):
             return ""
         bills = Bills.of(first.tested or first.shown, costs)
         acting = self.say("action.acting", segments=self.names_of(first))
-        return trust.saving_sentence(bills, acting) + "."
+        sentence = trust.saving_sentence(bills, acting) + "."
+        if trust.bills.saving < 0 < bills.saving:
+            return f"{sentence} {self.say('action.not_by_verdicts')}"
+        return sentence

@@ -127,8 +127,11 @@ class GroupsPart(Part):
             return Cell(NOTHING, self.say("groups.too_few"))
         if group.subject is None:
             # An outcome that is never negative on average has no negative average in its margin.
-            floor = 0.0 if min(self.findings.node_levels) >= 0 and level >= 0 else -np.inf
-            low, high = (self.wording.brief(max(end, floor)) for end in interval)
+            levels = self.findings.node_levels
+            floor = 0.0 if min(levels) >= 0 and level >= 0 else -np.inf
+            is_a_share = self.wording.is_in_percent and max(level, *levels) <= 100
+            ends = np.clip(interval, floor, 100 if is_a_share else np.inf).tolist()
+            low, high = map(self.wording.brief, ends)
         else:
             low, high = per_hundred(interval[0]), percent(interval[1])
         margin = self.say(f"groups.range_{self.wording.task}", low=low, high=high)

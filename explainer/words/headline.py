@@ -65,7 +65,9 @@ class HeadlinePart(Part):
         if self.only_sorts_numbers:
             return self.say("headline.only_sorts", target=self._subject)
         if self.barely_tells_classes:
-            return self.say("headline.barely", subject=self.predicted)
+            is_mostly_wrong = findings.on_new and findings.on_new.score < 1 / 2
+            key = "headline.too_often_wrong" if is_mostly_wrong else "headline.barely"
+            return self.say(key, subject=self.predicted)
         if self.no_segment_held:
             return self.say("headline.none_held")
         finding = self._finding()
@@ -177,7 +179,10 @@ class HeadlinePart(Part):
         if not (test and test.is_conclusive):
             return ""
         if test.score < 0.5:
-            return self.say("headline.mostly_wrong", target=self._subject)
+            score, guess = map(percent, (test.score, test.baseline_score))
+            return self.say(
+                "headline.beats_a_guess", target=self._subject, score=score, guess=guess
+            )
         leading = self.findings.importance[self._main].sum()
         return self.say(
             "headline.classes" if leading >= MAIN_SHARE else "headline.classes_many",

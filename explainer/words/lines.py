@@ -34,6 +34,14 @@ class LinesPart(Part):
         outcome = self.wording.outcome(stated.threshold_class)
         return self.say("line.in_force", outcome=outcome, line=exact_percent(stated.threshold))
 
+    @property
+    def repeats_page_one(self) -> bool:
+        """The best line does no better in the test than acting on the first segments."""
+        choice, first = self.choice, self.priority
+        if not (choice and choice.best.test and first and first.is_by_cost and first.tested):
+            return False
+        return self._cost(first.tested) <= self._cost(choice.best.test) + choice.margin
+
     def blocks(self) -> list[Block]:
         if (choice := self.choice) is None:
             return []

@@ -18,10 +18,12 @@ from explainer.findings.priority import (
 from explainer.findings.spotlight import (
     Spotlight,
     leaves_out_many,
+    lies_within,
     low_side,
     near_to,
     spotlight,
     spotlights,
+    takes_in,
 )
 from explainer.words.judgement import Judgement, shared
 from explainer.words.outcome_names import Wish, wish, wish_for_an_amount
@@ -115,14 +117,24 @@ class MainFinding(Judgement):
         if first := self.priority:
             own = spotlight(findings, first.segments, findings.focus)
             near = [each for each in self._near(first) if self._can_stand_for(first, each)]
-            sides = [] if first.is_concentrated else factor_spotlights(findings)
-            sides = [each for each in sides if first.is_mostly_marked_by(each.column)]
+            sides = [each for each in factor_spotlights(findings) if self._tells_of(first, each)]
             return self._first_named([own, *near, *sides]) or (own and replace(own, conditions=()))
         if self.has_failed or findings.focus is not None:
             return None
         if findings.has_many_verdicts:
             return self._first_named(spotlights(findings))
         return self._first_named([*spotlights(findings), *factor_spotlights(findings)])
+
+    def _tells_of(self, first: Priority, side: Spotlight) -> bool:
+        """Segments that hold much of the outcome give way only to a part of them, or to a whole
+        that they are part of, and not if the outcome is the usual one in each."""
+        findings = self.findings
+        if not first.is_concentrated:
+            return first.is_mostly_marked_by(side.column)
+        if self.wording.config.happened and more_often_than_not(first, findings):
+            return False
+        is_a_part = side.holds_a_good_part and lies_within(findings, side, first.segments)
+        return is_a_part or takes_in(findings, side, first.segments)
 
     def _first_named(self, options: Iterable[Spotlight | None]) -> Spotlight | None:
         return next((s for s in options if s and self.name_of(s)), None)

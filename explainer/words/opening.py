@@ -15,9 +15,10 @@ from explainer.words.profiles import ProfilesPart
 from explainer.words.reliance import ReliancePart
 from explainer.words.second_opinion import SecondOpinionPart
 from explainer.words.segments import SegmentsPart
-from explainer.words.wording import one_line
+from explainer.words.wording import breadth, one_line
 
 MOST_DRIVERS = 3
+LONGEST_NOTE_AT_THE_TOP = 125  # letters: one line
 
 
 class OpeningPart(Part):
@@ -30,15 +31,19 @@ class OpeningPart(Part):
             lead = LeadPart(self.findings, self.wording).text
         if lead:
             blocks.append(Paragraph(lead, "lead"))
+        # Whose data it is, and from when, bears on all that follows.
+        note = self._note()
+        if len(note) == 1 and breadth(note[0].text) <= LONGEST_NOTE_AT_THE_TOP:
+            blocks.append(replace(note.pop(), opening=""))
         if self.is_bad_news:
             blocks += self._boxes()
         elif self.caution("leak") or self.caution("broken_feed"):
             blocks += [*self._boxes(), *self._segments()]
         else:
             blocks += self._segments()
-            blocks += self._what_matters() if with_contrasts else []
+            blocks += self._what_matters() if with_contrasts and not self.no_segment_held else []
             blocks += self._boxes()
-        return blocks + self._note()
+        return [*blocks, *note]
 
     def _what_it_is(self) -> str:
         kind = CautionsPart(self.findings, self.wording).model_kind
@@ -60,8 +65,8 @@ class OpeningPart(Part):
             charts: Block = SideBySide(tuple((chart,) for chart in contrasts))
             if len(contrasts) == 1:  # the heading has named it
                 charts = replace(contrasts[0], title="", labels_above=False)
-            caption = profiles.contrast_caption, profiles.blanks_note, self.say("drivers.cause")
-            return [heading, charts, *notes(*caption)]
+            caption = profiles.contrast_caption, profiles.blanks_note, *profiles.passed_over()
+            return [heading, charts, *notes(*caption, self.say("drivers.cause"))]
         drivers = DriversPart(self.findings, self.wording)
         if self.findings.is_placeholder:
             return [drivers.chart(self.say("page.drivers")), *notes(*drivers.notes)]
@@ -87,7 +92,7 @@ class OpeningPart(Part):
         doubts = Callout(self.say("page.cautions"), tuple(warnings), mood)
         return [SideBySide(((action,), (trust,))), doubts]
 
-    def _note(self) -> list[Block]:
+    def _note(self) -> list[Paragraph]:
         config = self.wording.config
         texts = (
             one_line(text).strip() for text in (config.note or "").replace("\r", "").split("\n\n")

@@ -53,6 +53,7 @@ _NEGATED = re.compile(
 # Each as a whole: "all churn", "all deaths".
 _NOUNS = {noun: noun for noun in ("churn", "attrition", "fraud", "spam", "diabetes")}
 _NOUNS |= {noun: f"{noun}s" for noun in ("default", "death", "stroke", "purchase", "conversion")}
+_HABITS = {"smoke": "smoked", "smokes": "smoked", "smoking": "smoked"}
 # What a case itself does, so that "35% died" is English. "35% approved" would say something else.
 _OWN_DOING = (
     r"died|survived|exited|churned|defaulted|subscribed|converted|clicked|responded|purchased"
@@ -122,6 +123,8 @@ def own_phrase(target: str, classes: Sequence[Label], focus: int, label: str) ->
             return f"were {state}" if answer == focus else f"were not {state}"
         if thing := as_a_belonging(name, answer == focus):
             return None if as_a_whole(name) else f"had {thing}"
+        if name in _HABITS:
+            return _HABITS[name] if answer == focus else None
         is_a_verb = re.fullmatch(_OWN_DOING, name) or is_a_deed(name)
         return name if answer == focus and is_a_verb else None
     is_worded = len(classes) == 2 and isinstance(classes[focus], str) and not label[0].isdigit()

@@ -62,7 +62,7 @@ class Part(MainFinding):
         """Beside segments that held, page one gives the counts that "weak" would only sum up."""
         if (
             self.verdict == "ranks_only"
-            and (self.priority or self.spotlit)
+            and (self.priority or self.spotlit or self.no_segment_held)
             and self.findings.on_new
         ):
             return []
@@ -101,7 +101,7 @@ class Part(MainFinding):
     def plain_names(self, columns: Sequence[int]) -> str:
         """Without a unit in brackets, which means nothing away from a value."""
         whole = [self.wording.column(column) for column in columns]
-        short = list(map(english.without_brackets, whole))
+        short = [english.as_a_factor(name) for name in whole]
         names = short if len(set(short)) == len(short) else whole
         quoted = [self.say("noun.quoted", text=n) if _is_no_noun(n) else n for n in names]
         return self.wording.listed(quoted)

@@ -42,7 +42,7 @@ from explainer.words.who import is_a_scale, side_of
 from explainer.words.wording import breadth
 
 MOST_CONTRASTS = 3
-FAINT_CONTRAST = 0.12  # of the widest
+FAINT_CONTRAST, MUCH_LESS = 0.22, 0.5  # of the widest
 TELLING_IMPORTANCE = 0.04
 MINOR_FACTOR = 0.1  # of the greatest importance
 MOST_CHARTS = 2
@@ -198,6 +198,26 @@ class ProfilesPart(Part):
         are_first = shown == self.findings.ranked_columns[: len(shown)]
         key = "opening.matters" if are_first else "opening.differences"
         return self.say(key, columns=self.plain_names(shown))
+
+    def passed_over(self) -> list[str]:
+        """A word on the model's main columns that have no contrast, as page two ranks them."""
+        main = self.findings.ranked_columns[:MOST_CONTRASTS]
+        left = [c for c in main if not (c in self.contrasted or self._counts_for_little(c))]
+        faint = [column for column in left if self._is_faint(column)]
+        kinds = {"faint": faint, "also": [column for column in left if column not in faint]}
+        return [
+            self.say(f"opening.{kind}", columns=self.plain_names(columns), n=len(columns))
+            for kind, columns in kinds.items()
+            if columns
+        ]
+
+    def _is_faint(self, column: int) -> bool:
+        """Even between the highest and the lowest of its bands."""
+        bands = next((b for b in self._profiles if b[0].condition.column == column), [])
+        if len(bands) < 2 or self.findings.has_many_verdicts:
+            return False
+        levels = [band.record.level(self.findings.focus) for band in bands]
+        return max(levels) - min(levels) < MUCH_LESS * max(each.gap for each in self._contrasts)
 
     def contrasts(self) -> list[BarChart]:
         charts = []

@@ -6,7 +6,7 @@ from math import floor
 from explainer.findings.spotlight import WIDE_GAP, Gap
 from explainer.words.wording import Wording
 
-NEAR = 0.045  # to a fraction
+NEAR, FAR_OVER = 0.045, 0.1  # from a fraction
 MOST_TIMES, ABOUT = 10, 0.1
 FRACTIONS = {"third": 1 / 3, "half": 1 / 2, "two_thirds": 2 / 3, "three_quarters": 3 / 4}
 
@@ -20,6 +20,8 @@ def proportion(wording: Wording, shares: Sequence[float]) -> str:
     below = [name for name, fraction in FRACTIONS.items() if fraction < min(shares)]
     if not below:
         return ""
+    if min(shares) > 1 / 2 and shares[0] - FRACTIONS[below[-1]] > FAR_OVER:
+        return wording.say("proportion.most")
     return wording.say("proportion.over", part=wording.say(f"proportion.{below[-1]}"))
 
 

@@ -25,7 +25,7 @@ MOODS: dict[Verdict, Mood] = {
 FEW, MOST = 1 / 3, 0.75
 COMMON = 0.4  # of the cases: a guess is then a fair yardstick
 SMALL_TEST = 50
-CLOSE, LOOSE, LITTLE = 0.4, 0.78, 0.12  # of a guess's error
+CLOSE, LOOSE, LITTLE = 0.4, 0.78, 0.15  # of a guess's error
 OFTEN_RIGHT, USUALLY_RIGHT = 0.7, 0.85
 SELDOM = 0.4  # of one class among many
 TELLING_CLASS = 0.05  # of the test
@@ -91,15 +91,16 @@ class ReliancePart(Part):
     def heading(self) -> str:
         if self.is_bad_news:
             return self.say("verdict.unreliable")
-        if (self.no_segment_held or self._first.gaps_in_the_records) and self.verdict in (
-            "reliable",
-            "ranks_only",
-        ):
+        if self.no_segment_held and self.verdict in ("reliable", "ranks_only"):
+            return self.say("verdict.not_by_segment")
+        if self._first.gaps_in_the_records and self.verdict in ("reliable", "ranks_only"):
             return self.say("verdict.use_with_care")
         if self.priority and self.priority.is_beyond_the_test and self.verdict != "use_with_care":
             return self.say("verdict.unconfirmed")
         is_sound = self.verdict in ("reliable", "ranks_only") and not self.equation_is_far_closer
         if is_sound and (steady := self._segments.steady):
+            if self._segments.moved_only_in_the_headline:
+                return self.say("verdict.rough_gap")
             return self.say("verdict.some", segments=self.segment_names([s.letter for s in steady]))
         if self._fails_on_single_cases or self.verdict == "ranks_only":
             return self.say(
@@ -117,8 +118,17 @@ class ReliancePart(Part):
             return self.say("verdict.unconfirmed" if self._is_thinly_tested else "verdict.broadly")
         if self._first.rest_on_a_protected_trait:  # the advice is not to set priorities by it
             return self.say("verdict.description")
+        if rough := self._too_rough_to_plan_on:
+            return self.say("verdict.all_but", segments=self.segment_names(rough))
         kind = "mix" if self.findings.has_many_verdicts else self.wording.task
         return self.say(f"verdict.reliable_{kind}")
+
+    @property
+    def _too_rough_to_plan_on(self) -> list[str]:
+        """Letters of the segments of a number that the advice gives no figure for."""
+        segments = self.findings.segments if self.findings.schema.is_regression else ()
+        rough = [each.letter for each in segments if not each.is_well_tested]
+        return rough if 2 * len(rough) < len(segments) else []
 
     def paragraphs(self) -> list[Paragraph]:
         found = [*self._segments.paragraphs(), *self._single_cases(), *self._missed_outcome()]
@@ -193,7 +203,9 @@ class ReliancePart(Part):
     def _seldom_found(self) -> tuple[int, ...]:
         """Among several outcomes, those that a fair overall score hides."""
         test, findings = self.findings.on_new, self.findings
-        if not (findings.has_many_verdicts and test and self.is_judged_despite()):
+        if self.is_bad_news or not (
+            findings.has_many_verdicts and test and self.is_judged_despite()
+        ):
             return ()
         found = {c: test.detection(c) for c in range(len(findings.schema.classes))}
         return tuple(
@@ -228,7 +240,7 @@ class ReliancePart(Part):
 def _standing(found: Detection) -> str:
     if found.caught < FEW_FOUND * found.actual:
         return "misses"
-    if found.rate_flagged < FEW:
+    if found.rate_flagged < 1 / 2:
         return "false_alarms"
     # Flagging nearly everyone is right about a common outcome, and wrong about the others.
     spared = 1 - found.false_alarms / max(found.cases - found.actual, 1)

@@ -14,6 +14,7 @@ from explainer.words.segments import SegmentsPart
 from explainer.words.trust import TrustPart
 
 MOST_CONDITIONS_BESIDE = 9
+NEAR_A_GUESS = 0.25  # of a guess's error
 MUCH_BETTER, HARDLY_BETTER = 0.1, 0.04  # of the model's own error
 
 
@@ -81,6 +82,13 @@ class SecondOpinionPart(Part):
         is_weighted = subject.weighted if subject else origin.weighted or origin.resampled
         return len(findings.schema.classes) > 2 and is_weighted
 
+    @property
+    def _is_near_a_guess(self) -> bool:
+        """As the share of right verdicts is for a rare outcome, however useful the model."""
+        best = self.findings.performance
+        is_of_classes = best is not None and not self.findings.schema.is_regression
+        return bool(best and is_of_classes and best.lead < NEAR_A_GUESS * best.baseline_error)
+
     def better_rival(self) -> str:
         """For page one, where the second opinion is much the better on a test."""
         contest, is_number = self.findings.contest, self.findings.schema.is_regression
@@ -105,7 +113,7 @@ class SecondOpinionPart(Part):
             show = self.wording.difference if findings.schema.is_regression else per_hundred
             key = f"second.agree_{self.wording.task}"
             sentences.append(self.say(key, agreement=show(contest.agreement), **self._names))
-            if self.is_bad_news:  # else a large score would look like a good one
+            if self.is_bad_news or self._is_near_a_guess:  # else a large score looks a good one
                 sentences.append(TrustPart(findings, self.wording).score_sentence())
             if contest.cases < best.cases:
                 key = "second.fewer_sampled" if findings.evidence.samplings else "second.fewer"

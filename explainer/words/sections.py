@@ -28,7 +28,7 @@ def report_sections(
     findings: Findings, wording: Wording, today: date, with_contrasts: bool
 ) -> tuple[Section, ...]:
     has_failed = Part(findings, wording).is_bad_news
-    annex = () if wording.config.sections else _annex(findings, has_failed)
+    annex = () if wording.config.sections else _annex(findings, wording, has_failed)
     names = wording.config.sections or (*(n for n in MAIN if n not in annex), *annex, "appendix")
     has_map = len(findings.outline.tree) > 1
     remarks_come_last = has_map and bool(annex)
@@ -61,6 +61,8 @@ def report_sections(
     return tuple(sections)
 
 
-def _annex(findings: Findings, has_failed: bool) -> tuple[str, ...]:
+def _annex(findings: Findings, wording: Wording, has_failed: bool) -> tuple[str, ...]:
     workings = ("equation", "map", "rules") if findings.is_equation else WORKINGS
+    if LinesPart(findings, wording).repeats_page_one:
+        return (*workings, "line")
     return ("drivers", *workings) if has_failed else workings

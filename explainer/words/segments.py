@@ -8,6 +8,7 @@ import numpy as np
 from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.priority import Priority
 from explainer.findings.segments import Segment, main_branch, shortened
+from explainer.words import verbs
 from explainer.words.blocks import Cell, TableColumn, TableRow, TextTable
 from explainer.words.conditions import BLANK_MARK, UNSEEN_MARK
 from explainer.words.english import capitalised, is_plural
@@ -70,16 +71,17 @@ class SegmentsPart(Part):
         """What the table shows, which also leads to it from a headline about one column."""
         segments = self.findings.segments
         if first := self._first_in_the_title:
-            # The past would flatter segments that lost much of their lead.
-            found = first.tested if first.tested and first.is_weaker_in_test else first.shown
+            found = first.shown
             return self.say(
-                "segments.hold" if found is first.shown else "segments.held_in_test",
+                "segments.hold",
                 segments=self.names_of(first),
                 n=len(first.segments),
                 size=percent(found.flagged / found.cases),
                 share=percent(found.caught / found.actual),
                 those=self._those(found.actual),
             )
+        if self.no_segment_held and self.findings.past:
+            return self.say("segments.unconfirmed")
         high, low = self.level_of(segments[0]), self.level_of(segments[-1])
         if self.findings.has_many_verdicts or high is None or low is None or high <= low:
             return ""
@@ -89,11 +91,12 @@ class SegmentsPart(Part):
 
     @property
     def _first_in_the_title(self) -> Priority | None:
-        """That most cases hold most of the outcome is no news."""
+        """That most cases hold most of the outcome is no news, and the past would flatter
+        segments that lost much of their lead in the test."""
         first = self.priority
-        if self.spotlit and self.spotlit.is_low:
+        if first is None or (self.spotlit and self.spotlit.is_low):
             return None
-        return first if first and not (first.is_slight or first.is_most_cases) else None
+        return None if first.is_slight or first.is_most_cases or first.is_weaker_in_test else first
 
     def _those(self, count: int) -> str:
         if self.wording.config.happened:
@@ -151,9 +154,10 @@ class SegmentsPart(Part):
         if first := self.priority:
             those = self._those(first.shown.actual)
             share = self.say("segments.share", those=those)
-            is_in_title = self._first_in_the_title and not first.is_weaker_in_test
-            if len(those) > LONGEST_IN_A_HEAD and is_in_title:  # the title names them
+            if len(those) > LONGEST_IN_A_HEAD and self._first_in_the_title:  # which names them
                 share = self.say("segments.share_of_those", n=first.shown.actual)
+            elif len(those) > LONGEST_IN_A_HEAD and (verb := verbs.stand_in_for(happened or "")):
+                share = self.say("segments.share_that", n=first.shown.actual, verb=verb)
             columns.append((TableColumn(share, 19, True), self._share))
         return columns
 
@@ -246,7 +250,7 @@ class SegmentsPart(Part):
     @property
     def _shares_seem_not_to_add(self) -> bool:
         """To the share in the title."""
-        if (first := self._first_in_the_title) is None or first.is_weaker_in_test:
+        if (first := self._first_in_the_title) is None:
             return False
         shares = [self._share(segment).text.removesuffix("%") for segment in first.segments]
         whole = float(per_hundred(first.shown.caught / first.shown.actual))

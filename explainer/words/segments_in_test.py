@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 
-from explainer.findings.priority import Priority, weakened
+from explainer.findings.groups import fell_back
+from explainer.findings.priority import Priority, is_above_all, priority_of, weakened
 from explainer.findings.segments import Segment
 from explainer.words.blocks import Paragraph
 from explainer.words.headline import HeadlinePart
@@ -15,6 +17,7 @@ from explainer.words.segments import SegmentsPart
 ALIKE, FAR_OFF = 0.1, 0.25  # of the gap between the highest segment and the lowest
 NOTICEABLE, COLLAPSE = 0.03, 0.2  # between two rates
 FEW_TESTED = 10
+DWARFED = 4  # times the widest move
 MOST_MOVES_NAMED = 2
 BESIDE_THE_POINT = ("overfit", "small_groups", "seldom_finds")  # warnings about the model alone
 
@@ -77,6 +80,12 @@ class SegmentsInTestPart(Part):
         found = [each for each in segments if each.letter in held and each.is_well_tested]
         return found if self.unsteady and 2 * len(found) > len(segments) else []
 
+    @property
+    def moved_only_in_the_headline(self) -> bool:
+        """Those that moved are the headline's, and its gap still held."""
+        named = {each.letter for each in self.spotlit.segments} if self.spotlit else set()
+        return self._finding_held and set(self.unsteady) <= named
+
     @cached_property
     def slip(self) -> str:
         """How they failed, if any did."""
@@ -119,12 +128,34 @@ class SegmentsInTestPart(Part):
         elif self.findings.has_many_verdicts and self._finding_held:
             yield Paragraph(self._headline_in_test, opening=self.say("reliance.mainly_held"))
         elif len(self._averages) == len(self.findings.segments):
-            rounded = self.wording.rounded
-            gap = max(abs(rounded(new) - rounded(past)) for past, new in self._averages.values())
             news = [new for _, new in self._averages.values()]
             key = "same_order" if news == sorted(news, reverse=True) else "each_within"
-            text = self.say(f"reliance.{key}", gap=self.wording.difference(round(gap, 12)))
+            text = self.say(f"reliance.{key}", gap=self._widest_move)
             yield Paragraph(text, opening=self.say("reliance.held"))
+        elif self.no_segment_held:
+            yield self._none_held()
+
+    @property
+    def _widest_move(self) -> str:
+        """As a share, where the highest segment's move would dwarf the lowest segment."""
+        pairs = [tuple(map(self.wording.rounded, pair)) for pair in self._averages.values()]
+        gap, lowest = max(abs(new - past) for past, new in pairs), min(past for past, _ in pairs)
+        if 0 < lowest < DWARFED * gap and not self.wording.is_in_degrees:
+            share = max(abs(new - past) / past for past, new in pairs)
+            if share < 1 / DWARFED:
+                return percent(ceil(100 * share) / 100)
+        return self.wording.difference(round(gap, 12))
+
+    def _none_held(self) -> Paragraph:
+        findings = self.findings
+        high = [each for each in findings.segments if is_above_all(each, findings)]
+        fallen = [s for s in high if fell_back(s.group, findings.branches[0], findings.focus or 0)]
+        sentences = list(map(self._fall, fallen[:MOST_MOVES_NAMED]))
+        doubtful = (s for s in high if s not in fallen and not priority_of((s,), findings).held)
+        if others := [each.letter for each in doubtful]:
+            sentences.append(self.say("reliance.may_be_luck", segments=self.segment_names(others)))
+        text = " ".join(sentences) or self.say("action.no_segment_text")
+        return Paragraph(text, opening=self.say("reliance.not_held"))
 
     @property
     def _finding_held(self) -> bool:
@@ -197,8 +228,7 @@ class SegmentsInTestPart(Part):
                 names = self.segment_names([segment.letter for segment in pair])
                 yield self.say("reliance.swapped", segments=names)
                 return
-        if lower := [segment.letter for segment in weakened(first, self.findings)]:
-            yield self.say("reliance.lower", segments=self.segment_names(lower), n=len(lower))
+        yield from map(self._fall, weakened(first, self.findings)[:MOST_MOVES_NAMED])
 
     def _lead_of_the_first(self, pair: tuple[Segment, Segment], in_test: bool) -> float:
         table = SegmentsPart(self.findings, self.wording)

@@ -69,7 +69,8 @@ def _tells_race(wording: Wording, column: int) -> bool:
 
 def is_personal(wording: Wording, column: int) -> bool:
     """Age is a trait only of people, and a name is all there is to tell that they are."""
-    is_of_people = wording.is_about_people or not wording.config.case
+    is_of_a_person = re.match(r"(wife|husband|mother|father|owner)[’']s ", wording.column(column))
+    is_of_people = wording.is_about_people or bool(is_of_a_person) or not wording.config.case
     return is_protected(wording, column) or (
         is_of_people and bool(_PERSONAL.search(wording.column(column)))
     )

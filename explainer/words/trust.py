@@ -263,10 +263,12 @@ class TrustPart(Part):
             return []
         bars = [Bar(self.say("trust.follow"), bills.following, money(bills.following), "dark")]
         first = self.priority
-        bill = Bills.of(first.tested or first.shown, costs).following if first else 0.0
-        if first and bill != bills.following:
-            names = self.segment_names([segment.letter for segment in first.segments])
-            bars.append(Bar(self.say("trust.act_on", segments=names), bill, money(bill)))
+        title = self.saving_sentence(bills, self.say("trust.following"))
+        if first and (own := Bills.of(first.tested or first.shown, costs)) != bills:
+            names, bill = self.names_of(first), own.following
+            bars.insert(0, Bar(self.say("trust.act_on", segments=names), bill, money(bill)))
+            if own.saving > max(bills.saving, 0):  # it is page one's advice
+                title = self.saving_sentence(own, self.say("action.acting", segments=names))
         for key, bill in (("none", bills.acting_on_none), ("all", bills.acting_on_all)):
             bars.append(Bar(self.say(f"trust.act_on_{key}"), bill, money(bill), "grey"))
         caption = self.say(
@@ -277,5 +279,4 @@ class TrustPart(Part):
             false_alarm=money(costs.false_alarm),
             caught=money(costs.caught),
         )
-        title = self.saving_sentence(bills, self.say("trust.following"))
         return [BarChart(title, tuple(bars), caption)]

@@ -21,6 +21,7 @@ _REGULAR = (
     "|smoke|stay|stop|subscribe|succeed|survive|switch|tip|upgrade|use|visit|volunteer|vote|work"
 )
 _NEVER_ADJECTIVES = ("attended", "took", "joined", "received", "visited", "had", "went", "saw")
+_UNDONE = "un(insured|married|paid|successful|vaccinated|resolved|sold)"  # has only one opposite
 _ENDS_IN_ED = r"\w+[^\We]ed"
 _JOINED = re.compile(r"\b(and|or)\b(?! (more|less|fewer|better|worse|higher|lower|later|over)\b)")
 _NEGATIVE = re.compile(r"\b(not?|never)\b|n[’']t")
@@ -52,6 +53,14 @@ def is_past(phrase: str) -> bool:
     return _plain_form(phrase.partition(" ")[0]) is not None
 
 
+def stand_in_for(phrase: str) -> str | None:
+    """As in "those who did". None for a negative phrase, of which that would be unclear."""
+    verb = phrase.partition(" ")[0]
+    if _NEGATIVE.search(phrase) or not (is_past(phrase) or re.fullmatch(_ENDS_IN_ED, verb)):
+        return None
+    return "were" if verb in ("was", "were") else "did"
+
+
 def infinitive(phrase: str) -> str | None:
     """As it follows "likely". None for a verb that we do not know."""
     verb, space, rest = phrase.partition(" ")
@@ -77,6 +86,8 @@ def opposite(phrase: str) -> str | None:
     if _NEGATIVE.search(phrase):
         return None
     verb, _, rest = phrase.partition(" ")
+    if verb in ("were", "was") and re.fullmatch(_UNDONE, rest):
+        return f"{verb} {rest.removeprefix('un')}"
     if verb in ("were", "was") and rest:
         return f"{verb} not {rest}"
     return negated(phrase) if is_past(phrase) and len(phrase) <= BRIEF else "did not"

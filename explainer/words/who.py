@@ -19,6 +19,7 @@ _GRADE = re.compile(r"good|bad|poor|excellent|high|low", re.I)
 _PLACE = re.compile("country|geography|city|province")
 _PLACE_NAMES = re.compile(r"(?!.*(Other|Unknown|Rest|None))[A-Z][a-z]{2,}( (or )?[A-Z][a-z]+)*")
 _MONTHS = re.compile(r"([A-Z][a-z]{2,8}( or | to |$))+")
+_AGE_BAND = re.compile(r"(under|over) \d+|\d+( or (older|over|younger|under)|( to |[-–])\d+)")
 _PARTICIPLE = re.compile(r"aged |[a-z]{3,}ed by |(based|born|located|enrolled) in ")
 _RELATIVE = re.compile(r"(mother|father|wife|husband|partner|owner|driver)[’']s (.+)")
 PREPOSITION = re.compile(r"(from|on|in|at|out of|over|under) ")
@@ -208,14 +209,18 @@ def _as_spoken(wording: Wording, column: str, answer: str) -> tuple[str, str] | 
         return None
     if _GRADE.fullmatch(answer) and not english.is_plural(column) and " " in column.strip():
         return "who.with", f"{answer.lower()} {column}"
-    if answer.casefold() == "none":
+    if amount := {"none": "no", "some": "some"}.get(answer.casefold()):
         if relative := _RELATIVE.fullmatch(column):
-            return "who.whose", f"{relative[1]} had no {relative[2]}"
-        return "who.with", f"no {column}"
+            return "who.whose", f"{relative[1]} had {amount} {relative[2]}"
+        return "who.with", f"{amount} {column}"
     if re.fullmatch("hour of (the )?day", column) and re.fullmatch(
         r"(after|before) [\d:]+", answer
     ):
         return "who.placed", answer
+    if column == "age" and _AGE_BAND.fullmatch(answer):
+        return "who.placed", f"aged {answer}"
+    if column.endswith(" month") and _MONTHS.fullmatch(answer):
+        return "who.whose", f"{column} was {answer}"
     if _PLACE.fullmatch(column) and _PLACE_NAMES.fullmatch(answer):
         return "who.placed", "in " + re.sub(r"\b(?=United|Netherlands)", "the ", answer)
     is_a_year = column == "year" and re.fullmatch(r"\d{4}( or (later|earlier))?", answer)

@@ -421,9 +421,13 @@ class Wording:
         text = self._grammar.grouped(f"{self.rounded(number) + 0.0:.{decimals}f}")
         return self._grammar.with_unit(text, one_line(unit)) if unit else text
 
+    @property
+    def is_in_percent(self) -> bool:
+        return self._column_config(self.schema.target).unit == "%"
+
     def difference(self, number: float) -> str:
         """Between two values of the outcome. "12% too low" would be read as a ratio."""
-        if self._column_config(self.schema.target).unit != "%":
+        if not self.is_in_percent:
             return self.amount(number)
         return self.say("second.points", size=self.amount(number, with_unit=False))
 
