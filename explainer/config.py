@@ -50,6 +50,7 @@ class ColumnConfig:
     unit: str | None = None
     codes: Mapping[str, float] | None = None  # what the model was given for each category
     fixed: bool = False  # never suggested as something to change
+    known_beforehand: bool = False  # so it cannot be a leak
     percent: bool = False  # its 0.55 reads as 55%
     labels: Mapping[str, str] = field(default_factory=dict)  # a name for each category
     order: tuple[str, ...] = ()  # of its categories, in charts and lists
@@ -168,7 +169,7 @@ def _column(column: str, value: object) -> ColumnConfig:
                 values[key] = _texts(_table(entry, f"columns.{column}.labels"))
             case "order":
                 values[key] = _list(key, entry)
-            case "fixed" | "percent":
+            case "fixed" | "known_beforehand" | "percent":
                 values[key] = _truth(key, entry)
             case _:
                 values[key] = _text(key, entry)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from explainer.config import Config
+from explainer.findings.cautions import likely_leaks
 from explainer.findings.performance import unknown_outcomes
 from explainer.findings.summary import Findings
 from explainer.model.evidence import Model
@@ -87,6 +88,11 @@ def on_report(findings: Findings, config: Config) -> Iterator[str]:
         yield "Add --test, rows that it never saw, to show how far it can be trusted."
     if schema.classes and not config.classes and not isinstance(schema.classes[0], str):
         yield f"Name the outcomes for the reader, as in --class-name {schema.classes[-1]}=NAME."
+    for column in likely_leaks(findings):
+        yield (
+            f'If "{schema.names[column]}" is known before the outcome, say so in its entry under '
+            "[columns] in the config: known_beforehand = true."
+        )
     if not (config.happened or config.columns):
         yield "`explain init` writes a config for your own names, units and words for the reader."
     elif not (config.action or config.note):

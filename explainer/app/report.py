@@ -83,6 +83,7 @@ class Report:
             evidence_as_counted(model),
             focus,
             analysis.model_file,
+            known_beforehand=frozenset(n for n, c in config.columns.items() if c.known_beforehand),
         )
         check_phrase(config, tree.schema, self._findings.focus)
         spread = float(np.ptp(tree.predictions[tree.leaves]))

@@ -120,6 +120,9 @@ def _flow(pages: Pages, room: Room) -> tuple[Room, list[float]]:
         if is_map:
             left = round(page - used[-1] - high - SLACK)
             picture = pages.diagram.for_a_page()
+            if high + picture.height > page:  # a long caption would leave its heading behind
+                room = replace(room, map_height=round(page - high))
+                picture = pages.diagram.for_a_page(room.map_height)
             leaves_a_gap = left < picture.height and 0 < used[-1] < THIN * page
             if leaves_a_gap and (lower := pages.diagram.within(left)):
                 picture, room = lower, replace(room, map_height=left)

@@ -165,7 +165,7 @@ def _is_worse(new: Performance, past: Performance) -> bool:
 
 def _about_columns(findings: Findings) -> Iterator[Caution]:
     evidence = findings.evidence
-    if leaks := evidence.leaks or _doing_all_the_work(findings):
+    if leaks := likely_leaks(findings):
         yield Caution("leak", True, leaks)
     if columns := evidence.identifiers:
         weight = findings.importance[list(columns)].sum()
@@ -173,6 +173,11 @@ def _about_columns(findings: Findings) -> Iterator[Caution]:
     kept = evidence.first_question_kept
     if kept is not None and kept < STABLE_FIRST_QUESTION:
         yield Caution("unstable", False)
+
+
+def likely_leaks(findings: Findings) -> tuple[int, ...]:
+    suspects = findings.evidence.leaks or _doing_all_the_work(findings)
+    return tuple(c for c in suspects if findings.schema.names[c] not in findings.known_beforehand)
 
 
 def _doing_all_the_work(findings: Findings) -> tuple[int, ...]:

@@ -186,12 +186,27 @@ def points_against_the_model(findings: Findings, found: Contrast) -> bool:
     driver = next((each for each in findings.drivers if each.column == high.column), None)
     if driver is None or driver.subject != found.subject or not (high.edges and low.edges):
         return False
-    if driver.trend in ("higher", "lower"):
-        return (driver.trend == "higher") != (high.edges[0] > low.edges[0])
+    if driver.trend and driver.trend.endswith(("higher", "lower")):
+        return driver.trend.endswith("higher") != (high.edges[0] > low.edges[0])
     if driver.ranked and {*high.codes, *low.codes} <= {*driver.ranked}:
         return max(map(driver.ranked.index, high.codes)) < min(map(driver.ranked.index, low.codes))
     if driver.trend == "answer" and driver.answer:
         return (driver.answer & high).edges == () and (driver.answer & low).edges == low.edges
+    return False
+
+
+def points_against_the_equation(findings: Findings, found: Contrast) -> bool:
+    """Of a number whose direction the model leaves open. The equation allows for the others too."""
+    high, low, equation = found.high.condition, found.low.condition, findings.equation
+    trend = next((each.trend for each in findings.drivers if each.column == high.column), None)
+    if equation is None or trend != "both" or not (high.edges and low.edges):
+        return False
+    for effect in findings.evidence.effects:
+        if equation.schema.names[effect.column] == findings.schema.names[high.column]:
+            place = (found.subject or 0) if len(effect.before) > 1 else 0
+            change = effect.after[place] - effect.before[place]
+            rises = change * (effect.end - effect.start) > 0
+            return rises != (high.edges[0] > low.edges[0])
     return False
 
 

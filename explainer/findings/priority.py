@@ -14,7 +14,7 @@ from explainer.model.tallies import Z_95, Outcomes
 STRIKING = 1.5  # times the overall rate
 ENOUGH_OF_THE_OUTCOME, LEADING_SHARE = 0.4, 0.25
 SLIGHT = 1.3  # times the rest's rate, of the outcome or of its absence
-GOOD_PART = 1 / 3  # of the outcome
+GOOD_PART, SLIVER = 1 / 3, 0.1  # of the outcome
 CONCENTRATED = 1.5  # their share of the outcome, over their share of the cases
 BY_LUCK = 0.05
 FAR_PLAINER = 1.2  # times the correlation with the outcome
@@ -65,6 +65,11 @@ class Priority:
     def is_spread_widely(self) -> bool:
         """The outcome is common, and they hold little more than their share of it."""
         return self.shown.actual >= GOOD_PART * self.shown.cases and not self.is_concentrated
+
+    @property
+    def is_a_sliver(self) -> bool:
+        """However high their rate, they say next to nothing of the outcome as a whole."""
+        return self.shown.caught < SLIVER * self.shown.actual
 
     @property
     def is_most_cases(self) -> bool:

@@ -46,6 +46,7 @@ class Findings:
     chosen_focus: int | None = None
     model_file: str | None = None
     most_groups_shown: int = MOST_GROUPS_WHOLE
+    known_beforehand: frozenset[str] = frozenset()  # columns that the sender says are no leak
 
     def for_pages(self) -> "Findings":
         """A segment's test average needs its small groups too. A page never shows one by itself."""

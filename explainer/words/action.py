@@ -9,7 +9,7 @@ from explainer.findings.segments import Segment
 from explainer.words.blocks import Callout, Paragraph
 from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
-from explainer.words.outcome_names import is_a_choice, is_medical
+from explainer.words.outcome_names import is_a_choice
 from explainer.words.part import Part
 from explainer.words.profiles import ProfilesPart
 from explainer.words.segments import SegmentsPart
@@ -80,6 +80,7 @@ class ActionPart(Part):
         is_by_segment = findings.schema.is_regression  # its advice is about every segment
         used = {c.column for each in findings.segments for c in each.group.conditions}
         marks = used if is_by_segment and self.wording.is_about_people else self._first.signs
+        marks = [] if self._first.is_grave else marks  # in medicine, age is a plain risk factor
         if not (found or any(is_personal(self.wording, column) for column in marks)):
             return ""
         traits = sorted(c for c in asked.union(marks) if is_personal(self.wording, c))
@@ -181,10 +182,13 @@ class ActionPart(Part):
             return self.say("action.ask_why"), [why, advice.money(first), self._next_step()]
         if self._is_too_slight(first):
             return self.say("action.background"), [self._step("action.slight"), self._next_step()]
+        if first.is_a_sliver and not first.is_by_cost:
+            sliver = self._step("action.sliver", segments=names)
+            return self.say("action.background"), [sliver, self._next_step()]
         # No change in a price makes a college public: a pilot needs an outcome to be moved.
-        can_be_moved = self.wish in ("fewer", "more", "helped") or is_a_choice(
-            self.wording.config.happened or ""
-        )
+        happened = self.wording.config.happened or ""
+        can_be_moved = self.wish in ("fewer", "more", "helped") or is_a_choice(happened)
+        can_be_moved = can_be_moved and not self._first.is_grave
         then = (
             self._next_step() or self._known_too_late() or (self._pilot() if can_be_moved else None)
         )
@@ -207,7 +211,7 @@ class ActionPart(Part):
 
     def _known_too_late(self) -> Paragraph | None:
         """Only a name hints at it, so the sentence only asks."""
-        is_grave = is_medical(self.outcome_in_words)
+        is_grave = self._first.is_grave
         late = [c for c in self._first.signs if may_come_after(self.wording, c, is_grave)]
         return self._step("action.too_late", column=self.plain_names(late[:1])) if late else None
 

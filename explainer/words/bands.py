@@ -10,6 +10,7 @@ _UNIT = r"(?P<unit> ?[^\W\d_][\w/]*|%)??"
 _SHAPES = (
     rf"(?P<low>{_NUMBER}) ?(?:-|–|to) ?(?P<high>{_NUMBER}){_UNIT}",
     rf"(?P<low>{_NUMBER}){_UNIT}(?: ?\+| (?:or|and) (?:more|over|older|above))",
+    rf"(?P<low>{_NUMBER})\+{_UNIT}",
 )
 
 

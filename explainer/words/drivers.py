@@ -46,8 +46,9 @@ class DriversPart(Part):
 
     def _reversed(self, driver: Driver) -> Paragraph:
         wording, column = self.wording, driver.column
-        if driver.trend in ("higher", "lower") and is_a_scale(wording, column):
-            side = side_of(wording, column, driver.trend == "higher")
+        way = (driver.trend or "").removeprefix("mostly_")
+        if way in ("higher", "lower") and is_a_scale(wording, column):
+            side = side_of(wording, column, way == "higher")
         else:
             assert driver.answer
             side = self.say("noun.quoted", text=self.phrasing.chip(driver.answer))

@@ -30,7 +30,8 @@ _ONE_OF = (
 )
 _AMOUNTS = (
     "balance|bonus|budget|deposit|discount|dose|fee|incentive|limit|margin|match|premium|price"
-    "|rate|rating|ratio|salary|score|temperature|wage|week|share|size|(planted|living|floor) area"
+    "|rate|rating|ratio|salary|score|temperature|wage|week|share|size|distance"
+    "|(planted|living|floor) area"
 )
 _SOME_OF = (
     "angina|arrears|asthma|billing|children|conditioning|coverage|dependents|diabetes|disease"

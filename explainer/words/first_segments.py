@@ -38,10 +38,15 @@ class FirstSegmentsPart(Part):
     def rest_on_a_protected_trait(self) -> bool:
         return any(is_protected(self.wording, column) for column in self.signs)
 
+    @property
+    def is_grave(self) -> bool:
+        """A death or an injury, which is neither to be tried out nor forecast lightly."""
+        return self.findings.focus is not None and is_medical(self.outcome_in_words)
+
     def start(self, first: Priority) -> Paragraph:
         # No figure of the past is a forecast yet, so an untested model only says where to look.
         kind: str = "neither" if self.verdict == "untested" else self.wish
-        if kind == "fewer" and is_medical(self.outcome_in_words):
+        if kind == "fewer" and self.is_grave:
             kind = "attend"
         opening = self.say(f"action.{kind}", whom=self._whom(first))
         sentences = self._within_the_headline(first), self.expectation(first), self._others(first)
@@ -72,6 +77,10 @@ class FirstSegmentsPart(Part):
         happened, wording = self.wording.config.happened, self.wording
         if first.tested is None or first.is_thinly_tested or self.verdict == "untested":
             return ""
+        if self.is_grave:
+            return self.say(
+                "action.in_the_test", name=self.measure, rate=percent(first.tested.rate_flagged)
+            )
         done = (
             verbs.infinitive(one_line(happened))
             if happened and wording.config.lang == "en"
@@ -125,6 +134,8 @@ class FirstSegmentsPart(Part):
         ):
             text = self.say("action.the_rest_text", share=percent(left_out), those=self.those)
             return Paragraph(text, opening=self.say("action.the_rest"))
+        if self.is_grave:
+            return Paragraph(self.say("action.experts_text"), opening=self.say("action.experts"))
         return Paragraph(self.say("action.trial_text"), opening=self.say("action.trial"))
 
     def _last_in_line(self, first: Priority) -> Paragraph | None:

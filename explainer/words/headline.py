@@ -70,10 +70,16 @@ class HeadlinePart(Part):
             return self.say(key, subject=self.predicted)
         if self.no_segment_held:
             return self.say("headline.none_held")
+        if (first := self.priority) and first.is_a_sliver and self._is_spotlit(first):
+            share = percent(first.shown.caught / first.shown.actual)
+            return self.say("headline.sliver", share=share, those=self.those)
         finding = self._finding()
         if finding and self.is_unconfirmed:
             return self.say("headline.unconfirmed", finding=finding)
         return finding or self._leaning()
+
+    def _is_spotlit(self, first: Priority) -> bool:
+        return self.spotlit is None or self.spotlit.segments == first.segments
 
     @property
     def is_about_the_spotlight(self) -> bool:

@@ -29,6 +29,8 @@ from explainer.words.judgement import Judgement, shared
 from explainer.words.outcome_names import Wish, wish, wish_for_an_amount
 from explainer.words.who import either, short_name
 
+MOST_CASES = 2 / 3
+
 
 class MainFinding(Judgement):
     @shared
@@ -129,6 +131,8 @@ class MainFinding(Judgement):
         """Segments that hold much of the outcome give way only to a part of them, or to a whole
         that they are part of, and not if the outcome is the usual one in each."""
         findings = self.findings
+        if side.shown.cases > MOST_CASES * side.shown.all_cases and not first.is_most_cases:
+            return False
         if not first.is_concentrated:
             return first.is_mostly_marked_by(side.column)
         if self.wording.config.happened and more_often_than_not(first, findings):

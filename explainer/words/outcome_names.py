@@ -17,7 +17,7 @@ _UNWANTED = (
     r"|stroke|readmi\w*|relapsed?|injur\w*|accident|dropout"
     r"|dropped out|arrested|underweight|reoffend\w*|abused?|complain\w*|lapsed?|no-show"
     r"|uninsured|unemployed|unpaid|overdue|absent|broke down"
-    r"|smoked|(left|leave|quit|lost)(?=$| (us|the (company|bank|firm)|their job)\b)"
+    r"|smoked|smokers|(left|leave|quit|lost)(?=$| (us|the (company|bank|firm)|their job)\b)"
     r"|이탈\w*|연체\w*|부도\w*|사망\w*|불량\w*"
 )
 _WANTED = (

@@ -17,6 +17,7 @@ from explainer.findings.contrasts import (
     in_few_bands,
     is_flat,
     is_pooled,
+    points_against_the_equation,
     points_against_the_model,
     sudden_rise,
     trend_of,
@@ -42,7 +43,7 @@ from explainer.words.who import is_a_scale, side_of
 from explainer.words.wording import breadth
 
 MOST_CONTRASTS = 3
-FAINT_CONTRAST, MUCH_LESS = 0.22, 0.5  # of the widest
+FAINT, MINOR, MUCH_LESS = 0.12, 0.25, 0.5  # of the widest contrast
 TELLING_IMPORTANCE = 0.04
 MINOR_FACTOR = 0.1  # of the greatest importance
 MOST_CHARTS = 2
@@ -177,14 +178,23 @@ class ProfilesPart(Part):
     def _contrasts(self) -> list[Contrast]:
         found = [each for column, each in self._clear.items() if not self._misleads(column)]
         found = [each for each in found if not self._counts_for_little(each.high.condition.column)]
+        found[1:] = [c for c in found[1:] if not points_against_the_equation(self.findings, c)]
         widest = max((each.gap for each in found), default=0.0)
-        found = [each for each in found if each.gap >= FAINT_CONTRAST * widest]
         # A reader looks here for the columns that the table has just shown.
-        met = {c.column for each in self.findings.segments for c in each.group.conditions}
-        chosen = found[:1] + sorted(
-            found[1:], key=lambda each: each.high.condition.column not in met
-        )
+        met = [each for each in found if each.high.condition.column in self._in_the_segments]
+        found = [c for c in found if c.gap >= (FAINT if c in met else MINOR) * widest]
+        main = self.findings.ranked_columns[:MOST_CONTRASTS]
+
+        def claim(each: Contrast) -> tuple[bool, float]:
+            is_main = each.high.condition.column in main
+            return is_main or each in met, each.gap * (1 + is_main + (each in met))
+
+        chosen = found[:1] + sorted(found[1:], key=claim, reverse=True)
         return [each for each in found if each in chosen[:MOST_CONTRASTS]]
+
+    @cached_property
+    def _in_the_segments(self) -> set[int]:
+        return {c.column for each in self.findings.segments for c in each.group.conditions}
 
     @property
     def contrasted(self) -> dict[int, Contrast]:
@@ -212,7 +222,13 @@ class ProfilesPart(Part):
         ]
 
     def _is_faint(self, column: int) -> bool:
-        """Even between the highest and the lowest of its bands."""
+        """Even between its highest band and its lowest; and no other figure makes much of it."""
+        importance = self.findings.importance
+        if (
+            column in self._in_the_segments
+            or importance[column] > importance[[*self.contrasted]].min()
+        ):
+            return False
         bands = next((b for b in self._profiles if b[0].condition.column == column), [])
         if len(bands) < 2 or self.findings.has_many_verdicts:
             return False
