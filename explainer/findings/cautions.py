@@ -18,7 +18,7 @@ NEARLY_ALL_THE_WORK, NEARLY_PERFECT = 0.85, 0.15  # of the importance; of a gues
 ROWS_TO_A_MEMORISED_GROUP = 50
 BEYOND_LUCK, PERHAPS_LUCK = 0.025, 0.1
 SLIGHT_ODDS, STRONG_ODDS = 1.3, 2.0
-SLIGHT_LEAD, STRONG_LEAD, LEAD_IF_MOSTLY_WRONG = 0.03, 0.1, 0.25  # of a guess's error
+SLIGHT_LEAD, STRONG_LEAD = 0.03, 0.1  # of a guess's error
 FEWEST_CAUGHT = 0.15
 CLEAR_LIFT = 0.2
 MAIN_CLASS = 0.1  # of the cases
@@ -82,9 +82,7 @@ def skill(best: Performance, focus: int | None) -> Skill:
         return "none"
     if best.is_new and best.lead <= best.answers.margin:
         return "unproven" if best.lead > 0.65 * best.answers.margin else "none"
-    is_mostly_wrong = bool(best.tree.schema.classes) and best.score < 1 / 2
-    needed = LEAD_IF_MOSTLY_WRONG if is_mostly_wrong else STRONG_LEAD
-    return "clear" if best.lead > needed * best.baseline_error else "weak"
+    return "clear" if best.lead > STRONG_LEAD * best.baseline_error else "weak"
 
 
 def _skill_at_flagging(best: Performance, focus: int) -> Skill:

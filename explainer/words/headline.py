@@ -65,9 +65,7 @@ class HeadlinePart(Part):
         if self.only_sorts_numbers:
             return self.say("headline.only_sorts", target=self._subject)
         if self.barely_tells_classes:
-            is_mostly_wrong = findings.on_new and findings.on_new.score < 1 / 2
-            key = "headline.too_often_wrong" if is_mostly_wrong else "headline.barely"
-            return self.say(key, subject=self.predicted)
+            return self.say("headline.barely", subject=self.predicted)
         if self.no_segment_held:
             return self.say("headline.none_held")
         if (first := self.priority) and first.is_a_sliver and self._is_spotlit(first):

@@ -137,6 +137,8 @@ class MainFinding(Judgement):
             return first.is_mostly_marked_by(side.column)
         if self.wording.config.happened and more_often_than_not(first, findings):
             return False
+        if side.conditions[0].blank and findings.schema.columns[side.column].has_blanks:
+            return False
         is_a_part = side.holds_a_good_part and lies_within(findings, side, first.segments)
         return is_a_part or takes_in(findings, side, first.segments)
 

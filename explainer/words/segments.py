@@ -157,7 +157,7 @@ class SegmentsPart(Part):
             if len(those) > LONGEST_IN_A_HEAD and self._first_in_the_title:  # which names them
                 share = self.say("segments.share_of_those", n=first.shown.actual)
             elif len(those) > LONGEST_IN_A_HEAD and (verb := verbs.stand_in_for(happened or "")):
-                share = self.say("segments.share_that", n=first.shown.actual, verb=verb)
+                share = self.say(f"segments.share_that_{verb}", n=first.shown.actual)
             columns.append((TableColumn(share, 19, True), self._share))
         return columns
 

@@ -151,3 +151,76 @@ def test_no_plan_rests_on_a_handful_of_cases_in_the_test():
     text = words(reported(past, test, "called"))
     assert "Plan on about 80% in segment A and 60% in B." in text
     assert "The figure for segment C is too rough" in text
+
+
+def test_the_lowest_segment_is_the_subject_where_it_alone_differs_more_clearly():
+    cells = (0.0, 470, 160), (0.09, 420, 280), (1.5, 1280, 1075)
+    headline, lead = page_one(reported(counted(["incentive"], *cells), aim="raise"))[:2]
+    assert headline.text.startswith("Customers with no incentive were less than half as likely")
+    assert "Of these 470 customers (segment C), 34%" in lead.text
+
+
+def test_the_title_of_the_table_never_counts_another_sample_than_its_rows():
+    past = counted("g", (1, 600, 420), (2, 900, 180), (3, 2400, 120))
+    weaker = counted("g", (1, 300, 120), (2, 450, 90), (3, 1200, 60))
+    assert "58% of the 720 who left" in table_of(reported(past)).title
+    assert table_of(reported(past, weaker)).title.endswith("runs from 5% to 70%")
+
+
+def test_a_sliver_is_not_passed_off_as_the_finding():
+    report = reported(counted("g", (1, 100, 100), (2, 2000, 960), (3, 2000, 840)))
+    assert page_one(report)[0].text.endswith("holds just 5.3% of those who left")
+    assert "Build no plan on it." in words(report)
+
+
+def test_a_death_is_neither_forecast_nor_put_to_a_trial():
+    past = counted(["discount", "age"], (0, 80, 400, 160), (0, 30, 800, 96), (1, 30, 3000, 60))
+    grave, usual = (words(reported(past, happened=phrase)) for phrase in ("died", "left"))
+    assert "Run a trial on discount" in usual and ", expect about" in usual
+    assert "trial" not in grave.lower() and ", expect about" not in grave
+
+
+def test_the_map_says_why_a_first_segment_has_the_other_colour():
+    rare = words(reported(counted("g", (1, 600, 240), (2, 900, 90), (3, 2400, 48))))
+    usual = words(reported(counted("g", (1, 600, 420), (2, 900, 90), (3, 2400, 48))))
+    assert "It does not flag segment A, which still stands out against the overall 9.7%" in rare
+    assert "It does not flag" not in usual
+
+
+def test_page_one_warns_where_the_models_own_verdicts_would_lose_money():
+    past = counted("g", (1, 1100, 720), (2, 1400, 590), (3, 1300, 130))
+    report = reported(past, costs={"missed": 15, "false_alarm": 4})
+    assert "Do not go by the model’s own yes or no" in words(report)
+    annex = [section.name for section in report._pages.sections() if section.in_annex]
+    assert "line" in annex
+
+
+def test_a_short_note_stands_under_the_lead_and_a_long_one_at_the_foot():
+    past = counted("g", (1, 600, 420), (2, 900, 180), (3, 2400, 120))
+    assert page_one(reported(past, note="Generated rows."))[2].text == "Generated rows."
+    assert page_one(reported(past, note="Generated rows. " * 12))[-1].opening == "Note."
+
+
+def test_a_column_that_the_sender_knew_beforehand_is_no_leak():
+    past = counted(["bill"], (1, 600, 600), (2, 900, 0))
+    assert "too good to be true" in words(reported(past))
+    cleared = reported(past, columns={"bill": {"known_beforehand": True}})
+    assert "too good to be true" not in words(cleared)
+    assert "leak" not in [warning["kind"] for warning in cleared.to_dict()["warnings"]]
+
+
+def test_the_margin_of_a_percentage_stops_at_a_hundred():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"g": np.repeat([1, 2, 3], 120)})
+    rows["y"] = np.where(rows.g == 3, 100.0, 40 + 15 * rows.g + random.normal(0, 4, 360))
+    rows.loc[[240, 243], "y"] = 70.0
+    past, test = rows[rows.index % 3 > 0], rows.iloc[::3]
+    tree = DecisionTreeRegressor(max_depth=2).fit(past[["g"]], past.y)
+
+    def ends(unit):
+        config = {"columns": {"y": {"unit": unit}}}
+        report = explainer.explain(tree, data=past, test=test, target="y", config=config)
+        (rules,) = (each for each in report._pages.sections() if each.name == "rules")
+        return [float(row.cells[-1].detail.split()[-1]) for row in rules.blocks[1].rows]
+
+    assert max(ends("%")) == 100 < max(ends("kg"))
