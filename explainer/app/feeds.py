@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from explainer.match.supplied import Supplied
-from explainer.measure.evidence_from_rows import Trial
+from explainer.measure.evidence_from_rows import AnsweredTable
 from explainer.measure.feed_faults import Spelled, faults_from_counts, feed_faults
 from explainer.measure.periods import baseline_of, summary_of
 from explainer.model.baseline import Baseline
@@ -80,7 +80,7 @@ def with_faults(evidence: Evidence, faults: Sequence[FeedFault], schema: Schema)
 def baseline_from(
     tree: Tree,
     samples: Sequence[Supplied],
-    trials: Sequence[Trial],
+    trials: Sequence[AnsweredTable],
     has_test: bool,
     used: Sequence[int],
 ) -> Baseline:

@@ -12,7 +12,7 @@ from explainer.errors import ExplainerError
 from explainer.findings.summary import Findings
 from explainer.fit.equation import fit_equation
 from explainer.match.supplied import Supplied
-from explainer.measure.evidence_from_rows import Trial, measure
+from explainer.measure.evidence_from_rows import AnsweredTable, measure
 from explainer.measure.printed_cuts import as_printed, rounder_edges
 from explainer.measure.printed_equation import effects, rounded
 from explainer.measure.scored_rows import ScoredRows
@@ -121,14 +121,14 @@ def _draw_one_line(model: Model, equation: Equation) -> bool:
 
 def _trial(
     tree: Tree, supplied: Supplied, equation: Equation | None, rows: Rows | None, is_even: bool
-) -> Trial:
+) -> AnsweredTable:
     by_equation = chances = None
     if equation is not None and rows is not None:
         by_equation = equation.predict(rows.values)
         if not is_even and len(equation.schema.classes) == 2:
             chances = equation.chances(equation.scores(rows.values))[:, 1]
     own = supplied.by_original, supplied.original_chances
-    trial = Trial(
+    trial = AnsweredTable(
         tree, supplied.rows, supplied.source, by_equation, *own, chances, whole_of(supplied)
     )
     if not trial.usable.any():

@@ -32,7 +32,7 @@ MOST_SHUFFLES = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class AnsweredTable:
     """A tree's answers on one table, with the answers of its rivals on the same rows."""
 
     tree: Tree
@@ -97,7 +97,9 @@ class Trial:
         return np.asarray(predicted != truth, dtype=np.float64)
 
 
-def measure(printed: Tree, data: Trial | None, test: Trial | None, earlier: Evidence) -> Evidence:
+def measure(
+    printed: Tree, data: AnsweredTable | None, test: AnsweredTable | None, earlier: Evidence
+) -> Evidence:
     """What the rows show. A sample that `earlier` already holds, from a saved tree, stays."""
     evidence = earlier
     if data is not None and earlier.data is None:
@@ -127,7 +129,7 @@ def _known_guess(tree: Tree, evidence: Evidence) -> float | None:
     return float(tree.predictions[0]) if tree.origin.statistic == "median" else None
 
 
-def _with_data(evidence: Evidence, printed: Tree, data: Trial) -> Evidence:
+def _with_data(evidence: Evidence, printed: Tree, data: AnsweredTable) -> Evidence:
     tree, sample = data.tree, _sample(data, None)
     return replace(
         _with_pictures(evidence, printed, data),
@@ -137,7 +139,7 @@ def _with_data(evidence: Evidence, printed: Tree, data: Trial) -> Evidence:
     )
 
 
-def _with_pictures(evidence: Evidence, printed: Tree, trial: Trial) -> Evidence:
+def _with_pictures(evidence: Evidence, printed: Tree, trial: AnsweredTable) -> Evidence:
     """What any rows with outcomes can show, be they old or new."""
     ranked = evidence.ranked_columns(printed) or printed.ranked_columns
     return replace(
@@ -148,7 +150,7 @@ def _with_pictures(evidence: Evidence, printed: Tree, trial: Trial) -> Evidence:
     )
 
 
-def _sample(trial: Trial, guess: float | None) -> Sample:
+def _sample(trial: AnsweredTable, guess: float | None) -> Sample:
     if trial.tree.schema.classes:
         guess = None
     elif guess is None:
@@ -180,11 +182,11 @@ def _counted(tree: Tree, lots: Lots, guess: float) -> Sample:
     return Sample(None, groups, by_group, float(weighted(guesses, weights).sum()), margin, guess)
 
 
-def _usable(trial: Trial, answers: Floats | None) -> Floats | None:
+def _usable(trial: AnsweredTable, answers: Floats | None) -> Floats | None:
     return None if answers is None else answers[trial.usable]
 
 
-def _own_answers(trial: Trial, guess: float) -> Answers | None:
+def _own_answers(trial: AnsweredTable, guess: float) -> Answers | None:
     own, classes = _usable(trial, trial.by_original), len(trial.tree.schema.classes)
     if own is None or not (given := ~np.isnan(own)).any():
         return None
@@ -196,7 +198,7 @@ def _own_answers(trial: Trial, guess: float) -> Answers | None:
     return classes_answered(own, chances, truth, trial.predicted[given], guess)
 
 
-def _fair_contest(trial: Trial) -> Contest | None:
+def _fair_contest(trial: AnsweredTable) -> Contest | None:
     own, chances = _usable(trial, trial.by_original), _usable(trial, trial.equation_chances)
     if chances is None:
         return None if own is None else _contest(trial, own, _usable(trial, trial.by_equation))
@@ -207,7 +209,7 @@ def _fair_contest(trial: Trial) -> Contest | None:
     return contest and replace(contest, is_matched=True)
 
 
-def _contest(trial: Trial, ours: Floats, theirs: Floats | None) -> Contest | None:
+def _contest(trial: AnsweredTable, ours: Floats, theirs: Floats | None) -> Contest | None:
     if theirs is None or not (both := ~np.isnan(ours) & ~np.isnan(theirs)).any():
         return None
     ours, theirs, truth = ours[both], theirs[both], trial.outcome[both]
@@ -217,7 +219,7 @@ def _contest(trial: Trial, ours: Floats, theirs: Floats | None) -> Contest | Non
     return Contest(len(truth), tree, other, agreement, margin_of_mean(losses[0] - losses[1]))
 
 
-def _quartiles(printed: Tree, trial: Trial) -> dict[int, tuple[float, float]]:
+def _quartiles(printed: Tree, trial: AnsweredTable) -> dict[int, tuple[float, float]]:
     shown, groups = outline(printed), group_positions(printed, trial.leaves)
     quartiles = {}
     for node in shown.tree.leaves.tolist():
@@ -229,7 +231,7 @@ def _quartiles(printed: Tree, trial: Trial) -> dict[int, tuple[float, float]]:
     return quartiles
 
 
-def _shuffled(test: Trial) -> dict[int, float]:
+def _shuffled(test: AnsweredTable) -> dict[int, float]:
     """The rise in error per case when one column's values are dealt out at random."""
     tree, random = test.tree, np.random.default_rng(0)
     chosen = random.permutation(len(test.rows))[:ROWS_SHUFFLED]

@@ -89,7 +89,7 @@ NOT_SAVED = {
     "Evidence.whole_test",  # a file keeps no total of a few rows
     "Sample.kept_back",  # it follows from the counts
     "Profile.tested",  # only of a stand-in
-    "Evidence.as_met",  # it only shortens page one
+    *("Evidence.as_met", "Evidence.rounder_edges"),  # they only shorten page one
     "Column.refused",  # nor a logarithm
     "Column.fill",  # our own trees have no imputer
     "Origin.looks_evened_out",  # only of an imported tree

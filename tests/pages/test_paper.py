@@ -153,6 +153,16 @@ def test_sixteen_groups_on_twenty_columns_take_seven_pages():
     assert len(check_pages(gallery.tested(tree, churn, "churn").pdf())) <= 7
 
 
+def test_a_tall_map_under_a_long_caption_stays_with_its_heading(tmp_path):
+    (tmp_path / "en.toml").write_text(f"[map]\nstart = '{'Follow the answers. ' * 40}'")
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.integers(0, 2, (6000, 4)), columns=list("abcd"))
+    rows["late"] = random.random(6000) < 0.1 + 0.2 * rows.a * rows.b + 0.2 * (rows.c + rows.d)
+    report = gallery.tested(gallery.classifier(), rows, "late", template=tmp_path)
+    (with_heading,) = (page for page in check_pages(report.pdf()) if "The first question" in page)
+    assert "Group16" in with_heading.replace(" ", "")
+
+
 def test_a_long_coefficient_stays_on_one_line():
     rows = customers(2000).drop(columns="outcome")
     rows["income"] *= 1_000
