@@ -145,14 +145,14 @@ def first_question(findings: Findings) -> Contrast | None:
     tree = findings.outline.tree
     if len(tree.children[0]) != 2 or tree.schema.columns[tree.asks[0]].kind is Kind.CATEGORY:
         return None
-    return against_the_rest(findings, tree.leaves_under(tree.children[0][0]))
+    return against_the_rest(findings, tree.leaves_under(tree.children[0][0]), findings.focus)
 
 
-def against_the_rest(findings: Findings, leaves: Leaves) -> Contrast | None:
+def against_the_rest(findings: Findings, leaves: Leaves, subject: int | None) -> Contrast | None:
     """Where one plain condition holds these leaves, and they differ clearly from the others."""
-    tree, focus = findings.outline.tree, findings.focus
+    tree = findings.outline.tree
     others = tuple(leaf for leaf in tree.leaves.tolist() if leaf not in leaves)
-    if findings.has_many_verdicts or not findings.evidence.profiles:
+    if (findings.has_many_verdicts and subject is None) or not findings.evidence.profiles:
         return None
     sides = []
     for part in (leaves, others):
@@ -163,8 +163,8 @@ def against_the_rest(findings: Findings, leaves: Leaves) -> Contrast | None:
         if not is_category and len(conditions[0].edges) != 2:
             return None
         sides.append(Band(conditions[0], cell))
-    low, high = sorted(sides, key=lambda side: side.record.level(focus))
-    found = Contrast(high, low, focus)
+    low, high = sorted(sides, key=lambda side: side.record.level(subject))
+    found = Contrast(high, low, subject)
     return found if found.clearness > BEYOND_LUCK else None
 
 

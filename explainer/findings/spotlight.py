@@ -121,13 +121,13 @@ def spotlight(
 def low_side(findings: Findings, found: Spotlight) -> Spotlight | None:
     """The last segments, where a condition or two holds them: all that it leaves out, or fewer
     if those differ more clearly from the rest."""
-    if (whole := _left_out(findings, found)) is None:
+    if not found.segments:
         return None
     ends = range(len(found.segments) + 1, len(findings.segments))
     wider = (spotlight(findings, findings.segments[:end], found.subject) for end in ends)
     fewer = (_left_out(findings, each) for each in wider if each and each.held)
-    sides = [whole, *(each for each in fewer if each and each.is_large)]
-    return min(sides, key=lambda each: each.shown.clearness)
+    sides = [_left_out(findings, found), *(each for each in fewer if each and each.is_large)]
+    return min(filter(None, sides), key=lambda each: each.shown.clearness, default=None)
 
 
 def _left_out(findings: Findings, found: Spotlight) -> Spotlight | None:
@@ -206,6 +206,17 @@ def _answers(findings: Findings, segments: Sequence[Segment], column: int) -> It
     for leaf in (leaf for segment in segments for leaf in segment.leaves):
         own = (each for each in findings.branches[leaf].conditions if each.column == column)
         yield next(own, anything)
+
+
+def is_mostly_blank(findings: Findings, found: Spotlight) -> bool:
+    """Its one condition, such as "over 90, or blank", is nearly always met by a blank."""
+    if len(found.conditions) != 1 or not found.conditions[0].blank:
+        return False
+    for profile in findings.evidence.profiles:
+        last = profile.bands[-1]
+        if last.column == found.column and not last.edges:
+            return bool(profile.outcomes.cases[-1] > NEARLY_EVERYONE * found.shown.cases)
+    return False
 
 
 def leaves_out_many(findings: Findings, found: Spotlight, condition: Condition) -> bool:

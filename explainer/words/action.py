@@ -173,7 +173,7 @@ class ActionPart(Part):
 
     def _for_a_priority(self, first: Priority) -> Advice:
         advice, names = self._first, self.names_of(first)
-        if gaps := advice.gaps_in_the_records:
+        if gaps := self.gaps_in_the_records:
             why = self._step("action.why_unknown", columns=self.plain_names(gaps), n=len(gaps))
             return self.say("action.records"), [why, self._next_step()]
         # Advice to aim at such cases could be taken as advice to discriminate.

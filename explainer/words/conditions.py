@@ -22,6 +22,8 @@ LIST_ON_A_BRANCH = 28
 SMALL_COUNT, SMALL_RANGE = 10.0, 100.0
 UNSEEN_MARK, BLANK_MARK = "*", "†"
 
+_OPEN_END = re.compile(r"\d( ?\+| or (more|over))$")
+
 
 @dataclass(frozen=True)
 class Phrasing:
@@ -219,6 +221,8 @@ class Phrasing:
             low = band.low if band.high else band.low + band.unit
             return say(f"{style}.{shape}", low=low, high=band.high + band.unit)
         if run := self._run(condition, named):
+            if _OPEN_END.search(run[1]) and run[0].isdigit():  # not "1 to 3 or more"
+                return say(f"{style}.whole_at_least", low=run[0])
             return say(f"{style}.whole_at_least_at_most", low=run[0], high=run[1])
         if _reads_as_exclusion(column, condition):
             if style == "answer" and self.names_are_beside and len(others) > 1:

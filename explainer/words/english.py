@@ -43,7 +43,12 @@ _ABSTRACT = (
     r"(loss of |(impaired|prior|previous|low|high|poor|chronic|recent) )?"
     r"(?!business|witness)[a-z]{3,}(ness|[eo]sia|[ae]mia|osis|itis)( (after|before|at) [a-z ]+)?"
 )
-_FACTORS = {"married": "marital status", "self-employed": "self-employment"}
+_FACTORS = {
+    "married": "marital status",
+    "self-employed": "self-employment",
+    "employed": "employment",
+    "citizen": "citizenship",
+}
 _IRREGULAR = {
     "child": "children",
     "man": "men",

@@ -115,7 +115,8 @@ class FirstSegmentsPart(Part):
             return None
         text = self.say(f"action.levels_{self.wording.task}", n=len(levels))
         if rough:
-            text += " " + self.say("action.rough", segments=self.segment_names(rough), n=len(rough))
+            key = "action.rough" if set(rough) & set(unsteady) else "action.too_few_tested"
+            text += " " + self.say(key, segments=self.segment_names(rough), n=len(rough))
         return Paragraph(
             text, opening=self.say("action.levels", levels=self.wording.listed(levels))
         )
@@ -186,12 +187,6 @@ class FirstSegmentsPart(Part):
         else:
             opening = self.say("action.ask_first", segments=self.names_of(first))
         return Paragraph(self.say("action.why_text"), opening=opening)
-
-    @cached_property
-    def gaps_in_the_records(self) -> list[int]:
-        """Columns that mark out the highest of them only by having no answer."""
-        conditions = self.priority.segments[0].group.conditions if self.priority else ()
-        return [each.column for each in conditions if self.phrasing.is_only_unknown(each)]
 
     @property
     def lagging(self) -> Segment | None:

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from explainer.findings.priority import Priority, more_often_than_not
-from explainer.findings.spotlight import Spotlight
+from explainer.findings.spotlight import Spotlight, is_mostly_blank
 from explainer.words import english, verbs
 from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
@@ -68,6 +68,9 @@ class HeadlinePart(Part):
             return self.say("headline.barely", subject=self.predicted)
         if self.no_segment_held:
             return self.say("headline.none_held")
+        found = self.spotlit if self.priority else None
+        if found and is_mostly_blank(findings, found) and found.conditions[0].edges:
+            return self.say("headline.blanks", column=self.plain_names([found.column]))
         if (first := self.priority) and first.is_a_sliver and self._is_spotlit(first):
             share = percent(first.shown.caught / first.shown.actual)
             return self.say("headline.sliver", share=share, those=self.those)

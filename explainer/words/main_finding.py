@@ -17,6 +17,7 @@ from explainer.findings.priority import (
 )
 from explainer.findings.spotlight import (
     Spotlight,
+    is_mostly_blank,
     leaves_out_many,
     lies_within,
     low_side,
@@ -104,13 +105,23 @@ class MainFinding(Judgement):
             return found
         return self._first_named([low_side(self.findings, found)]) or found
 
+    @cached_property
+    def gaps_in_the_records(self) -> list[int]:
+        """Columns whose blanks mark out the headline's cases, or the highest segment."""
+        if self.priority is None:
+            return []
+        if self.spotlit and is_mostly_blank(self.findings, self.spotlit):
+            return [self.spotlit.column]
+        conditions = self.priority.segments[0].group.conditions
+        return [each.column for each in conditions if self.phrasing.is_only_unknown(each)]
+
     def _is_about_those_who_lag(self, found: Spotlight) -> bool:
-        """They are the few, and the advice is not aimed at the others."""
+        """The advice is aimed at them, or they are the few and it is not aimed at the others."""
         findings, share = self.findings, found.shown.cases / found.shown.all_cases
         if findings.has_many_verdicts or self.wording.config.costs or self.verdict == "untested":
             return False
         if self.wish == "helped":
-            return share > 1 / 2
+            return True
         is_open = self.wish == "neither" or (self.wish == "more" and findings.focus is None)
         return is_open and share > 2 / 3
 

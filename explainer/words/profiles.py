@@ -162,7 +162,7 @@ class ProfilesPart(Part):
         answers = (node for node in tree.children[0] if tree.path(node) == found.conditions)
         parts = [each.leaves for each in found.segments] or map(tree.leaves_under, answers)
         leaves = tuple(chain.from_iterable(parts))
-        return against_the_rest(self.findings, leaves) if leaves else None
+        return against_the_rest(self.findings, leaves, found.subject) if leaves else None
 
     def _misleads(self, column: int) -> bool:
         return column in self._clear and points_against_the_model(

@@ -12,7 +12,7 @@ FRACTIONS = {"third": 1 / 3, "half": 1 / 2, "two_thirds": 2 / 3, "three_quarters
 
 
 def proportion(wording: Wording, shares: Sequence[float]) -> str:
-    """Empty if they are too small for any of our words."""
+    """Empty if they are too small, or too far apart, for any of our words."""
     for name, fraction in FRACTIONS.items():
         is_borne_out = all(-NEAR <= share - fraction <= 2 * NEAR for share in shares)
         if abs(shares[0] - fraction) <= NEAR and is_borne_out:
@@ -20,8 +20,8 @@ def proportion(wording: Wording, shares: Sequence[float]) -> str:
     below = [name for name, fraction in FRACTIONS.items() if fraction < min(shares)]
     if not below:
         return ""
-    if min(shares) > 1 / 2 and shares[0] - FRACTIONS[below[-1]] > FAR_OVER:
-        return wording.say("proportion.most")
+    if shares[0] - FRACTIONS[below[-1]] > FAR_OVER:  # it would look like a slip beside the figure
+        return wording.say("proportion.most") if min(shares) > 1 / 2 else ""
     return wording.say("proportion.over", part=wording.say(f"proportion.{below[-1]}"))
 
 

@@ -70,7 +70,7 @@ class ReliancePart(Part):
         is_slight = self.priority is not None and self.priority.is_slight
         is_shaky = (
             is_slight
-            or self._first.gaps_in_the_records
+            or self.gaps_in_the_records
             or self.no_segment_held
             or self._segments.have_moved
             or self._is_thinly_tested
@@ -93,7 +93,7 @@ class ReliancePart(Part):
             return self.say("verdict.unreliable")
         if self.no_segment_held and self.verdict in ("reliable", "ranks_only"):
             return self.say("verdict.not_by_segment")
-        if self._first.gaps_in_the_records and self.verdict in ("reliable", "ranks_only"):
+        if self.gaps_in_the_records and self.verdict in ("reliable", "ranks_only"):
             return self.say("verdict.use_with_care")
         if self.priority and self.priority.is_beyond_the_test and self.verdict != "use_with_care":
             return self.say("verdict.unconfirmed")
@@ -159,6 +159,8 @@ class ReliancePart(Part):
         # To identify nearly all of them is no feat for a model that flags nearly everyone.
         if standing == "flags_most":
             standing, text = "little" if self._adds_little else standing, trust.score_sentence()
+        elif self.spotlit and self.spotlit.is_low:  # whom it flags is then beside the point
+            text = trust.score_sentence()
         elif standing == "misses" and self.priority and self.priority.tested:
             text = self._in_first_segments(self.priority, self.priority.tested)
         elif trust.detection.actual >= COMMON * trust.detection.cases and best.lead > 0:

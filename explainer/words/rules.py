@@ -74,7 +74,7 @@ class RulesPart(Part):
         if not self.findings.rules_fit_a_page:
             return f"{self._folding} {self.say('rules.read')}"
         if len(self.rules) == 1:
-            return self.say("rules.constant")
+            return self.say("rules.constant_failed" if self.is_bad_news else "rules.constant")
         whole = "rules.exact_stand_in" if self.findings.tree.origin.stands_in_for else "rules.exact"
         return f"{self.say('rules.read')} {self.say(whole)}"
 

@@ -142,7 +142,8 @@ class SecondOpinionPart(Part):
             hidden -= 1  # "otherwise" is not counted as a rule
         key = "second.tree_name" if self.findings.rules_fit_a_page else "second.tree_name_short"
         more = notes(self.say("second.more_rules", n=hidden) if hidden else "")
-        table = part.table(shown, 30)
+        words = (w for rule in shown for w in self.wording.verdict(rule.prediction).split())
+        table = part.table(shown, min(max(30, 3 * max(map(len, words), default=0)), 45))
         # One rule for all, or the first few of a number's many, tell less than the segments do.
         if len(part.rules) == 1 or (hidden and self.findings.schema.is_regression):
             segments = SegmentsPart(self.findings, self.wording)

@@ -29,6 +29,7 @@ from explainer.words.part import Part
 MOST_CLASSES_TABLED = 12
 MOST_POINTS = 200
 FEW_FOUND = 1 / 3  # of the outcome
+RARE = 0.2  # of the cases
 
 
 class TrustPart(Part):
@@ -120,7 +121,8 @@ class TrustPart(Part):
             few = self.say(
                 "trust.flags_few", caught=found.caught, all=found.actual, n=found.false_alarms
             )
-            return [SideBySide(((*bars, *notes(few)), (chart,)))]
+            are_the_same = self.priority and self.priority.tested == found
+            return [SideBySide(((*bars, *notes("" if are_the_same else few)), (chart,)))]
         if self.has_failed:  # a gap that may be luck would seem to argue for it
             is_telling = self.flags_at_random(found)
             return [self._flagged_against_rest(found)] if is_telling else self._scores()[:1]
@@ -197,6 +199,8 @@ class TrustPart(Part):
         caption = self.say(
             f"trust.caption_{wording.task}", n=best.cases, population=self.population(best)
         )
+        if (found := self.detection) and found.actual < RARE * found.cases:
+            caption += " " + self.say("trust.high_as_rare", n=found.actual, hits=self.hits)
         chart = BarChart("", tuple(bars), caption)
         return [chart] if wording.schema.is_regression else [chart, *self._by_class()]
 

@@ -107,6 +107,8 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition], loose: Collectio
         elif _is_a_sex(wording, column, answer):
             text = wording.say("who.qualified", word=answer.lower(), name=text)
             text = text if wording.config.case else text.replace("male cases", "males")
+        elif column in ("area", "location") and answer in ("urban", "rural", "suburban"):
+            text = wording.say("who.qualified", word=answer, name=text)
         elif phrase := _as_spoken(wording, column, answer):
             phrases[phrase[0]].append(phrase[1])
         elif not _is_an_amount(phrasing, condition):
@@ -217,6 +219,8 @@ def _as_spoken(wording: Wording, column: str, answer: str) -> tuple[str, str] | 
         r"(after|before) [\d:]+", answer
     ):
         return "who.placed", answer
+    if english.is_plural(column) and re.fullmatch(r"[2-9]|\d+( or more| to \d+)", answer):
+        return "who.with", f"{answer} {english.counted_things(column)}"
     if column == "age" and _AGE_BAND.fullmatch(answer):
         return "who.placed", f"aged {answer}"
     if column.endswith(" month") and _MONTHS.fullmatch(answer):

@@ -150,7 +150,7 @@ def test_no_plan_rests_on_a_handful_of_cases_in_the_test():
     test = counted("g", (1, 300, 240), (2, 400, 240), (3, 10, 1))
     text = words(reported(past, test, "called"))
     assert "Plan on about 80% in segment A and 60% in B." in text
-    assert "The figure for segment C is too rough" in text
+    assert "Too few customers were tested in segment C" in text
 
 
 def test_the_lowest_segment_is_the_subject_where_it_alone_differs_more_clearly():
@@ -224,3 +224,16 @@ def test_the_margin_of_a_percentage_stops_at_a_hundred():
         return [float(row.cells[-1].detail.split()[-1]) for row in rules.blocks[1].rows]
 
     assert max(ends("%")) == 100 < max(ends("kg"))
+
+
+def test_a_side_that_is_nearly_all_blanks_is_not_told_as_its_range():
+    cells = (30.0, 900, 180), (60.0, 900, 90), (95.0, 10, 8), (np.nan, 500, 400)
+    text = words(reported(counted(["age"], *cells)))
+    assert "mostly those whose age is missing" in text and "check the records first" in text
+
+
+def test_labels_that_end_in_an_open_band_are_joined_without_a_second_end():
+    rows = counted(["children"], (0, 500, 50), (1, 400, 240), (2, 400, 240), (3, 400, 240))
+    rows["children"] = rows.children.map({0: "0", 1: "1", 2: "2", 3: "3 or more"})
+    report = explainer.explain(rows, target="y", config={"case": "household", "happened": "left"})
+    assert "Children: 1 or more" in words(report) and "to 3 or more" not in words(report)
