@@ -1,5 +1,6 @@
 """The top of page one: the question, and the finding in a line that can be repeated."""
 
+import re
 from functools import cached_property
 
 from explainer.findings.priority import Priority, more_often_than_not
@@ -150,7 +151,9 @@ class HeadlinePart(Part):
         if signs:
             kinds = self.say("headline.set_apart", kinds=kinds, columns=self.plain_names(signs))
         if self.wording.config.happened and more_often_than_not(first, self.findings):
-            return self.say("headline.mostly", kinds=kinds)
+            deed = one_line(self.wording.config.happened)
+            deed = re.sub("^were ", "was ", deed) if count == 1 else deed
+            return self.say("headline.mostly", kinds=kinds, deed=deed)
         if self.spotlit and not (share and first.is_concentrated):
             return self._likelier(self.spotlit, kinds, is_one=count == 1).removesuffix(",")
         share = share or percent(first.shown.caught / first.shown.actual)

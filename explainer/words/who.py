@@ -33,6 +33,8 @@ def who(phrasing: Phrasing, conditions: Sequence[Condition], loose: Collection[i
     text = _named(phrasing, readable, loose)
     # "And" and "or" in one run of text can be read two ways.
     is_unclear = _ANOTHER_OR.search(text) or re.search("” (not )?marked", text)
+    if re.search("anything but .* or not recorded", text):
+        return ""
     return "" if is_unclear and len(readable) > 1 else text
 
 
