@@ -7,11 +7,11 @@ from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.priority import Priority
 from explainer.findings.segments import Segment
 from explainer.words.blocks import Callout, Paragraph
+from explainer.words.contrasts import ContrastsPart
 from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
 from explainer.words.outcome_names import is_a_choice
 from explainer.words.part import Part
-from explainer.words.profiles import ProfilesPart
 from explainer.words.segments import SegmentsPart
 from explainer.words.segments_in_test import SegmentsInTestPart
 from explainer.words.traits import is_a_lever, is_personal, is_protected, may_come_after, trait
@@ -91,7 +91,7 @@ class ActionPart(Part):
     def _gap_by_a_trait(self) -> str:
         """One of page one's contrasts, which a board should not have to find among the bars."""
         named = [each.column for each in self.spotlit.conditions] if self.spotlit else []
-        for column, found in ProfilesPart(self.findings, self.wording).contrasted.items():
+        for column, found in ContrastsPart(self.findings, self.wording).contrasted.items():
             if is_protected(self.wording, column) and named != [column] and self.priority:
                 high, low = (self.figure(side.record, found.subject) for side in found[:2])
                 first, last = (self.phrasing_of_rows.with_units(s.condition) for s in found[:2])
@@ -217,13 +217,13 @@ class ActionPart(Part):
 
     def _pilot(self) -> Paragraph | None:
         """Of page one's contrasts, one whose column a business sets. The headline's go first."""
-        profiles = ProfilesPart(self.findings, self.wording)
+        pairs = ContrastsPart(self.findings, self.wording)
         named = [each.column for each in self.spotlit.conditions] if self.spotlit else []
-        levers = [c for c in profiles.contrasted if is_a_lever(self.wording, c)]
+        levers = [c for c in pairs.contrasted if is_a_lever(self.wording, c)]
         if not levers:
             return None
         lever = next((c for c in levers if c in named), levers[0])
-        high, low, _ = profiles.contrasted[lever]
+        high, low, _ = pairs.contrasted[lever]
         wish = "neither" if self.findings.has_many_verdicts else self.wish
         better = low if wish == "fewer" else high
         opening, side = self.say("action.pilot", column=self.plain_names([lever])), better.condition

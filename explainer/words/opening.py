@@ -6,12 +6,12 @@ from explainer.words.action import ActionPart
 from explainer.words.blocks import Block, Callout, Heading, Paragraph, SideBySide, notes
 from explainer.words.cautions import CautionsPart
 from explainer.words.challengers import ChallengersPart
+from explainer.words.contrasts import ContrastsPart
 from explainer.words.drivers import DriversPart
 from explainer.words.headline import HeadlinePart
 from explainer.words.lead import LeadPart
 from explainer.words.lines import LinesPart
 from explainer.words.part import Part
-from explainer.words.profiles import ProfilesPart
 from explainer.words.reliance import ReliancePart
 from explainer.words.second_opinion import SecondOpinionPart
 from explainer.words.segments import SegmentsPart
@@ -59,13 +59,13 @@ class OpeningPart(Part):
     def _what_matters(self) -> list[Block]:
         if not self.findings.ranked_columns:
             return []
-        profiles = ProfilesPart(self.findings, self.wording)
-        if contrasts := profiles.contrasts():
-            heading = Heading(profiles.contrast_heading, 3)
+        pairs = ContrastsPart(self.findings, self.wording)
+        if contrasts := pairs.contrasts():
+            heading = Heading(pairs.contrast_heading, 3)
             charts: Block = SideBySide(tuple((chart,) for chart in contrasts))
             if len(contrasts) == 1:  # the heading has named it
                 charts = replace(contrasts[0], title="", labels_above=False)
-            caption = profiles.contrast_caption, profiles.blanks_note, *profiles.passed_over()
+            caption = pairs.contrast_caption, pairs.blanks_note, *pairs.passed_over()
             return [heading, charts, *notes(*caption, self.say("drivers.cause"))]
         drivers = DriversPart(self.findings, self.wording)
         if self.findings.is_placeholder:
