@@ -79,6 +79,11 @@ def coded_rows(
     """A table may hold the model's own outcomes despite a coding."""
     if coding is not None and coding.labels:
         outcome = coding.encoded(table.cells[target], schema)
-        if np.count_nonzero(outcome == len(schema.classes)) * 2 <= np.count_nonzero(outcome >= 0):
+        if schema.is_regression:
+            is_coded = not np.isnan(outcome).all()
+        else:
+            others = np.count_nonzero(outcome == len(schema.classes))
+            is_coded = bool(others * 2 <= np.count_nonzero(outcome >= 0))
+        if is_coded:
             return replace(match_rows(table, schema, None, needed, target), outcome=outcome)
     return match_rows(table, schema, target, needed)

@@ -13,6 +13,7 @@ from explainer.read.tables.spelling import ALWAYS_BLANK
 from explainer.read.tables.values import as_dates
 
 MAIN_TITLES = ("Master", "Miss", "Mr", "Mrs")
+LOWERED = "lower-case first word of"
 _IN_ENGLISH = {"Mlle": "Miss", "Ms": "Miss", "Mme": "Mrs"}
 _TITLE = re.compile(r" ([A-Za-z]+)\.")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -44,6 +45,7 @@ TITLES: dict[str, Callable[[str], str | None]] = {
 }
 WORDS: dict[str, Callable[[str], str | None]] = {
     "first word of": partial(_words, start=0, end=1),
+    LOWERED: lambda text: _words(text.lower(), start=0, end=1),
     "second word of": partial(_words, start=1, end=2),
     "first two words of": partial(_words, start=0, end=2),
     "first three words of": partial(_words, start=0, end=3),

@@ -102,16 +102,24 @@ class _Matching:
 
         dead_ends: dict[Reading, tuple[Puzzle, Impasse]] = {}
         unproved: dict[Reading, Puzzle] = {}
+        unverified: Matched | None = None
         for reading, first in self._puzzles():
+            if unverified and reading in unproved:
+                continue
             puzzle, found = solving.solved(first)
             if not solving.fits_a_split(found):
                 unproved.setdefault(reading, first)
             if not isinstance(found, Recovered):
                 dead_ends.setdefault(reading, (puzzle, found))
             elif result := self._recovered(reading, puzzle, found):
-                return result if found.is_proved else self._by_guesses(unproved) or result
-        if guessed := self._by_guesses(unproved):
-            return guessed
+                if found.is_proved:
+                    return result
+                unverified = unverified or result
+                # A saved scaler that was fitted again later still leaves an equation near.
+                if found.split or puzzle.checksums.optimum is None:
+                    break
+        if result := self._by_guesses(unproved) or unverified:
+            return result
         has_steps = self.opened.is_stated and any(each.checksums.scaled for each in dead_ends)
         for puzzle, impasse in sorted(dead_ends.values(), key=lambda each: not each[1].rivals):
             if has_steps and impasse.rivals and impasse.rivals[0].is_scaled:

@@ -23,7 +23,7 @@ class OutcomeCoding:
     """With no labels and no curve, the table holds the model's own outcomes."""
 
     labels: tuple[Label, ...] = ()
-    positions: tuple[int, ...] = ()  # of each label, among the model's classes
+    positions: tuple[int, ...] = ()  # of each label, among the classes; or the number it became
     curve: Literal["log", "log1p"] | None = None
     keeps_classes: bool = False  # the labels are only names for them
     scale: tuple[float, float] | None = None  # the centre and spread by which an amount was scaled
@@ -32,12 +32,12 @@ class OutcomeCoding:
         """As in `Rows.outcome`. A number stays in the table's units."""
         from explainer.read.tables.values import as_codes, as_numbers
 
-        if schema.is_regression:
+        if not self.labels and schema.is_regression:
             return as_numbers(cells)
         if not self.labels:
             return as_codes(cells, schema.classes, loosely=True)
         places = as_codes(cells, self.labels, loosely=True)
-        lookup = np.array([*self.positions, len(schema.classes), np.nan])
+        lookup = np.array([*self.positions, len(schema.classes) or np.nan, np.nan])
         return lookup[np.nan_to_num(places, nan=-1).astype(np.intp)]
 
     def as_learned(self, column: "RawColumn", schema: Schema) -> Floats:
@@ -48,7 +48,7 @@ class OutcomeCoding:
 
     def names(self, schema: Schema, target: str) -> tuple[Label, ...]:
         """The model's classes, in the table's words."""
-        if not self.labels or self.keeps_classes:
+        if not self.labels or self.keeps_classes or schema.is_regression:
             return schema.classes
         groups: list[list[Label]] = [[] for _ in schema.classes]
         for label, position in zip(self.labels, self.positions, strict=True):
@@ -139,6 +139,19 @@ def _number_codings(column: "RawColumn") -> list[OutcomeCoding]:
     if lowest >= 0:
         codings.append(OutcomeCoding(curve="log1p"))
     return codings
+
+
+def codings_as_numbers(column: "RawColumn") -> list[OutcomeCoding]:
+    """Labels that were numbered from 0 or 1, for a model that then took them for amounts."""
+    if column.numbers is not None or not column.has_few_levels:
+        return []
+    labels = distinct_labels(column)
+    orders = dict.fromkeys(_orders(column, labels)) if len(labels) > 1 else ()
+    return [
+        OutcomeCoding(labels, tuple(first + place for place in order))
+        for first in (0, 1)
+        for order in orders
+    ]
 
 
 def _orders(column: "RawColumn", labels: tuple[Label, ...]) -> list[tuple[int, ...]]:

@@ -130,7 +130,8 @@ def outcome_steps(coding: OutcomeCoding, schema: Schema, target: str) -> Iterato
     elif coding.scale:
         yield PreparationStep("outcome_scaled", (target,))
     elif coding.labels:
-        pairs = zip(coding.names(schema, target), schema.classes, strict=True)
+        names = coding.names(schema, target) or coding.labels
+        pairs = zip(names, schema.classes or coding.positions, strict=True)
         yield PreparationStep("outcome", (target,), tuple(f"{name} → {own}" for name, own in pairs))
 
 
@@ -169,6 +170,8 @@ def _row_steps(found: "Recovered", is_tested_by_counts: bool) -> Iterator[Prepar
         yield PreparationStep("outliers_dropped", count=found.row_set.outliers_dropped)
     if found.row_set.others_dropped:
         yield PreparationStep("others_dropped", count=found.row_set.others_dropped)
+    if found.row_set.shuffle_seed is not None and found.split is not None:
+        yield PreparationStep("shuffled", values=(found.row_set.shuffle_seed,))
     if found.resampling:
         yield PreparationStep(found.resampling.kind)
     if found.resampling and found.resampling.kind == "oversampled_first":

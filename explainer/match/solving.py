@@ -7,7 +7,13 @@ from explainer.errors import ExplainerError
 from explainer.match import questions
 from explainer.match.columns import find_target
 from explainer.match.other_rows import outputs_of
-from explainer.match.outcomes import OutcomeCoding, distinct_labels, fits, outcome_codings
+from explainer.match.outcomes import (
+    OutcomeCoding,
+    codings_as_numbers,
+    distinct_labels,
+    fits,
+    outcome_codings,
+)
 from explainer.match.raw_table import RawColumn, RawTable
 from explainer.match.recovery.ingredients import by_name
 from explainer.match.recovery.linear_search import recover_by_slopes
@@ -75,7 +81,7 @@ def solved(puzzle: Puzzle) -> tuple[Puzzle, Recovered | Impasse]:
         return facts.puzzle, Impasse(facts.broken, evidence=SURELY_THE_TABLE)
     found = _by_the_model(facts.puzzle)
     if not (isinstance(found, Recovered) and found.split) and not puzzle.is_brief:
-        found = _with_outcome_scaled(facts.puzzle) or found
+        found = _with_outcome_changed(facts.puzzle) or found
     return facts.puzzle, found
 
 
@@ -86,14 +92,15 @@ def fits_a_split(found: Recovered | Impasse) -> bool:
     return bool(found.rivals) and found.evidence >= SURELY_THE_TABLE
 
 
-def _with_outcome_scaled(puzzle: Puzzle) -> Recovered | None:
-    """Only a proved split tells a scaler that was fitted on all the rows from a near one."""
+def _with_outcome_changed(puzzle: Puzzle) -> Recovered | None:
+    """An amount rescaled, or labels numbered. Only a proved split tells those from near ones."""
     checksums = puzzle.checksums
     has_sums = checksums.tree_count and checksums.tree(0).sums is not None
     is_stated = puzzle.known.outcome not in (None, OutcomeCoding())
     if puzzle.schema.classes or is_stated or not (has_sums or checksums.optimum):
         return None
     codings = scaled_codings(puzzle.table.outcome, is_exact=bool(has_sums))
+    codings += codings_as_numbers(puzzle.table.outcome)
     found = _by_the_model(replace(puzzle, outcomes=codings))
     return found if isinstance(found, Recovered) and found.is_proved else None
 

@@ -109,7 +109,8 @@ class Statement:
         labels = _labels([label for group in groups for label in group], "outcomes")
         listed = ", ".join(map(str, schema.classes[:8]))
         _need(
-            len(groups) == len(schema.classes), f'"outcomes" needs a label for each of: {listed}.'
+            schema.is_regression or len(groups) == len(schema.classes),
+            f'"outcomes" needs a label for each of: {listed}.',
         )
         return OutcomeCoding(labels, tuple(n for n, group in enumerate(groups) for _ in group))
 

@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explainer.match.extracts import DATE_PARTS, NUMBERS, PRESENCE, TITLES, WORDS, extracted
+from explainer.match.extracts import (
+    DATE_PARTS,
+    LOWERED,
+    NUMBERS,
+    PRESENCE,
+    TITLES,
+    WORDS,
+    extracted,
+)
 from explainer.match.formulas import part_formula
 from explainer.match.raw_table import RawColumn, RawTable
 from explainer.match.recovery.code_tables import own_numbers
@@ -54,7 +62,13 @@ def _kinds_in(column: RawColumn) -> list[str]:
     is_identifier = is_unique(column)
     kinds = [kind for kind in NUMBERS if shares[kind] > 0.5 and not are_codes and not is_identifier]
     has_words = np.mean([" " in x.strip() for x in labels]) > 0.5
-    return kinds + [x for x in WORDS if not column.has_few_levels and (has_words or "letter" in x)]
+    kinds += [x for x in WORDS if not column.has_few_levels and (has_words or "letter" in x)]
+    return [kind for kind in kinds if kind != LOWERED or _has_case_variants(column)]
+
+
+def _has_case_variants(column: RawColumn) -> bool:
+    words = {WORDS["first word of"](str(label)) or "" for label in column.levels.labels}
+    return len({word.lower() for word in words}) < len(words)
 
 
 def _is_dates(column: RawColumn) -> bool:

@@ -125,7 +125,7 @@ def _kind(puzzle: Puzzle, index: int) -> Kind:
 
 def _by_neighbours(puzzle: Puzzle) -> Guess | None:
     """Where one direction proves a split and the other does not, so that the fills must matter."""
-    named = {each.column for each in puzzle.named if each}
+    named = puzzle.named_columns
     columns = (c for c in puzzle.table.columns.values() if c.name in named or not all(puzzle.named))
     blank = [c for c in columns if 0 < c.blank_rows(by_hand=False).mean() < 1]
     if not blank:

@@ -17,6 +17,7 @@ MOST_MERGED, MOST_SHARED, MOST_DIGITS = 4, 6, 6
 PROBES = 300  # random orders of more categories: if one of these passes, nothing is proved
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 
 
 class CodeTables(NamedTuple):
@@ -118,8 +119,9 @@ def _calendar(labels: list[str]) -> Iterator[tuple[str, Ints]]:
 
 
 def own_numbers(labels: list[str]) -> Ints | None:
-    """Labels such as "2", "3+" or "36 months" become their numbers, and "3+" may become 4."""
-    found = [re.findall(r"\d+", label) for label in labels]
+    """Labels such as "two", "3+" or "36 months" become their numbers, and "3+" may become 4."""
+    digits = {word: str(number) for number, word in enumerate(NUMBER_WORDS.split())}
+    found = [re.findall(r"\d+", digits.get(label.strip().lower(), label)) for label in labels]
     if len(labels) > FEW_LEVELS or any(len(x) != 1 or len(x[0]) > MOST_DIGITS for x in found):
         return None
     numbers = np.array([int(each[0]) for each in found])

@@ -1,7 +1,6 @@
 """The rows that may have been left by a filter that was typed by hand, such as `age <= 60`."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -26,14 +25,15 @@ def filtered_by_hand(table: RawTable, sets: Iterable[RowSet], size: int | None) 
             found += [kept for each in columns for kept in _within_a_limit(each, rows, count)]
         distinct = {kept.tobytes(): kept for kept in found}
         for kept in islice(distinct.values(), MOST_FILTERS):
-            yield replace(row_set, rows=kept, outliers_dropped=len(rows) - len(kept))
+            yield row_set.trimmed_to(kept)
 
 
 def _counts_giving(size: int, most: int) -> list[int]:
-    """The numbers of rows of which one of the commonest splits leaves so many for training."""
+    """The numbers of rows of which one of the commonest splits leaves so many, or none does."""
     counts = range(most - 1, max(int(most * (1 - MOST_DROPPED)), size), -1)
     near = (n for n in counts if any(abs(n * x - size) < 2 for x in (0.8, 0.75, 0.7)))
-    return [count for count in near if size in usual_sizes(count)[:SHARES_TRIED]]
+    found = [count for count in near if size in usual_sizes(count)[:SHARES_TRIED]]
+    return [*found, size] if most * (1 - MOST_DROPPED) < size < most else found
 
 
 def _without_a_rare_label(column: RawColumn, rows: Ints) -> Iterator[Ints]:

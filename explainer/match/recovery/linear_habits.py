@@ -10,8 +10,16 @@ from itertools import combinations, product
 
 import numpy as np
 
+from explainer.match.recovery.code_tables import own_numbers
 from explainer.match.recovery.linear_fills import has_fill
-from explainer.match.recovery.linear_fits import NOISE, Fit, Fitter, Start
+from explainer.match.recovery.linear_fits import (
+    FAR_OFF,
+    MOST_FEATURES_RECODED,
+    NOISE,
+    Fit,
+    Fitter,
+    Start,
+)
 from explainer.match.recovery.options import Options
 from explainer.match.recovery.stock import Reach, Stock
 from explainer.model.schema import Floats
@@ -44,6 +52,34 @@ def with_logarithms(fitter: Fitter, fit: Fit) -> Fit:
     return fit
 
 
+def partly_scaled(fitter: Fitter, stock: Stock) -> list[Fit]:
+    """With a scaler on the columns that were picked by hand; the nearest first."""
+    plain = fitter.as_it_stands(stock)
+    if plain is None or len(plain.slopes.design) > MOST_FEATURES_RECODED:
+        return []
+    fits = []
+    for coding, scaler in product(fitter.puzzle.outcomes[:2], ("standard", "min_max")):
+        start = Start(plain.start.layout, coding, scaler, scales_all=False)
+        whole = fitter.begun(start, stock, plain.slopes.rows)
+        if whole and np.isfinite(whole.misfit) and (unscaled := _unscaled_by_refit(whole)):
+            fitter.renew_work()
+            fits.append(fitter.descended(fitter.recoded(_choosing(whole, unscaled))))
+    near = (fit for fit in fits if fit.misfit < FAR_OFF * fitter.freedom)
+    return nsmallest(STARTS_FOLLOWED, near, key=lambda each: each.misfit)
+
+
+def _unscaled_by_refit(fit: Fit) -> Chosen:
+    """Refitted on scaled columns, one that was never scaled has its weight times its spread."""
+    optimum, refitted, found = fit.slopes.optimum, fit.slopes.refitted_weights(), {}
+    for index, own in fit.slopes.chosen.items():
+        places = optimum.features_of(index)
+        stored, due = optimum.weights[:, places], refitted[:, places]
+        is_nearer = np.abs(due - stored * own.spreads).sum() < np.abs(due - stored).sum()
+        if own.scalers[0] and is_nearer:
+            found[index] = _unscaled(own)
+    return found
+
+
 def _scalings(fitter: Fitter, start: Start, stock: Stock) -> Iterator[Fit]:
     for scaler, scales_all in (("", True), *product(("standard", "min_max"), (True, False))):
         fit = fitter.begun(Start(start.layout, start.coding, scaler, scales_all), stock, stock.kept)
@@ -53,6 +89,8 @@ def _scalings(fitter: Fitter, start: Start, stock: Stock) -> Iterator[Fit]:
         few = (j for j, own in fit.slopes.chosen.items() if own.scalers[0] and _is_few(own))
         if not scales_all and (unscaled := {j: _unscaled(fit.slopes.chosen[j]) for j in few}):
             yield _choosing(fit, unscaled)
+    if ranked := fitter.begun(Start(start.layout, start.coding, ranks_from=0), stock, stock.kept):
+        yield replace(ranked, reach=Reach.RARE)
 
 
 def _with_likeliest_codes(fitter: Fitter, fit: Fit) -> Fit:
@@ -81,25 +119,37 @@ def _orders(fitter: Fitter, fit: Fit, index: int) -> tuple[Options, Floats]:
     ways = fitter.ways_like(fit, index, Reach.SCALED)
     is_usual = np.fmin.reduce(ways.table[:, :-1], axis=1) == 0
     is_usual &= np.isnan(ways.table[:, -1]) | (ways.table[:, -1] == _blank_codes(ways)[0])
+    if own_numbers([str(label) for label in ways.raw.levels.labels]) is not None:
+        is_usual &= _departure(ways) == 0  # nobody numbers "1", "2" and "3+" out of order
     usual = np.flatnonzero(is_usual)
     distinct = np.unique(np.nan_to_num(ways.table[usual]), axis=0, return_index=True)[1]
     ways = ways.take(usual[np.sort(distinct)]) if len(usual) else fit.slopes.chosen[index]
-    return ways, fit.slopes.gains_with(index, ways) + NOISE * ~ways.is_alphabetical
+    return ways, fit.slopes.gains_with(index, ways) + NOISE * _departure(ways)
+
+
+def _departure(ways: Options) -> Floats:
+    """0 for the alphabet or the labels' own numbers, 1 for another order, 2 for labels merged."""
+    codes = np.sort(ways.table[:, :-1], axis=1)
+    steps = np.diff(codes, axis=1)
+    is_merged, is_own = (steps == 0).any(axis=1), (steps > 1).any(axis=1)
+    return np.asarray(1.0 * ~(ways.is_alphabetical | is_own) + is_merged)
 
 
 def _fillings(fitter: Fitter, fit: Fit) -> Iterator[Fit]:
     filled = {j: own for j, own in fit.slopes.chosen.items() if has_fill(own)}
     ways = {j: fitter.ways_like(fit, j, fit.reach) for j in filled}
     seen = set()
-    for is_label, bit, few_apart in product((0, 1), (MEAN, MEDIAN, COMMONEST, ZERO), (True, False)):
+    for blank_code, bit, few_apart in product(
+        (0, 1, 2), (MEAN, MEDIAN, COMMONEST, ZERO), (True, False)
+    ):
         chosen = {}
         for index, own in filled.items():
             tables = ways[index].table
             if own.form == "codes":
-                due = np.append(own.table[0, :-1], _blank_codes(own)[is_label])
+                due = np.append(own.table[0, :-1], _blank_codes(own)[blank_code])
                 is_due = np.isclose(tables, due, equal_nan=True).all(axis=1)
             elif own.form == "dummy":
-                is_due = tables[:, 0] != is_label
+                is_due = tables[:, 0] != (blank_code == 1)
             else:
                 own_bit = COMMONEST if few_apart and _is_few(own) else bit
                 is_due = ways[index].fills >> own_bit & 1 > 0
@@ -109,10 +159,12 @@ def _fillings(fitter: Fitter, fit: Fit) -> Iterator[Fit]:
             yield _choosing(fit, chosen)
 
 
-def _blank_codes(ways: Options) -> tuple[Floats, Floats]:
-    """That of the commonest label, and the one after the last."""
+def _blank_codes(ways: Options) -> tuple[Floats, Floats, Floats]:
+    """That of the commonest label, the one after the last, and the mean of the codes."""
     counts = np.bincount(ways.of_rows, minlength=ways.table.shape[1])[:-1]
-    return ways.table[:, counts.argmax()], np.fmax.reduce(ways.table[:, :-1], axis=1) + 1
+    codes = ways.table[:, :-1]
+    mean = np.nan_to_num(codes) @ counts / counts.sum()
+    return codes[:, counts.argmax()], np.fmax.reduce(codes, axis=1) + 1, mean
 
 
 def _coded(fit: Fit) -> list[int]:

@@ -10,14 +10,13 @@ import numpy as np
 
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
-from explainer.match.recovery.hand_filters import filtered_by_hand
 from explainer.match.recovery.linear_directions import Screening
 from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, is_shifted, telling_fill
 from explainer.match.recovery.linear_fits import FAR_OFF, TRIAL_ROWS, Fit, Fitter, looks_evened_out
-from explainer.match.recovery.linear_habits import with_logarithms
+from explainer.match.recovery.linear_habits import partly_scaled, with_logarithms
 from explainer.match.recovery.linear_replays import replayed, replayed_at
 from explainer.match.recovery.options import Options, are_alike, passing_codes
-from explainer.match.recovery.outliers import without_outliers
+from explainer.match.recovery.rarer_rows import rarest, trimmed
 from explainer.match.recovery.results import (
     SURELY_THE_TABLE,
     Impasse,
@@ -25,7 +24,7 @@ from explainer.match.recovery.results import (
     Recovered,
     Resampling,
 )
-from explainer.match.recovery.row_sets import RowSet, row_sets, without_other_outcomes
+from explainer.match.recovery.row_sets import RowSet, without_other_outcomes
 from explainer.match.recovery.slopes import Slopes
 from explainer.match.recovery.splits import (
     COMMON_SEEDS,
@@ -33,6 +32,7 @@ from explainer.match.recovery.splits import (
     Split,
     by_position,
     by_seed,
+    twice_split_sizes,
     usual_sizes,
 )
 from explainer.match.recovery.stock import Reach, Stock
@@ -42,11 +42,14 @@ from explainer.match.recovery.unknown_fills import (
     blank_share,
     refusing_blanks,
 )
+from explainer.match.recovery.unmet_labels import split_by_unmet_labels
 from explainer.match.recovery.wide_columns import without_wide_columns
+from explainer.model.schema import Ints
 from explainer.read.models.sklearn.optimum import Optimum
 
 MOST_FEATURES, MOST_FEATURES_SCREENED = 1_000, 80
-MOST_ROW_SETS, SETS_TRIMMED, MOST_ROWS_TRIMMED = 6, 3, 100_000
+MOST_ROW_SETS, MOST_ROWS_ALTERED = 6, 100_000
+MOST_SIZES = 9
 MOST_ROWS_REPLAYED = 50_000
 SPLITS_KEPT, SPLITS_REFITTED = 40, 4
 FITS_SCREENED, FIRST_SEEDS = 2, 6
@@ -86,9 +89,7 @@ class _Search:
     fitter: Fitter
 
     def run(self) -> Recovered | Impasse:
-        named = {each.column for each in self.puzzle.named if each}
-        every = row_sets(self.puzzle.table, named, len(self.puzzle.schema.classes))
-        whole, *_ = sets = list(islice(every, MOST_ROW_SETS))
+        whole, *_ = sets = list(islice(self.puzzle.row_sets(), MOST_ROW_SETS))
         for outcome in islice(self.fitter.outcomes.values(), 1):
             fewer = without_other_outcomes(whole, outcome, len(self.puzzle.schema.classes))
             sets = [fewer, *sets] if fewer else sets
@@ -99,7 +100,9 @@ class _Search:
         fits = self.fitter.best_fits(stock)
         if self.puzzle.is_brief:
             return self._with_first_seeds(fits[:1], sets) or Impasse()
-        if found := self._on_real_rows(fits, stock, sets, named):
+        if found := self._on_real_rows(fits, stock, sets):
+            return found
+        if found := self._with_first_seeds(partly_scaled(self.fitter, stock), sets):
             return found
         plainest = plainest or self._plainest(stock)
         if found := self._by_replays(fits, plainest, sets):
@@ -114,10 +117,21 @@ class _Search:
             return Impasse(suspect=suspect)
         if doubt := self._doubt_without_split(fits):
             return replace(doubt, suspect=self._suspect(self.fitter.as_it_stands(stock)))
-        return self._result(fits[0], whole, None)
+        return self._by_unmet_labels(fits[0], sets) or self._result(fits[0], whole, None)
+
+    def _by_unmet_labels(self, fit: Fit, sets: list[RowSet]) -> Recovered | None:
+        """They prove the rows. The preparation is only as sure as it is with no split."""
+        places = self._splits(fit, sets, self._seeds(len(COMMON_SEEDS)), True, MOST_SIZES)
+        if (place := split_by_unmet_labels(self.puzzle, places)) is None:
+            return None
+        row_set, split = place
+        if not isinstance(found := self._result(fit, row_set, None), Recovered):
+            return None
+        training = row_set.rows[split.training]
+        return replace(found, split=split, training=training, holds_training=True, is_unique=False)
 
     def _on_real_rows(
-        self, fits: list[Fit], stock: Stock, sets: list[RowSet], named: set[str]
+        self, fits: list[Fit], stock: Stock, sets: list[RowSet]
     ) -> Recovered | Impasse | None:
         if not fits:
             if (plain := self.fitter.as_it_stands(stock)) is None:
@@ -125,10 +139,10 @@ class _Search:
             # A few extreme test rows, or rare labels, can put the whole table far off.
             is_near = plain.misfit < HEAVY_TAILS * self.fitter.freedom
             found = self._with_split([plain], sets) if is_near else None
-            return found or self._with_extremes_changed(plain, sets, named)
+            return found or self._with_extremes_changed(plain, sets)
         if fits[0].slopes.is_rebalanced:
             return None
-        return self._with_split(fits, sets) or self._with_extremes_changed(fits[0], sets, named)
+        return self._with_split(fits, sets) or self._with_extremes_changed(fits[0], sets)
 
     def _by_replays(
         self, fits: list[Fit], plainest: list[Fit], sets: list[RowSet]
@@ -211,7 +225,20 @@ class _Search:
             trials = _best(chain(trials, self._screened(fits[0], sets, seeds, False)))
             if (found := self._judged(fits[0], trials)[1]) is not None:
                 return found
-        return None
+        return self._with_two_splits(fits[0], sets)
+
+    def _with_two_splits(self, fit: Fit, sets: list[RowSet]) -> Recovered | Impasse | None:
+        """They come last, since their sizes lie so near those of one split."""
+        places = (
+            (rows, split)
+            for rows in sets
+            for size in twice_split_sizes(len(rows.rows))
+            if size > 0
+            for split in by_seed(len(rows.rows), size, self._strata(fit, rows), self._seeds(3))
+        )
+        self.fitter.renew_work()
+        trials = _best(self._tried(fit, places))
+        return self._judged(fit, trials, RARE_SHARE)[1] if trials else None
 
     def _seeds(self, count: int) -> Sequence[int]:
         """A stated one comes with another, to show what chance gives."""
@@ -229,16 +256,13 @@ class _Search:
                     return found
         return None
 
-    def _with_extremes_changed(
-        self, fit: Fit, sets: list[RowSet], named: set[str]
-    ) -> Recovered | Impasse | None:
+    def _with_extremes_changed(self, fit: Fit, sets: list[RowSet]) -> Recovered | Impasse | None:
         """Numbers cut or capped, or their rows dropped. Only the commonest splits are tried."""
-        table, seeds = self.puzzle.table, self._seeds(3)
-        if len(table) > MOST_ROWS_TRIMMED:
+        if len(self.puzzle.table) > MOST_ROWS_ALTERED:
             return None
-        trimmed = list(without_outliers(table, named, sets[:SETS_TRIMMED]))
-        trimmed += filtered_by_hand(table, sets[:2], None)
-        for own, rows in (*((x, sets) for x in self.fitter.altered(fit)), (fit, trimmed)):
+        rarer = ((fit, list(made_by(self.puzzle, sets, None))) for made_by in (trimmed, rarest))
+        seeds = self._seeds(3)
+        for own, rows in chain([(x, sets) for x in self.fitter.altered(fit)], rarer):
             self.fitter.renew_work()
             trials = _best(self._screened(own, rows, seeds, with_positions=True, most_sizes=4))
             if trials and (found := self._judged(own, trials, RARE_SHARE)[1]) is not None:
@@ -359,15 +383,18 @@ class _Search:
         sets: list[RowSet],
         seeds: Sequence[int],
         with_positions: bool,
-        most_sizes: int = 9,
+        most_sizes: int = MOST_SIZES,
     ) -> Iterator[_Trial]:
+        return self._tried(fit, self._splits(fit, sets, seeds, with_positions, most_sizes))
+
+    def _tried(self, fit: Fit, places: Iterable[tuple[RowSet, Split]]) -> Iterator[_Trial]:
         """Each row's part in the slopes is worked out once, so a split costs one product."""
         slopes = self.fitter.slopes(fit.start, fit.stock.kept, dict(fit.slopes.chosen))
         some, pulls = slopes.by_row(SCREENED_SLOPES)
         terms = np.zeros((len(some), len(self.puzzle.table)), dtype=np.float32)
         terms[:, slopes.rows] = some
         work_left = WORK
-        for row_set, split in self._splits(fit, sets, seeds, with_positions, most_sizes):
+        for row_set, split in places:
             is_training = np.zeros(terms.shape[1], dtype=np.float32)
             is_training[row_set.rows[split.training]] = 1.0
             share = len(split.training) / len(slopes.rows)
@@ -385,17 +412,26 @@ class _Search:
         with_positions: bool,
         most_sizes: int,
     ) -> Iterator[tuple[RowSet, Split]]:
-        outcome = np.nan_to_num(self.fitter.outcomes[fit.start.coding]).astype(np.intp)
         most_sets, most_sizes = (2, 3) if seeds is OTHER_SEEDS else (len(sets), most_sizes)
         for seed in seeds:
             for row_set in sets[:most_sets]:
-                count = len(row_set.rows)
-                strata = outcome[row_set.rows] if self.puzzle.schema.classes else None
-                for size in (count, *usual_sizes(count)[:most_sizes]):
+                count, strata = len(row_set.rows), self._strata(fit, row_set)
+                for size in self._sizes(count, most_sizes):
                     splits = by_seed(count, size, strata, [seed])
                     if with_positions and seed == seeds[0]:
                         splits = chain(by_position(count, size), splits)
                     yield from ((row_set, split) for split in splits)
+
+    def _strata(self, fit: Fit, row_set: RowSet) -> Ints | None:
+        if not self.puzzle.schema.classes:
+            return None
+        return np.nan_to_num(self.fitter.outcomes[fit.start.coding][row_set.rows]).astype(np.intp)
+
+    def _sizes(self, count: int, most: int) -> list[int]:
+        """A saved scaler's own comes first."""
+        sizes = [len(split.training) for _, split in filter(None, [self.puzzle.scaler_rows])]
+        sizes += [count, *usual_sizes(count)[:most]]
+        return [size for size in dict.fromkeys(sizes) if 0 < size <= count]
 
     def _doubt_without_split(self, fits: list[Fit]) -> Impasse | None:
         """More rows than it learned from only bear a preparation out roughly."""

@@ -1,8 +1,7 @@
 """The rows that may have been left once the usual rules had dropped outliers."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import replace
-from itertools import combinations
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import combinations, product
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from explainer.match.recovery.row_sets import RowSet, is_unique
 from explainer.model.schema import Bools, Floats, Ints
 
 MOST_COLUMNS, MOST_WITH_ZEROS = 40, 5
+WORK, WORK_PER_RULE = 24_000_000, 4_000  # in rows, for the columns that were picked by hand
 
 Rule = Callable[[Floats], Bools]  # whether each value is an outlier
 
@@ -32,13 +32,35 @@ def without_outliers(
                 for kept in _kept(rule, group, row_set.rows):
                     if len(kept) and kept.tobytes() not in seen:
                         seen.add(kept.tobytes())
-                        dropped = len(row_set.rows) - len(kept)
-                        yield replace(row_set, rows=kept, outliers_dropped=dropped)
+                        yield row_set.trimmed_to(kept)
+
+
+def by_chosen_columns(
+    table: RawTable, named: Collection[str], sets: Sequence[RowSet]
+) -> Iterator[RowSet]:
+    """Beyond the quartiles of any two or more of the columns that have such values."""
+    amounts = (c.numbers for c in _number_columns(table, named) if not c.is_flag)
+    wild = [x for x in amounts if x is not None and _beyond_quartiles(x).any()]
+    groups = (list(x) for count in range(2, len(wild) + 1) for x in combinations(wild, count))
+    seen, work_left = set(), WORK
+    for group in groups:
+        for own, row_set in product((group, group[::-1], *_after_fills(group)), sets):
+            for kept in _kept(_beyond_quartiles, own, row_set.rows):
+                if 0 < len(kept) < len(row_set.rows) and kept.tobytes() not in seen:
+                    seen.add(kept.tobytes())
+                    yield row_set.trimmed_to(kept)
+            work_left -= 2 * len(own) * (len(row_set.rows) + WORK_PER_RULE)
+            if work_left < 0:
+                return
+
+
+def _number_columns(table: RawTable, named: Collection[str]) -> list[RawColumn]:
+    inputs = (c for c in table.columns.values() if c.name in named or not is_unique(c))
+    return [c for c in (*inputs, table.outcome) if c.numbers is not None][:MOST_COLUMNS]
 
 
 def _column_groups(table: RawTable, named: Collection[str]) -> list[list[Floats]]:
-    inputs = (c for c in table.columns.values() if c.name in named or not is_unique(c))
-    columns = [c for c in (*inputs, table.outcome) if c.numbers is not None][:MOST_COLUMNS]
+    columns = _number_columns(table, named)
     amounts = [c for c in columns if not c.is_flag]
     groups = [columns, amounts, [c for c in amounts if not c.has_few_levels]]
     groups.append([c for c in amounts if c.numbers is not None and (c.numbers % 1 > 0).any()])

@@ -1,7 +1,7 @@
 """What a search is given, and the two ways in which it can end."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import isfinite
@@ -11,7 +11,7 @@ from explainer.match.outcomes import OutcomeCoding
 from explainer.match.raw_table import RawTable
 from explainer.match.recovery.layouts import plain_layouts
 from explainer.match.recovery.options import Ingredient
-from explainer.match.recovery.row_sets import RowSet
+from explainer.match.recovery.row_sets import RowSet, row_sets
 from explainer.match.recovery.splits import Split
 from explainer.match.stated import Known
 from explainer.model.schema import Floats, Ints, Schema
@@ -33,6 +33,18 @@ class Puzzle:
     is_brief: bool = False  # one of several guesses at the table: try only the commonest splits
     # All that some inputs may have been made from, where that is not what `named` says.
     candidates: Mapping[int, Sequence[Ingredient]] = field(default_factory=dict)
+    scaler_rows: tuple[RowSet, Split] | None = None  # those that a saved scaler was fitted on
+
+    @cached_property
+    def named_columns(self) -> set[str]:
+        return {each.column for each in self.named if each}
+
+    def row_sets(self) -> Iterator[RowSet]:
+        """The usual ones, led by any other that a saved scaler has proved."""
+        own = self.scaler_rows[0] if self.scaler_rows else None
+        if own and (own.outliers_dropped or own.shuffle_seed is not None):
+            yield own
+        yield from row_sets(self.table, self.named_columns, len(self.schema.classes))
 
     def put_forward(self, index: int) -> list[Ingredient]:
         """What is thought to have made an input; nothing where it could be any column."""

@@ -21,6 +21,11 @@ class RowSet:
     copies_dropped: int = 0
     outliers_dropped: int = 0
     others_dropped: int = 0  # for an outcome that the model has no class for
+    shuffle_seed: int | None = None  # where `rows` are not in the table's order
+
+    def trimmed_to(self, kept: Ints) -> "RowSet":
+        dropped = self.outliers_dropped + len(self.rows) - len(kept)
+        return replace(self, rows=kept, outliers_dropped=dropped)
 
 
 def row_sets(table: RawTable, named: Collection[str], classes: int) -> Iterator[RowSet]:

@@ -4,9 +4,9 @@ That shows what the scaler was given. Whether the model was fitted after it, and
 left to the model's own numbers.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice, product
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from explainer.match.raw_table import RawColumn
 from explainer.match.recovery.habits import left_by_order
 from explainer.match.recovery.ingredients import unclaimed
 from explainer.match.recovery.options import Ingredient, Options, are_alike
+from explainer.match.recovery.rarer_rows import could_give, rarest, trimmed
 from explainer.match.recovery.results import Puzzle
-from explainer.match.recovery.row_sets import RowSet, row_sets
+from explainer.match.recovery.row_sets import RowSet
 from explainer.match.recovery.splits import (
     COMMON_SEEDS,
     OTHER_SEEDS,
@@ -37,6 +38,8 @@ ANCHORS_MATCHED = 2  # if they have few values: one of those could match by chan
 MOST_ROW_SETS = 8
 WORK, WORK_PER_SPLIT = 3_000_000, 2_000  # in rows
 MOST_ROWS, MOST_PAIRS = 200_000, 20_000  # the latter of a nameless input and a column
+
+Place = tuple[RowSet, Split]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +64,8 @@ def settled_by_scaler(puzzle: Puzzle) -> ScalerFacts:
     failed = (j for j, each in own.items() if not each)
     broken = next((j for j in failed if j in left or _is_number(puzzle, named[j])), None)
     candidates = {**puzzle.candidates, **left}
-    return ScalerFacts(replace(puzzle, named=named, known=known, candidates=candidates), broken)
+    puzzle = replace(puzzle, named=named, known=known, candidates=candidates, scaler_rows=found)
+    return ScalerFacts(puzzle, broken)
 
 
 def _ingredients(options: list[Options]) -> list[Ingredient]:
@@ -79,7 +83,7 @@ def _is_number(puzzle: Puzzle, ingredient: Ingredient | None) -> bool:
     return puzzle.table.columns[ingredient.column].numbers is not None
 
 
-def _scalers_rows(puzzle: Puzzle) -> tuple[RowSet, Split] | None:
+def _scalers_rows(puzzle: Puzzle) -> Place | None:
     stored = np.array([each.moments for each in puzzle.checksums.scaled.values()]).reshape(-1, 3)
     if not len(stored) or not (size := int(stored[:, 0].max())) <= len(puzzle.table) <= MOST_ROWS:
         return None
@@ -87,16 +91,26 @@ def _scalers_rows(puzzle: Puzzle) -> tuple[RowSet, Split] | None:
     versions = [(c, own) for c in islice(amounts, ANCHORS) for own in _plainly_filled(c)]
     anchors = np.array([own for _, own in versions])
     worth = np.array([1 if each.has_few_levels else ANCHORS_MATCHED for each, _ in versions])
-    work_left = WORK
-    for row_set, split in _splits(puzzle, size) if worth.sum() >= ANCHORS_MATCHED else ():
+    if worth.sum() < ANCHORS_MATCHED:
+        return None
+    large = (each for each in puzzle.row_sets() if len(each.rows) >= size)
+    sets = list(islice(large, MOST_ROW_SETS))
+    rounds = _splits(puzzle, sets, size), _rarer_splits(puzzle, sets, size)
+    for row_set, split in chain(*map(_within_work, rounds)):
         own = anchors[:, row_set.rows[split.training]]
         means, variances = own.mean(axis=1), own.var(axis=1)
         gaps = _gaps(means[:, None], variances[:, None], stored[:, 1], stored[:, 2])
         if worth @ ((gaps <= ERROR).any(axis=1) & (variances > 0)) >= ANCHORS_MATCHED:
             return row_set, split
-        if (work_left := work_left - len(row_set.rows) - WORK_PER_SPLIT) < 0:
-            break
     return None
+
+
+def _within_work(places: Iterator[Place]) -> Iterator[Place]:
+    work_left = WORK
+    for row_set, split in places:
+        yield row_set, split
+        if (work_left := work_left - len(row_set.rows) - WORK_PER_SPLIT) < 0:
+            return
 
 
 def _plainly_filled(column: RawColumn) -> list[Floats]:
@@ -110,21 +124,39 @@ def _plainly_filled(column: RawColumn) -> list[Floats]:
     return [numbers, *(np.where(is_blank, fill, numbers) for fill in fills)]
 
 
-def _splits(puzzle: Puzzle, size: int) -> Iterator[tuple[RowSet, Split]]:
-    named, classes = {each.column for each in puzzle.named if each}, len(puzzle.schema.classes)
-    large = (each for each in row_sets(puzzle.table, named, classes) if len(each.rows) >= size)
-    sets = list(islice(large, MOST_ROW_SETS))
-    for row_set in sets:
-        yield from ((row_set, split) for split in by_position(len(row_set.rows), size))
-    outcomes = [each.as_learned(puzzle.table.outcome, puzzle.schema) for each in puzzle.outcomes]
-    usual = [each for each in sets if size in usual_sizes(len(each.rows))]
+def _splits(puzzle: Puzzle, sets: list[RowSet], size: int) -> Iterator[Place]:
     stated = puzzle.known.seed
-    for seed in (*COMMON_SEEDS, *OTHER_SEEDS) if stated is None else (stated,):
-        for row_set in usual if stated is None and seed not in COMMON_SEEDS else sets:
-            strata = [np.nan_to_num(x[row_set.rows]).astype(np.intp) for x in outcomes[:2]]
-            for own in strata if classes and strata else [None]:
-                splits = by_seed(len(row_set.rows), size, own, [seed])
-                yield from ((row_set, split) for split in splits)
+    yield from _places(
+        puzzle, sets, size, (None, *COMMON_SEEDS) if stated is None else (None, stated)
+    )
+    if stated is None:
+        usual = [each for each in sets if size in usual_sizes(len(each.rows))]
+        yield from _places(puzzle, usual, size, OTHER_SEEDS)
+
+
+def _rarer_splits(puzzle: Puzzle, sets: list[RowSet], size: int) -> Iterator[Place]:
+    stated = puzzle.known.seed
+    seeds = (None, *COMMON_SEEDS[:3]) if stated is None else (None, stated)
+    for made_by in () if puzzle.is_brief else (trimmed, rarest):
+        own = [each for each in made_by(puzzle, sets, size) if could_give(each, size)]
+        yield from _places(puzzle, own, size, seeds)
+
+
+def _places(
+    puzzle: Puzzle, sets: list[RowSet], size: int, seeds: Sequence[int | None]
+) -> Iterator[Place]:
+    """None stands for the splits that need no seed."""
+    codings = puzzle.outcomes[:2] if puzzle.schema.classes else ()
+    outcomes = (each.as_learned(puzzle.table.outcome, puzzle.schema) for each in codings)
+    classes: list[Ints | None] = [np.nan_to_num(each).astype(np.intp) for each in outcomes]
+    for seed, row_set in product(seeds, sets):
+        count = len(row_set.rows)
+        if seed is None:
+            yield from ((row_set, split) for split in by_position(count, size))
+            continue
+        for own in classes or [None]:
+            strata = None if own is None else own[row_set.rows]
+            yield from ((row_set, split) for split in by_seed(count, size, strata, [seed]))
 
 
 def _gaps(means: Floats, variances: Floats, mean: Floats | float, var: Floats | float) -> Floats:

@@ -19,6 +19,7 @@ from explainer.read.models.sklearn.optimum import Optimum
 CELLS_AT_ONCE = 400_000
 ENDS_EACH_SIDE, MOST_WANDERS, LEAST_WANDER = 14, 6, 1e-4
 NO_BEND = 1e-13  # as a share of the greatest: so little is rounding
+NEWTON_STEPS = 5
 DAMPING = 0.01  # of each curvature, for features that nearly repeat each other
 
 
@@ -116,6 +117,19 @@ class Slopes:
         scores = np.vstack([path[last : last + 1], ends]).reshape(-1, *shape) @ design
         gaps = (scores - self._scores) * np.sqrt(self._errors(self._scores)[1])
         return _apart_from_wander(gaps.reshape(len(gaps), -1), min(MOST_WANDERS, shape.prod() // 2))
+
+    def refitted_weights(self) -> Floats:
+        """Roughly the best ones on these rows, by Newton's method from zeros."""
+        design = np.vstack([self.design, np.ones(len(self.rows))])
+        weights = np.zeros((len(self.optimum.weights), len(design)))
+        for _ in range(1 if self.optimum.link == "identity" else NEWTON_STEPS):
+            errors, variances = self._errors(weights @ design)
+            bends = np.ones_like(errors) if self.optimum.link == "identity" else variances
+            for own, error, bend in zip(weights, errors, bends, strict=True):
+                curvature = (design * bend) @ design.T + np.eye(len(design)) * self._penalties[0]
+                slopes = design @ error + self._penalties[0] * own
+                own -= np.linalg.lstsq(curvature, slopes, rcond=None)[0]
+        return weights[:, :-1]
 
     def _log_loss(self, scores: Floats) -> tuple[float, Floats]:
         """Its sum, and each row's pull on each score. A single score stands against 0."""

@@ -37,6 +37,12 @@ def usual_sizes(count: int) -> list[int]:
     return [size for size in dict.fromkeys(sizes) if 0 < size < count]
 
 
+def twice_split_sizes(count: int) -> list[int]:
+    """The same, where rows for validation were then taken from what the test left."""
+    firsts = ((count - ceil(test * count), check) for test, check in TWO_SHARES)
+    return [first - ceil(check * first) for first, check in firsts]
+
+
 def by_position(count: int, size: int) -> Iterator[Split]:
     if size == count:
         yield Split("all", np.arange(count))
@@ -63,8 +69,8 @@ def by_seed(count: int, size: int, classes: Ints | None, seeds: Iterable[int]) -
 
 def _first_of_two(count: int, size: int) -> list[int]:
     """What a test may have left, if the rows for validation then left this size."""
-    firsts = ((count - ceil(test * count), check) for test, check in TWO_SHARES)
-    return [first for first, check in firsts if first - ceil(check * first) == size]
+    pairs = zip(TWO_SHARES, twice_split_sizes(count), strict=True)
+    return [count - ceil(test * count) for (test, _), left in pairs if left == size]
 
 
 def _split_again(

@@ -13,14 +13,13 @@ from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
 from explainer.match.recovery.first_step import gives_first_values
 from explainer.match.recovery.forest_split import can_be_deduced, deduced_split
-from explainer.match.recovery.hand_filters import filtered_by_hand
 from explainer.match.recovery.misplaced_rows import inputs_that_met_blanks
 from explainer.match.recovery.options import Ingredient
-from explainer.match.recovery.outliers import without_outliers
+from explainer.match.recovery.rarer_rows import RarerRows, rarest, trimmed
 from explainer.match.recovery.replay import SYNTHETIC, replay_of
 from explainer.match.recovery.results import SURELY_THE_TABLE, Impasse, Puzzle, Recovered
 from explainer.match.recovery.roots import split_by_roots
-from explainer.match.recovery.row_sets import RowSet, row_sets
+from explainer.match.recovery.row_sets import RowSet
 from explainer.match.recovery.scenarios import Scenario, scenarios, within_inputs, without_outcome
 from explainer.match.recovery.screens import Screen, screens_for
 from explainer.match.recovery.splits import COMMON_SEEDS, OTHER_SEEDS, Split
@@ -36,7 +35,6 @@ WORK_PER_SPLIT = 3_000  # what any split costs, however few its rows
 WORK_PER_OPTION = 2_500  # which tells where an input could be any of many columns
 SPLITS_PER_PROOF = 15
 MOST_SCENARIOS_UNSPLIT, MOST_PEERS = 12, 3
-SETS_TRIMMED, MOST_ROWS_TRIMMED = 4, 100_000
 SMALL_TREE = 15.0  # in evidence
 DEEP_TREE = 200  # in nodes
 NEGLIGIBLE = 1e-3  # as a share of the outcome
@@ -50,8 +48,7 @@ def recover_by_counts(puzzle: Puzzle) -> Recovered | Impasse:
 def recover_by_draws(puzzle: Puzzle) -> Recovered | Impasse | None:
     """Only an exact split shows that a boosted model's draws were replayed rightly."""
     ways = [replace(puzzle, checksums=each) for each in puzzle.checksums.replays()]
-    named, stated = {each.column for each in puzzle.named if each}, puzzle.known.seed
-    sets = list(row_sets(puzzle.table, named, len(puzzle.schema.classes))) if ways else []
+    sets, stated = list(puzzle.row_sets()) if ways else [], puzzle.known.seed
     rounds = ((None, *COMMON_SEEDS[:3]), COMMON_SEEDS[3:]) if stated is None else [(stated, None)]
     work_left, failure = WORK // 4, None
     for seeds, own in product(rounds, ways):
@@ -83,8 +80,7 @@ class _Search:
     def run(self) -> Recovered | Impasse:
         """The whole table with the commonest seeds comes first, since that is most often it."""
         puzzle, stated = self.puzzle, self.puzzle.known.seed
-        named = {each.column for each in puzzle.named if each}
-        sets, same_sets = tee(row_sets(puzzle.table, named, len(puzzle.schema.classes)))
+        sets, same_sets = tee(puzzle.row_sets())
         first_seeds = (None, *COMMON_SEEDS[:3]) if stated is None else (stated, None)
         whole = scenarios(puzzle, [next(sets)])
         if found := self.decisive([each for each in whole if each.is_usual], first_seeds):
@@ -99,27 +95,26 @@ class _Search:
         if found := self.decisive(others, first_seeds) or self.decisive(every, COMMON_SEEDS[3:]):
             return found
         untrimmed = list(same_sets)
-        return (
-            self._without_outliers(untrimmed, named, first_seeds)
+        found = (
+            self._on_rarer_rows(trimmed, untrimmed, first_seeds)
             or self._within_an_input(whole, first_seeds)
             or self._own_but_changed(untrimmed, first_seeds)
             or self._with_no_common_seed(every)
-            or self._failure(untrimmed)
         )
+        if found is None or not _is_settled(found):
+            self.work_left = WORK // 8
+            found = self._on_rarer_rows(rarest, untrimmed, first_seeds) or found
+        return found or self._failure(untrimmed)
 
-    def _without_outliers(
-        self, sets: list[RowSet], named: set[str], seeds: Sequence[int | None]
+    def _on_rarer_rows(
+        self, made_by: RarerRows, sets: list[RowSet], seeds: Sequence[int | None]
     ) -> Recovered | Impasse | None:
-        """So many rules could give the right size by chance that only a split can prove one."""
-        puzzle = self.puzzle
-        if self.nearest.evidence >= SURELY_THE_TABLE or len(puzzle.table) > MOST_ROWS_TRIMMED:
+        if self.nearest.evidence >= SURELY_THE_TABLE:
             return None
-        trimmed = without_outliers(puzzle.table, named, sets[:SETS_TRIMMED])
-        filtered = filtered_by_hand(puzzle.table, sets[:2], puzzle.checksums.training_rows)
-        for own in (trimmed, filtered):
-            if found := self.decisive([x for x in scenarios(puzzle, own) if x.is_usual], seeds):
-                return found
-        return None
+        stories = scenarios(
+            self.puzzle, made_by(self.puzzle, sets, self.puzzle.checksums.training_rows)
+        )
+        return self.decisive([each for each in stories if each.is_usual], seeds)
 
     def _within_an_input(
         self, stories: list[Scenario], seeds: Sequence[int | None]
@@ -476,6 +471,13 @@ class _Search:
         if len(found.outcome.labels) > len(self.puzzle.schema.classes) and not is_evident:
             return None  # nor can a small tree show which labels were taken together
         return replace(found, holds_training=story.is_usual or is_evident)
+
+
+def _is_settled(found: Recovered | Impasse) -> bool:
+    """Whether the rows are, even if some column is not."""
+    if isinstance(found, Recovered):
+        return found.split is not None
+    return found.evidence >= SURELY_THE_TABLE
 
 
 def _plainness(story: Scenario) -> tuple[int, ...]:
