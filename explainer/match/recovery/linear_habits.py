@@ -24,9 +24,10 @@ from explainer.match.recovery.options import Options
 from explainer.match.recovery.stock import Reach, Stock
 from explainer.model.schema import Floats
 
-STARTS_FOLLOWED, MOST_DEPARTURES = 2, 12
+STARTS_FOLLOWED, MOST_DEPARTURES, MOST_LOGARITHMS = 2, 12, 6
 FEW_VALUES = 12  # a number with no more is often left unscaled, and filled with its commonest
 CLEAR_RATIO = 10.0  # by which a logarithm must lessen the misfit
+BEYOND_FRESH_ROWS = 20.0  # as a misfit in two directions
 MEAN, MEDIAN, COMMONEST, ZERO = 1, 2, 3, 11  # bits of `Options.fills`
 
 Chosen = dict[int, Options]
@@ -37,6 +38,9 @@ def usual_preparations(fitter: Fitter, starts: Sequence[Start], stock: Stock) ->
     begun = (fit for start in starts for fit in _scalings(fitter, start, stock))
     coded = (_with_likeliest_codes(fitter, with_logarithms(fitter, fit)) for fit in begun)
     nearest = nsmallest(STARTS_FOLLOWED, coded, key=lambda each: each.misfit)
+    for fit in nearest[:1] if not fitter.optimum.is_levelled else ():
+        # A solver that stopped early gives a logarithm so little weight that it hardly shows.
+        yield from nsmallest(MOST_LOGARITHMS, _each_logarithm(fitter, fit), key=lambda x: x.misfit)
     for fits in zip(*(_departures(fitter, fit) for fit in nearest), strict=False):
         for fit in fits:
             yield from _fillings(fitter, fit)
@@ -44,12 +48,35 @@ def usual_preparations(fitter: Fitter, starts: Sequence[Start], stock: Stock) ->
 
 def with_logarithms(fitter: Fitter, fit: Fit) -> Fit:
     """A column that is far too large leaves every start equally far off."""
-    for index, own in fit.slopes.chosen.items() if not fit.start.scaler else ():
-        made = fitter.options(fit.start, fit.stock, index, Reach.RARE) if own.is_amount else ()
-        for each in (x for x in made if x.form.startswith("log")):
-            other = replace(_choosing(fit, {index: each.take([0])}), reach=Reach.RARE)
-            fit = other if CLEAR_RATIO * other.misfit < fit.misfit else fit
+    for _ in fit.slopes.chosen:
+        nearer = (x for x in _each_logarithm(fitter, fit) if _is_clearly_nearer(x, fit))
+        if (best := min(nearer, key=lambda each: each.misfit, default=None)) is None:
+            break
+        fit = best
     return fit
+
+
+def _each_logarithm(fitter: Fitter, fit: Fit) -> Iterator[Fit]:
+    for index, own in fit.slopes.chosen.items() if not fit.start.scaler else ():
+        is_plain = own.is_amount and own.form == "number"
+        made = fitter.options(fit.start, fit.stock, index, Reach.RARE) if is_plain else ()
+        for each in (x for x in made if x.form.startswith("log")):
+            yield replace(_choosing(fit, {index: each.take([0])}), reach=Reach.RARE)
+
+
+def is_unlevel(fit: Fit) -> bool:
+    """Whether there is slope even where a solver that left some elsewhere would have left none."""
+    if fit.slopes.optimum.is_levelled or not np.isfinite(fit.misfit):
+        return False
+    return fit.slopes.misfit_where_levelled > BEYOND_FRESH_ROWS
+
+
+def _is_clearly_nearer(other: Fit, fit: Fit) -> bool:
+    if CLEAR_RATIO * other.misfit < fit.misfit:
+        return True
+    if not (is_unlevel(fit) and other.misfit < fit.misfit):
+        return False
+    return CLEAR_RATIO * other.slopes.misfit_where_levelled < fit.slopes.misfit_where_levelled
 
 
 def partly_scaled(fitter: Fitter, stock: Stock) -> list[Fit]:

@@ -13,7 +13,7 @@ from explainer.match.recovery.completion import completed
 from explainer.match.recovery.linear_directions import Screening
 from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, is_shifted, telling_fill
 from explainer.match.recovery.linear_fits import FAR_OFF, TRIAL_ROWS, Fit, Fitter, looks_evened_out
-from explainer.match.recovery.linear_habits import partly_scaled, with_logarithms
+from explainer.match.recovery.linear_habits import is_unlevel, partly_scaled, with_logarithms
 from explainer.match.recovery.linear_replays import replayed, replayed_at
 from explainer.match.recovery.options import Options, are_alike, passing_codes
 from explainer.match.recovery.rarer_rows import rarest, trimmed
@@ -111,12 +111,14 @@ class _Search:
             return found
         if doubt := self._lost_logarithm(stock):
             return doubt
+        plain = self.fitter.as_it_stands(stock)
         if not fits:
-            return Impasse(suspect=self._suspect(self.fitter.as_it_stands(stock)))
+            return Impasse(suspect=self._suspect(plain))
         if suspect := self._suspect(fits[0]):
-            return Impasse(suspect=suspect)
+            is_innocent = plain and plain.slopes.could_be_left_by_solver(BEYOND_CHANCE)
+            return Impasse(suspect=None if is_innocent else suspect)
         if doubt := self._doubt_without_split(fits):
-            return replace(doubt, suspect=self._suspect(self.fitter.as_it_stands(stock)))
+            return replace(doubt, suspect=self._suspect(plain))
         return self._by_unmet_labels(fits[0], sets) or self._result(fits[0], whole, None)
 
     def _by_unmet_labels(self, fit: Fit, sets: list[RowSet]) -> Recovered | None:
@@ -183,9 +185,9 @@ class _Search:
         return fits if not fits or _differ(*fits) else fits[:1]
 
     def _lost_logarithm(self, stock: Stock) -> Impasse | None:
-        """The rows are hopelessly far off as they stand, and near with a column's logarithm."""
+        """The rows are far off as they stand, and near with a column's logarithm."""
         plain, freedom = self.fitter.as_it_stands(stock), self.fitter.freedom
-        if plain is None or plain.misfit < HEAVY_TAILS * freedom:
+        if plain is None or not (plain.misfit > HEAVY_TAILS * freedom or is_unlevel(plain)):
             return None
         logged = self.fitter.recoded(with_logarithms(self.fitter, plain))
         for index, own in logged.slopes.chosen.items() if logged.misfit < FAR_OFF * freedom else ():
@@ -196,6 +198,8 @@ class _Search:
     def _suspect(self, fit: Fit | None) -> str | None:
         """The column in which the rows are further from the model's than fresh ones would be."""
         if fit is None or not self.fitter.optimum.is_certain:
+            return None
+        if fit.slopes.could_be_left_by_solver(BEYOND_CHANCE):
             return None
         index, slope = fit.slopes.steepest()
         left = LEFT_BY_SOLVER * np.sqrt(len(fit.slopes.rows)) * self.fitter.optimum.stopped_early

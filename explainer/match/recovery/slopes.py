@@ -20,6 +20,8 @@ CELLS_AT_ONCE = 400_000
 ENDS_EACH_SIDE, MOST_WANDERS, LEAST_WANDER = 14, 6, 1e-4
 NO_BEND = 1e-13  # as a share of the greatest: so little is rounding
 NEWTON_STEPS = 5
+FIRST_DIRECTIONS = 2
+SHARE_LEFT = 1e-3  # of the slope at zeros, by a solver with no limit on that
 DAMPING = 0.01  # of each curvature, for features that nearly repeat each other
 
 
@@ -305,6 +307,27 @@ class Slopes:
         if place >= len(features):
             return None, float(slopes[place])
         return self.optimum.inputs.features[features[place]].column, float(slopes[place])
+
+    def could_be_left_by_solver(self, chance: float) -> bool:
+        """Beside columns of large numbers, it stops with the small ones' slopes untouched.
+
+        `chance` is the slope that other rows may add, in standard errors.
+        """
+        if self.optimum.is_levelled:
+            return False
+        design = np.vstack([self.design, np.ones(len(self.rows))])
+        errors, variances = self._errors(self._scores)
+        at_zero = self._errors(np.zeros_like(self._scores))[0]
+        left = SHARE_LEFT * np.linalg.norm(at_zero @ design.T)
+        units = np.sqrt(variances @ design.T**2) + 1e-9
+        beyond = (np.abs(errors @ design.T) - left) / units
+        return bool(left > units[:, -1].min() and beyond.max() < chance)
+
+    @cached_property
+    def misfit_where_levelled(self) -> float:
+        """In the directions of most bend, which any solver levels first."""
+        misfits = self.by_direction(FIRST_DIRECTIONS, np.ones((1, len(self.rows))))
+        return float(misfits.max(initial=0.0))
 
     def is_within_tolerance(self, room: float = 3.0) -> bool:
         """Whether its solver could have stopped at these slopes."""

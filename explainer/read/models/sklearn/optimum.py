@@ -31,11 +31,18 @@ class Optimum:
     class_weights: Floats | Literal["balanced"] | None = None
     stopped_early: bool = False  # at its limit of iterations, with some slope left
     iterations: int = 0  # of L-BFGS from zeros, where it stopped early enough for a replay
-    is_certain: bool = True  # False where its loss is another one, or its rows were resampled
+    is_certain: bool = (
+        True  # False where its loss or its solver is another one, or its rows were resampled
+    )
     tolerance: float = (
         np.inf
     )  # the most slope for each row that its solver leaves, where that is known
     offsets: Floats | None = None  # (scores, a table's rows): the part of features left out here
+
+    @property
+    def is_levelled(self) -> bool:
+        """Whether its solver went on until little slope was left in any direction."""
+        return self.link == "identity" or self.tolerance < np.inf
 
     @cached_property
     def _columns(self) -> Ints:
@@ -69,7 +76,7 @@ def optimum_of(recipe: Recipe, source: Source) -> Optimum | None:
         is_per_row=model.name.startswith(("Lasso", "ElasticNet", "SGD")),
         penalises_intercept=_solver(model) in ("liblinear", "warn"),  # the default, to 0.21
         class_weights=_class_weights(model.get("class_weight"), recipe),
-        is_certain=model.name.startswith(_PLAIN_LOSSES) and not inputs.tracer.resampled,
+        is_certain=_seeks_no_slope(model) and not inputs.tracer.resampled,
         stopped_early=_stopped_early(model),
         iterations=_iterations(model),
         tolerance=np.inf if _stopped_early(model) else _tolerance(model),
@@ -79,6 +86,11 @@ def optimum_of(recipe: Recipe, source: Source) -> Optimum | None:
 def _solver(model: Record) -> object:
     """From 1.10, a logistic model's is "auto", and the one that it chose is stored apart."""
     return model.get("solver_") or model.get("solver")
+
+
+def _seeks_no_slope(model: Record) -> bool:
+    """The stochastic solvers stop when their steps are small, however steep the loss still is."""
+    return model.name.startswith(_PLAIN_LOSSES) and _solver(model) not in ("sag", "saga")
 
 
 def _stopped_early(model: Record) -> bool:
