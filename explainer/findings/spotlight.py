@@ -78,6 +78,10 @@ class Spotlight:
         )
 
     @property
+    def unnamed(self) -> "Spotlight":
+        return replace(self, conditions=(), is_either=False)
+
+    @property
     def held(self) -> bool:
         if self.tested is None:
             return True
@@ -128,6 +132,14 @@ def low_side(findings: Findings, found: Spotlight) -> Spotlight | None:
     fewer = (_left_out(findings, each) for each in wider if each and each.held)
     sides = [_left_out(findings, found), *(each for each in fewer if each and each.is_large)]
     return min(filter(None, sides), key=lambda each: each.shown.clearness, default=None)
+
+
+def lowest_that_held(findings: Findings) -> Spotlight | None:
+    """The last segment, which can stand out in the test where no high one does."""
+    others = spotlight(findings, findings.segments[:-1], findings.focus)
+    if not (others and others.tested and others.held and others.turned.is_large):
+        return None
+    return _left_out(findings, others) or replace(others.turned, segments=findings.segments[-1:])
 
 
 def _left_out(findings: Findings, found: Spotlight) -> Spotlight | None:
@@ -215,7 +227,9 @@ def is_mostly_blank(findings: Findings, found: Spotlight) -> bool:
     for profile in findings.evidence.profiles:
         last = profile.bands[-1]
         if last.column == found.column and not last.edges:
-            return bool(profile.outcomes.cases[-1] > NEARLY_EVERYONE * found.shown.cases)
+            # With no past rows, the profiles count the test's.
+            own = found.shown if findings.evidence.data or not findings.past else found.tested
+            return bool(own and profile.outcomes.cases[-1] > NEARLY_EVERYONE * own.cases)
     return False
 
 
@@ -225,7 +239,8 @@ def leaves_out_many(findings: Findings, found: Spotlight, condition: Condition) 
     for profile in findings.evidence.profiles:
         if profile.bands[0].column == condition.column:
             inside = [band.is_within(condition) for band in profile.bands]
-            share = max(share, profile.outcomes.cases[inside].sum() / found.shown.all_cases)
+            cases = profile.outcomes.cases
+            share = max(share, cases[inside].sum() / max(cases.sum(), 1))
     return bool(share <= NEARLY_EVERYONE)
 
 

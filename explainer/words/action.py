@@ -1,5 +1,6 @@
 """Page one's box on what to do, as far as the counts support it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -46,6 +47,9 @@ class ActionPart(Part):
         return bool(is_faulty or self.is_bad_news)
 
     def _evidence(self) -> list[str | Paragraph]:
+        if (low := self.spotlit) and low.is_low and self.findings.focus is not None:
+            names = self.say("action.stand_out", segments=self.names_of(low), n=len(low.segments))
+            return [replace(self._first.support(), opening=names)]
         if not (first := self.priority):
             findings = self.findings
             is_counted = findings.focus is not None and findings.counted(findings.branches[0])
@@ -133,6 +137,8 @@ class ActionPart(Part):
             return self.say("action.background"), [self.say("action.background_text")]
         if findings.has_many_verdicts and len(findings.segments) > 1:
             return self._among_classes()
+        if self.spotlit and self.spotlit.is_low:
+            return self._for_the_lowest(self.spotlit.segments)
         heading = self.say("action.no_segment")
         if findings.focus in findings.rare_classes:
             return heading, [self.say("action.too_rare")]
@@ -142,6 +148,28 @@ class ActionPart(Part):
                 self._own_ranking(),
             ]
         return heading, [self.say("action.no_segment_text"), self._own_ranking()]
+
+    def _for_the_lowest(self, segments: tuple[Segment, ...]) -> Advice:
+        names, advice = self.names_of_all(segments), self._first
+        if self._rests_on_a_protected_trait(segments):
+            why = Paragraph(
+                self.say("action.ask_first_text"),
+                opening=self.say("action.why_lower", segments=names),
+            )
+            return self.say("action.ask_why"), [why, self._next_step()]
+        if self.wish == "helped":
+            heading = self.say("action.focus", segments=names, n=len(segments))
+            then = self._next_step() or self._known_too_late() or self._pilot()
+            return heading, [advice.support(), then or self._step("action.trial")]
+        why = Paragraph(
+            self.say("action.why_text"), opening=self.say("action.why_lower", segments=names)
+        )
+        return self.say("action.look", segments=names), [why, self._next_step()]
+
+    def _rests_on_a_protected_trait(self, segments: Sequence[Segment]) -> bool:
+        """Advice to aim at such cases could be taken as advice to discriminate."""
+        columns = (each.column for segment in segments for each in segment.group.conditions)
+        return any(is_protected(self.wording, column) for column in columns)
 
     def _for_a_number(self) -> Advice:
         then = self._next_step() or self._pilot() or ""
@@ -154,7 +182,7 @@ class ActionPart(Part):
         else:
             otherwise = ""
         if (worst := self._worst_segment) and worst.letter not in in_test.unsteady:
-            heading = self.say("action.focus", segments=self._first.names_of_all([worst]), n=1)
+            heading = self.say("action.focus", segments=self.names_of_all([worst]), n=1)
             return heading, [self._improvement(worst), then or plan]
         return heading, [plan, then or otherwise]
 
@@ -164,7 +192,8 @@ class ActionPart(Part):
         segments = self.findings.segments
         if self.wish == "neither" or len(segments) < 2:
             return None
-        return segments[-1 if self.wish == "more" else 0]
+        worst = segments[-1 if self.wish == "more" else 0]
+        return None if self._rests_on_a_protected_trait([worst]) else worst
 
     def _improvement(self, worst: Segment) -> Paragraph:
         sizes = self.findings.node_sizes
@@ -176,7 +205,6 @@ class ActionPart(Part):
         if gaps := self.gaps_in_the_records:
             why = self._step("action.why_unknown", columns=self.plain_names(gaps), n=len(gaps))
             return self.say("action.records"), [why, self._next_step()]
-        # Advice to aim at such cases could be taken as advice to discriminate.
         if advice.rest_on_a_protected_trait:
             why = self._step("action.ask_first", segments=names)
             return self.say("action.ask_why"), [why, advice.money(first), self._next_step()]
@@ -188,16 +216,12 @@ class ActionPart(Part):
         # No change in a price makes a college public: a pilot needs an outcome to be moved.
         happened = self.wording.config.happened or ""
         can_be_moved = self.wish in ("fewer", "more", "helped") or is_a_choice(happened)
-        can_be_moved = can_be_moved and not self._first.is_grave
         then = (
             self._next_step() or self._known_too_late() or (self._pilot() if can_be_moved else None)
         )
         if first.tested and not (first.is_by_cost or first.is_thinly_tested or self._next_step()):
             if self.wish == "helped" and (needy := advice.in_need):
-                heading = self.say(
-                    "action.focus", segments=advice.names_of_all(needy), n=len(needy)
-                )
-                return heading, [advice.support(), then or self._step("action.trial")]
+                return self._for_the_lowest(needy)
             # Nothing says whether a common outcome is wanted, so no segment is put first.
             is_told_low = self.spotlit and self.spotlit.is_low
             is_open = self.wish == "neither" and (is_told_low or first.is_spread_widely)
@@ -220,7 +244,7 @@ class ActionPart(Part):
         pairs = ContrastsPart(self.findings, self.wording)
         named = [each.column for each in self.spotlit.conditions] if self.spotlit else []
         levers = [c for c in pairs.contrasted if is_a_lever(self.wording, c)]
-        if not levers:
+        if not levers or self._first.is_grave:
             return None
         lever = next((c for c in levers if c in named), levers[0])
         high, low, _ = pairs.contrasted[lever]
@@ -253,15 +277,18 @@ class ActionPart(Part):
             return self.say("action.mix"), [self._step("action.none_sure"), self._next_step()]
         least = percent(min(worst[each.letter] for each in sure))
         steps = [self._step("action.sure", outcomes=self._outcomes_in(sure), share=least)]
-        solid = (
-            s for s in findings.segments if findings.node_sizes[list(s.leaves)].sum() >= SMALL_GROUP
-        )
-        if others := [each.letter for each in solid if each not in sure]:
+        if others := [s.letter for s in findings.segments if s not in sure and self._is_a_mix(s)]:
             steps.append(self._step("action.unsure", segments=self.segment_names(others)))
         return self.say("action.plan" if others else "action.go_by"), [
             *steps,
             self._next_step() or self._pilot() or "",
         ]
+
+    def _is_a_mix(self, segment: Segment) -> bool:
+        """In a sample large enough to tell, none of its outcomes is the usual one."""
+        cells = filter(None, (segment.group.past, segment.group.new))
+        solid = [each for each in cells if each.cases >= SMALL_GROUP]
+        return any(max(each.counts) < USUALLY_RIGHT * each.cases for each in solid)
 
     def _outcomes_in(self, segments: list[Segment]) -> str:
         letters: dict[str, list[str]] = {}

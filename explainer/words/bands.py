@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _UNIT = r"(?P<unit> ?[^\W\d_][\w/]*|%)??"
+_AT_THE_BOTTOM = re.compile(r"(?i)<|under |below |less than ")
 _SHAPES = (
     rf"(?P<low>{_NUMBER}) ?(?:-|–|to) ?(?P<high>{_NUMBER}){_UNIT}",
     rf"(?P<low>{_NUMBER}){_UNIT}(?: ?\+| (?:or|and) (?:more|over|older|above))",
@@ -31,7 +32,8 @@ def joined_bands(labels: Sequence[str], left_out: Sequence[str]) -> LabelledRang
         return None
     low, high = bands[0].low, bands[-1].high
     # Any other label that starts inside the range, such as "2" or "1-2", would be taken in.
-    starts = (_size(found[0]) for label in left_out if (found := re.match(_NUMBER, label.strip())))
+    inner = (label for label in left_out if not _AT_THE_BOTTOM.match(label.strip()))
+    starts = (_size(found[0]) for label in inner if (found := re.search(_NUMBER, label)))
     if any(_size(low) <= start < _size(high or "inf") for start in starts):
         return None
     return LabelledRange(low, high, "".join(units))

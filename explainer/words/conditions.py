@@ -161,7 +161,7 @@ class Phrasing:
     def _span(self, style: str, index: int, low: float, high: float) -> str:
         wording, column = self.wording, self.wording.schema.columns[index]
         if low == -inf and self.rounder_edges.get((index, high)) == 0:
-            return wording.value(index, 0.0)
+            return wording.say(f"{style}.one_of", values=wording.value(index, 0.0))
         low, high = (self.rounder_edges.get((index, edge), edge) for edge in (low, high))
         if on_the_clock := self._on_the_clock(style, index, low, high):
             return on_the_clock
@@ -206,7 +206,8 @@ class Phrasing:
         if not all(times):
             return ""
         parts = [say(f"clock.{end}", time=time) for end, time in zip(ends, times, strict=True)]
-        return parts[0] if len(parts) == 1 else say("clock.both", first=parts[0], last=parts[1])
+        time = parts[0] if len(parts) == 1 else say("clock.both", first=parts[0], last=parts[1])
+        return say(f"{style}.one_of", values=time)
 
     def _categories(self, style: str, condition: Condition) -> str:
         column, say = self._column(condition), self.wording.say
@@ -215,7 +216,7 @@ class Phrasing:
             return say(f"{style}.one_of", values=say("answer.unseen"))
         is_plain = self.on_page and len(named) > 1 and not (column.has_blanks or column.has_unseen)
         if is_plain and self._are_unknown(condition.column, others):
-            return say("answer.known")
+            return say(f"{style}.one_of", values=say("answer.known"))
         if band := self._as_one_band(condition):
             shape = "whole_at_least_at_most" if band.high else "whole_at_least"
             low = band.low if band.high else band.low + band.unit

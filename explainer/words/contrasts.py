@@ -52,11 +52,22 @@ class ContrastsPart(BandsPart):
             asked = [*found.conditions, *(c for c in asked if c.column not in named)]
         made = (contrast(p, self.findings.schema, self._subject(b), asked) for p, b in pairs)
         by_column = {each.high.condition.column: each for each in made if each}
-        if first := first_question(self.findings):  # a small table's bands may show nothing
-            by_column.setdefault(first.high.condition.column, first)
-        if own := self._of_the_headline:  # so that the page has one cut, and one "rest"
-            by_column[own.high.condition.column] = own
+        if not self._are_of_the_test:  # these two count past cases
+            if first := first_question(self.findings):  # a small table's bands may show nothing
+                by_column.setdefault(first.high.condition.column, first)
+            if own := self._of_the_headline:  # so that the page has one cut, and one "rest"
+                by_column[own.high.condition.column] = own
         return {c: by_column[c] for c in self.findings.ranked_columns if c in by_column}
+
+    @property
+    def _are_of_the_test(self) -> bool:
+        """While the table counts the past cases that the model stores."""
+        evidence = self.findings.evidence
+        return bool(self.findings.past and evidence.profiles and evidence.data is None)
+
+    @property
+    def sample_note(self) -> str:
+        return self.say("drivers.counted_test") if self._are_of_the_test else ""
 
     @property
     def _of_the_headline(self) -> Contrast | None:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from explainer.findings.costs import Bills
 from explainer.findings.priority import Priority, far_ahead, next_in_line
 from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.spotlight import lies_within, takes_in
@@ -41,7 +40,10 @@ class FirstSegmentsPart(Part):
     @property
     def is_grave(self) -> bool:
         """A death or an injury, which is neither to be tried out nor forecast lightly."""
-        return self.findings.focus is not None and is_medical(self.outcome_in_words)
+        if self.findings.focus is not None:
+            return is_medical(self.outcome_in_words)
+        labels = map(self.wording.label, range(len(self.findings.schema.classes)))
+        return any(map(is_medical, (self.wording.target, *labels)))
 
     def start(self, first: Priority) -> Paragraph:
         # No figure of the past is a forecast yet, so an untested model only says where to look.
@@ -78,9 +80,7 @@ class FirstSegmentsPart(Part):
         if first.tested is None or first.is_thinly_tested or self.verdict == "untested":
             return ""
         if self.is_grave:
-            return self.say(
-                "action.in_the_test", name=self.measure, rate=percent(first.tested.rate_flagged)
-            )
+            return self.say("action.in_the_test", rate=percent(first.tested.rate_flagged))
         done = (
             verbs.infinitive(one_line(happened))
             if happened and wording.config.lang == "en"
@@ -168,6 +168,8 @@ class FirstSegmentsPart(Part):
         assert own and everyone
         size, rate = percent(own.cases / everyone.cases), self.figure(own, findings.focus)
         text = self.say("action.low_text", rate=rate, size=size)
+        if findings.past and (new := findings.shown_level(group.new, findings.focus)) is not None:
+            text = self.say("action.low_tested", rate=rate, size=size, new=percent(new))
         return Paragraph(text, opening=self.say("action.low_helped", whom=self.in_words(segments)))
 
     def in_words(self, segments: Sequence[Segment]) -> str:
@@ -175,9 +177,6 @@ class FirstSegmentsPart(Part):
         conditions = naming_conditions(self.findings.outline.tree, segments)
         name = short_name(self.phrasing_of_rows, conditions, ())
         return name if 0 < breadth(name) <= LONGEST_NAME else self.names_of_all(segments)
-
-    def names_of_all(self, segments: Sequence[Segment]) -> str:
-        return self.segment_names([each.letter for each in segments])
 
     def asking_why(self, first: Priority) -> Paragraph:
         """Of the fewer cases, which are the ones that differ."""
@@ -214,10 +213,9 @@ class FirstSegmentsPart(Part):
         return ""
 
     def money(self, first: Priority) -> str:
-        trust, costs = TrustPart(self.findings, self.wording), self.wording.config.costs
-        if costs is None or trust.bills is None:
+        trust = TrustPart(self.findings, self.wording)
+        if trust.bills is None or (bills := trust.bills_of_the_first) is None:
             return ""
-        bills = Bills.of(first.tested or first.shown, costs)
         acting = self.say("action.acting", segments=self.names_of(first))
         sentence = trust.saving_sentence(bills, acting) + "."
         if trust.bills.saving < 0 < bills.saving:

@@ -135,10 +135,12 @@ class HeadlinePart(Part):
     def _kinds(self, first: Priority) -> str:
         """For segments that have no short name. The table under it says who they are."""
         signs = FirstSegmentsPart(self.findings, self.wording).signs
-        # Two columns can speak only for segments that have few others.
+        # Two columns can speak only for segments that have few others, and one for those it marks.
+        marks = [{each.column for each in segment.group.conditions} for segment in first.segments]
+        is_shared = all(own.intersection(signs[:1]) for own in marks)
         options = [
             self._of_kinds(first, signs[:2] if len(signs) < 4 else []),
-            self._of_kinds(first, signs[:1] if len(signs) < 4 else []),
+            self._of_kinds(first, signs[:1] if len(signs) < 4 and is_shared else []),
             self._of_kinds(first, []),
         ]
         return next((each for each in options if breadth(each) <= LONGEST_HEADLINE), options[-1])

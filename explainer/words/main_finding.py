@@ -1,7 +1,6 @@
 """Which cases page one is about: those to put first, and those that the headline names."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from math import inf
 
@@ -21,6 +20,7 @@ from explainer.findings.spotlight import (
     leaves_out_many,
     lies_within,
     low_side,
+    lowest_that_held,
     near_to,
     spotlight,
     spotlights,
@@ -40,9 +40,9 @@ class MainFinding(Judgement):
         found = priority(self.findings, self.wording.config.costs)
         if not (found and found.held and min(found.ratios) > 1) or self.has_failed:
             return None
-        return self._with_a_name(found)
+        return self._matching_the_headline(found)
 
-    def _with_a_name(self, first: Priority) -> Priority:
+    def _matching_the_headline(self, first: Priority) -> Priority:
         """Or fewer or more segments that have one, so that headline and advice mean one set."""
         findings = self.findings
         own = spotlight(findings, first.segments, findings.focus)
@@ -78,6 +78,10 @@ class MainFinding(Judgement):
     @property
     def no_segment_held(self) -> bool:
         """There is an outcome to locate, and the test bore out no segment as where it is."""
+        return self._no_high_segment_held and self.spotlit is None
+
+    @property
+    def _no_high_segment_held(self) -> bool:
         findings, test = self.findings, self.findings.on_new
         if findings.focus is None or findings.focus in findings.rare_classes or self.priority:
             return False
@@ -100,6 +104,9 @@ class MainFinding(Judgement):
     @shared
     def spotlit(self) -> Spotlight | None:
         """The cases that the headline is about. They have conditions only if those read briefly."""
+        if self._no_high_segment_held and not self.has_failed:
+            low = lowest_that_held(self.findings)
+            return self._first_named([low]) or (low and low.unnamed)
         found = self._high_side()
         if found is None or not self._is_about_those_who_lag(found):
             return found
@@ -120,10 +127,12 @@ class MainFinding(Judgement):
         findings, share = self.findings, found.shown.cases / found.shown.all_cases
         if findings.has_many_verdicts or self.wording.config.costs or self.verdict == "untested":
             return False
+        if self.priority and self.priority.is_a_sliver:
+            return False
         if self.wish == "helped":
             return True
         is_open = self.wish == "neither" or (self.wish == "more" and findings.focus is None)
-        return is_open and share > 2 / 3
+        return is_open and share > MOST_CASES
 
     def _high_side(self) -> Spotlight | None:
         findings = self.findings
@@ -131,7 +140,7 @@ class MainFinding(Judgement):
             own = spotlight(findings, first.segments, findings.focus)
             near = [each for each in self._near(first) if self._can_stand_for(first, each)]
             sides = [each for each in factor_spotlights(findings) if self._tells_of(first, each)]
-            return self._first_named([own, *near, *sides]) or (own and replace(own, conditions=()))
+            return self._first_named([own, *near, *sides]) or (own and own.unnamed)
         if self.has_failed or findings.focus is not None:
             return None
         if findings.has_many_verdicts:

@@ -65,7 +65,12 @@ class OpeningPart(Part):
             charts: Block = SideBySide(tuple((chart,) for chart in contrasts))
             if len(contrasts) == 1:  # the heading has named it
                 charts = replace(contrasts[0], title="", labels_above=False)
-            caption = pairs.contrast_caption, pairs.blanks_note, *pairs.passed_over()
+            caption = (
+                pairs.contrast_caption,
+                pairs.sample_note,
+                pairs.blanks_note,
+                *pairs.passed_over(),
+            )
             return [heading, charts, *notes(*caption, self.say("drivers.cause"))]
         drivers = DriversPart(self.findings, self.wording)
         if self.findings.is_placeholder:

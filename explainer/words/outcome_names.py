@@ -31,7 +31,7 @@ _HOPED_FOR = (
     r"|immuni[sz]ed|vaccinated|attended|collected|employed|insured|on time|(found|got) (a job|work)"
     r"|생존\w*|합격\w*"
 )
-_MEDICAL = r"died|dead|death|fatal\w*|stroke|injur\w*|underweight|사망\w*"
+_MEDICAL = r"died|dead|deaths?|fatal\w*|stroke|injur\w*|underweight|사망\w*"
 _SCREENED_FOR = (
     r"fraud\w*|spam|phishing|diabet\w*|disease|cancer|malignant|poisonous|사기|스팸|질환"
 )

@@ -107,7 +107,10 @@ class Part(MainFinding):
         return self.wording.listed(quoted)
 
     def names_of(self, chosen: Priority | Spotlight) -> str:
-        return self.segment_names([segment.letter for segment in chosen.segments])
+        return self.names_of_all(chosen.segments)
+
+    def names_of_all(self, segments: Sequence[Segment]) -> str:
+        return self.segment_names([each.letter for each in segments])
 
     def badge(self, group: Group) -> str:
         """A group's number, or the numbers that a folded branch holds."""

@@ -71,6 +71,7 @@ class ReliancePart(Part):
         is_shaky = (
             is_slight
             or self.gaps_in_the_records
+            or (self.findings.focus is not None and self.spotlit and not self.priority)
             or self.no_segment_held
             or self._segments.have_moved
             or self._is_thinly_tested
@@ -190,9 +191,8 @@ class ReliancePart(Part):
     def _in_first_segments(self, first: Priority, found: Detection) -> str:
         """The few that the model flags by itself would seem to gainsay what the segments hold."""
         values = {"caught": found.caught, "all": found.actual, "n": found.false_alarms}
-        return self.say(
-            "reliance.in_segments", segments=self.names_of(first), hits=self.hits, **values
-        )
+        key = "reliance.in_segments" if found.false_alarms else "reliance.in_segments_only"
+        return self.say(key, segments=self.names_of(first), hits=self.hits, **values)
 
     @property
     def _closeness(self) -> str:
@@ -234,6 +234,8 @@ class ReliancePart(Part):
         where = self.where(bool(self.findings.on_new))
         if not found.flagged:
             return self.say("reliance.flags_none", where=where, hits=self.hits)
+        if self._trust.flags_a_handful:
+            return self._trust.handful + "."
         values = {"caught": found.caught, "all": found.actual, "n": found.false_alarms}
         key = "reliance.flags" if found.false_alarms else "reliance.flags_rightly"
         return self.say(key, where=where, hits=self.hits, **values)

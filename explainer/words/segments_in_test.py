@@ -94,7 +94,9 @@ class SegmentsInTestPart(Part):
         moves = []
         for letter in self._far_off[:MOST_MOVES_NAMED]:
             past, new = map(self.wording.amount, self._averages[letter])
-            moves.append(self.say("reliance.moved", letter=letter, new=new, past=past))
+            moves.append(
+                self.say("reliance.fell", segments=self.segment_names([letter]), new=new, past=past)
+            )
         return " ".join(moves)
 
     @cached_property
@@ -132,6 +134,11 @@ class SegmentsInTestPart(Part):
             key = "same_order" if news == sorted(news, reverse=True) else "each_within"
             text = self.say(f"reliance.{key}", gap=self._widest_move)
             yield Paragraph(text, opening=self.say("reliance.held"))
+        elif self.findings.focus is not None and self._finding_held:
+            text = " ".join(
+                [self._headline_in_test, *map(self._fall, self._fallen[:MOST_MOVES_NAMED])]
+            )
+            yield Paragraph(text, opening=self.say("reliance.mainly_held"))
         elif self.no_segment_held:
             yield self._none_held()
 
@@ -140,16 +147,26 @@ class SegmentsInTestPart(Part):
         """As a share, where the highest segment's move would dwarf the lowest segment."""
         pairs = [tuple(map(self.wording.rounded, pair)) for pair in self._averages.values()]
         gap, lowest = max(abs(new - past) for past, new in pairs), min(past for past, _ in pairs)
-        if 0 < lowest < DWARFED * gap and not self.wording.is_in_degrees:
+        if 0 < lowest < DWARFED * gap and not (
+            self.wording.is_in_degrees or self.wording.is_in_percent
+        ):
             share = max(abs(new - past) / past for past, new in pairs)
             if share < 1 / DWARFED:
                 return percent(ceil(100 * share) / 100)
         return self.wording.difference(round(gap, 12))
 
+    @property
+    def _high(self) -> list[Segment]:
+        return [each for each in self.findings.segments if is_above_all(each, self.findings)]
+
+    @property
+    def _fallen(self) -> list[Segment]:
+        """High segments that kept next to none of their lead."""
+        everyone, focus = self.findings.branches[0], self.findings.focus or 0
+        return [each for each in self._high if fell_back(each.group, everyone, focus)]
+
     def _none_held(self) -> Paragraph:
-        findings = self.findings
-        high = [each for each in findings.segments if is_above_all(each, findings)]
-        fallen = [s for s in high if fell_back(s.group, findings.branches[0], findings.focus or 0)]
+        findings, high, fallen = self.findings, self._high, self._fallen
         sentences = list(map(self._fall, fallen[:MOST_MOVES_NAMED]))
         doubtful = (s for s in high if s not in fallen and not priority_of((s,), findings).held)
         if others := [each.letter for each in doubtful]:

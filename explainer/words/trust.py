@@ -73,6 +73,15 @@ class TrustPart(Part):
         return found if is_enough else None
 
     @property
+    def flags_a_handful(self) -> bool:
+        """Too few for a page to say how they turned out."""
+        return bool(self.detection and 0 < self.detection.flagged < self.findings.fewest_shown)
+
+    @property
+    def handful(self) -> str:
+        return self.say("trust.handful", where=self._where)
+
+    @property
     def _heading(self) -> str:
         if self.findings.performance is None:
             return self.say("trust.unknown")
@@ -85,6 +94,8 @@ class TrustPart(Part):
             )
         if self.detection and self._only_ranks:
             return self.say("trust.ranks", where=self._where)
+        if self.flags_a_handful:
+            return self.handful
         if found := self.detection:
             return self.say(
                 "trust.catches", where=self._where, n=found.caught, all=found.actual, hits=self.hits
@@ -112,6 +123,10 @@ class TrustPart(Part):
         return self.say(key, where=self._where, score=score, baseline=baseline, guess=self._guess())
 
     def _for_a_focus(self, found: Detection) -> list[Block]:
+        if self.flags_a_handful and not self.has_failed:
+            said: tuple[Block, ...] = *self._first_against_rest(), *notes(self.handful + ".")
+            chart = self._gains_chart()
+            return [SideBySide((said, (chart,)))] if chart else [*notes(self.score_sentence())]
         if not found.flagged and (chart := self._gains_chart()):  # a table of noughts says nothing
             none = self.say("reliance.flags_none", where=self._where, hits=self.hits)
             return [SideBySide(((*self._first_against_rest(), *notes(none)), (chart,)))]
@@ -252,7 +267,15 @@ class TrustPart(Part):
     @cached_property
     def bills(self) -> Bills | None:
         costs, found = self.wording.config.costs, self.detection
-        return Bills.of(found, costs) if costs and found else None
+        return Bills.of(found, costs) if costs and found and not self.flags_a_handful else None
+
+    @property
+    def bills_of_the_first(self) -> Bills | None:
+        """Of acting on the first segments, in the same sample as `bills`."""
+        costs, first = self.wording.config.costs, self.priority
+        if not (costs and first and self.bills) or first.is_beyond_the_test:
+            return None
+        return Bills.of(first.tested or first.shown, costs)
 
     def saving_sentence(self, bills: Bills, doing: str) -> str:
         key = "saves" if bills.saving > 0 else "loses" if bills.saving < 0 else "even"
@@ -268,7 +291,7 @@ class TrustPart(Part):
         bars = [Bar(self.say("trust.follow"), bills.following, money(bills.following), "dark")]
         first = self.priority
         title = self.saving_sentence(bills, self.say("trust.following"))
-        if first and (own := Bills.of(first.tested or first.shown, costs)) != bills:
+        if first and (own := self.bills_of_the_first) and own != bills:
             names, bill = self.names_of(first), own.following
             bars.insert(0, Bar(self.say("trust.act_on", segments=names), bill, money(bill)))
             if own.saving > max(bills.saving, 0):  # it is page one's advice

@@ -17,7 +17,10 @@ _ANOTHER_OR = re.compile(r" or (?!more|less|later|earlier|over|under)| 또는 ")
 _CODE = re.compile(r"\b(p?class|rank|grade|tier|type|code|region|group|category)$|등급|순위", re.I)
 _GRADE = re.compile(r"good|bad|poor|excellent|high|low", re.I)
 _PLACE = re.compile("country|geography|city|province")
-_PLACE_NAMES = re.compile(r"(?!.*(Other|Unknown|Rest|None))[A-Z][a-z]{2,}( (or )?[A-Z][a-z]+)*")
+_PLACE_NAMES = re.compile(
+    r"(?!.*(Other|Unknown|Rest|None|Large|Medium|Small|Big|Urban|Rural))"
+    r"[A-Z][a-z]{2,}( (or )?[A-Z][a-z]+)*"
+)
 _MONTHS = re.compile(r"([A-Z][a-z]{2,8}( or | to |$))+")
 _AGE_BAND = re.compile(r"(under|over) \d+|\d+( or (older|over|younger|under)|( to |[-–])\d+)")
 _PARTICIPLE = re.compile(r"aged |[a-z]{3,}ed by |(based|born|located|enrolled) in ")
@@ -218,7 +221,7 @@ def _as_spoken(wording: Wording, column: str, answer: str) -> tuple[str, str] | 
             return "who.whose", f"{relative[1]} had {amount} {relative[2]}"
         return "who.with", f"{amount} {column}"
     if re.fullmatch("hour of (the )?day", column) and re.fullmatch(
-        r"(after|before) [\d:]+", answer
+        r"(after|before|from|until) [\d:]+", answer
     ):
         return "who.placed", answer
     if english.is_plural(column) and re.fullmatch(r"[2-9]|\d+( or more| to \d+)", answer):

@@ -88,7 +88,11 @@ def _if_a_word(unit: str | None) -> str | None:
 
 def _are_enumerated(labels: Sequence[Label | None]) -> bool:
     bare = {_ENUMERATOR.sub("", str(each)) for each in labels if _ENUMERATOR.match(str(each))}
-    return len(bare) == len(labels) > 1
+    if not len(bare) == len(labels) > 1:
+        return False
+    # Those of "1. Jan" and "15. Feb" are part of the name.
+    places = sorted(int(re.findall(r"\d+", str(each))[0]) for each in labels)
+    return places[-1] - places[0] < 2 * len(places)
 
 
 def _typed(label: Label | None) -> str:

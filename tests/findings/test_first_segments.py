@@ -147,7 +147,7 @@ def test_sound_averages_of_a_skewed_number_are_kept_though_the_median_is_closer(
 
 def test_the_box_is_not_green_where_no_segment_held():
     past = counted((400, 360), (800, 440), (800, 80))
-    text = said(past, counted((100, 33), (400, 220), (400, 40)), config={"focus": "True"})
+    text = said(past, counted((100, 33), (400, 220), (400, 130)), config={"focus": "True"})
     assert "No kind of case stood out reliably" in text and "do not target by segment" in text
     assert "Segment A went from 90% to 33%" in text and "What matters most:" not in text
     assert "Reliable" not in text
