@@ -114,7 +114,9 @@ def priority(findings: Findings, costs: Costs | None) -> Priority | None:
     if test and costs and is_by_cost:
         first = tuple(s for s in first if _still_pays(s, costs, focus)) or first
     elif test:
-        first = tuple(s for s in first if not fell_back(s.group, everyone, focus)) or first
+        high = (s for s in segments if is_above_all(s, findings))
+        lasting = tuple(s for s in (*first, *high) if not fell_back(s.group, everyone, focus))
+        first = tuple(s for s in first if s in lasting) or lasting[:1] or first
     ruled_out = tuple(each for each in candidates if each not in first)
     if not is_by_cost:
         wider = () if ruled_out else _under_one_condition(first, findings, counted, focus)

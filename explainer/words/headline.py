@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from explainer.findings.priority import Priority, more_often_than_not
-from explainer.findings.spotlight import Spotlight, is_mostly_blank
+from explainer.findings.spotlight import Spotlight, is_mostly_blank, rules_out_some
 from explainer.words import english, verbs
 from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
@@ -136,8 +136,7 @@ class HeadlinePart(Part):
         """For segments that have no short name. The table under it says who they are."""
         signs = FirstSegmentsPart(self.findings, self.wording).signs
         # Two columns can speak only for segments that have few others, and one for those it marks.
-        marks = [{each.column for each in segment.group.conditions} for segment in first.segments]
-        is_shared = all(own.intersection(signs[:1]) for own in marks)
+        is_shared = bool(signs) and rules_out_some(self.findings, first.segments, signs[0])
         options = [
             self._of_kinds(first, signs[:2] if len(signs) < 4 else []),
             self._of_kinds(first, signs[:1] if len(signs) < 4 and is_shared else []),

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 from commands import words
+from public_data import table
+from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import explainer
@@ -145,12 +147,23 @@ def test_sound_averages_of_a_skewed_number_are_kept_though_the_median_is_closer(
     assert "set it aside" not in text and "Reliable enough" not in text
 
 
-def test_the_box_is_not_green_where_no_segment_held():
+def test_the_next_high_segment_comes_first_where_the_highest_fell():
     past = counted((400, 360), (800, 440), (800, 80))
     text = said(past, counted((100, 33), (400, 220), (400, 130)), config={"focus": "True"})
+    assert "Segment A is left out" in text and ": segment B" in text and "Reliable" not in text
+
+
+def test_the_box_is_not_green_where_no_segment_held():
+    names = ["years_college", "honors", "years_experience", "has_email_address", "volunteer"]
+    names += ["computer_skills", "military", "employment_holes"]
+    rows = table("openintro", "resume")[[*names, "received_callback"]]
+    train, test = train_test_split(rows, random_state=42)
+    tree = DecisionTreeClassifier(max_depth=4, min_samples_leaf=20, random_state=0)
+    tree.fit(train[names], train.received_callback)
+    text = words(explainer.explain(tree, data=train, test=test, target="received_callback"))
     assert "No kind of case stood out reliably" in text and "do not target by segment" in text
-    assert "Segment A went from 90% to 33%" in text and "What matters most:" not in text
-    assert "Reliable" not in text
+    assert "Segment B went from 16% to 7.6%" in text
+    assert "Reliable" not in text and "What matters most:" not in text
 
 
 def test_a_wide_gap_between_two_halves_is_not_called_a_guess():
