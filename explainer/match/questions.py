@@ -61,6 +61,11 @@ def about_rivals(
             f'The model does not show whether it learned 12% in "{first.column}" as 12 or as 0.12. '
             f"Say which in the config: {percentage_lines(first.column)}"
         )
+    if "label" in (first.form, other.form):
+        return Unsettled(
+            f'The model does not show what became of blanks or other labels in "{first.column}": '
+            f"more than one way fits {table_name}. Give that column as it was at the fit."
+        )
     if {first.form, other.form} == {"number", "nonzero"}:
         return _about_blanks(column, first if first.form == "nonzero" else other, table_name)
     if first.blank != other.blank and not (isnan(first.blank) and isnan(other.blank)):

@@ -143,10 +143,12 @@ def column_steps(
     for index, each in enumerate(recodings):
         if each is None or index not in shown:
             continue
-        if each.form != "number":
+        if each.form not in ("number", "label"):
             columns[each.form.removesuffix("1p")][each.column] = None
-        if not isnan(each.blank):
+        if not isnan(each.blank) or (each.form == "label" and "" in each.labels):
             columns["filled"][each.column] = None
+        if each.form == "label" and any(label != "" for label in each.labels[1:]):
+            columns["relabelled"][each.column] = None
         if each.refuses_blank:
             columns["fill_unknown"][each.column] = None
         if each.is_scaled or each.scaler:

@@ -28,7 +28,7 @@ _KEYS: dict[str, Any] = {
 _INPUT_KEYS = (
     *("column", "equals", "is_blank", "is_percentage", "zero_is_blank", "curve", "ranks_from"),
     *("codes", "is_truncated", "capped_at", "age_in", "refuses_blank", "blank", "centre", "spread"),
-    *("bands_up_to", "band_codes"),
+    *("bands_up_to", "band_codes", "merged"),
 )
 _CURVES = ("log", "log1p")
 
@@ -175,6 +175,8 @@ class Statement:
 
     def _with_form(self, plain: Recoding, entry: Mapping[str, Any]) -> Recoding:
         labels = _labels(self._get("categories", {}).get(plain.column, []), "categories")
+        if "merged" in entry:
+            return replace(plain, form="label", labels=_labels(entry["merged"], "merged"))
         if entry.get("is_blank"):
             return replace(plain, form="dummy", labels=labels, equals=len(labels))
         if "equals" in entry:
@@ -287,14 +289,19 @@ def as_config(
     entries["categories"] = {
         each.column: list(each.labels)
         for each in preparation.inputs
-        if each and each.labels and (each.form != "codes" or {*map(type, each.labels)} != {str})
+        if each
+        and each.labels
+        and each.form != "label"
+        and (each.form != "codes" or {*map(type, each.labels)} != {str})
     }
     return {"preparation": entries, "codes": codes}
 
 
 def _entry(recoding: Recoding, has_column_codes: bool) -> dict[str, Any]:
     entry: dict[str, Any] = {"column": recoding.column}
-    if recoding.equals == len(recoding.labels):
+    if recoding.form == "label":
+        entry["merged"] = list(recoding.labels)
+    elif recoding.equals == len(recoding.labels):
         entry["is_blank"] = True
     elif recoding.equals is not None:
         entry["equals"] = recoding.labels[recoding.equals]

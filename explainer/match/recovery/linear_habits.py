@@ -22,7 +22,7 @@ from explainer.match.recovery.linear_fits import (
 )
 from explainer.match.recovery.options import Options
 from explainer.match.recovery.stock import Reach, Stock
-from explainer.model.schema import Floats
+from explainer.model.schema import Floats, Kind
 
 STARTS_FOLLOWED, MOST_DEPARTURES, MOST_LOGARITHMS = 2, 12, 6
 FEW_VALUES = 12  # a number with no more is often left unscaled, and filled with its commonest
@@ -93,6 +93,22 @@ def partly_scaled(fitter: Fitter, stock: Stock) -> list[Fit]:
             fits.append(fitter.descended(fitter.recoded(_choosing(whole, unscaled))))
     near = (fit for fit in fits if fit.misfit < FAR_OFF * fitter.freedom)
     return nsmallest(STARTS_FOLLOWED, near, key=lambda each: each.misfit)
+
+
+def relabelled(fitter: Fitter, stock: Stock) -> list[Fit]:
+    """With the labels that the model never met taken for one label, in all the columns at once."""
+    if (plain := fitter.as_it_stands(stock)) is None:
+        return []
+    whole = replace(stock.for_split(stock.kept), scaler="")
+    coded = (j for j in fitter.used if fitter.puzzle.schema.columns[j].kind is Kind.CATEGORY)
+    ways = {j: fitter.options(plain.start, whole, j, Reach.PLAIN)[0] for j in coded}
+    ways = {j: each for j, each in ways.items() if any(each.relabelled)}
+    labels = {j: [x.categories[int(at)] for at in x.table[:, 0]] for j, x in ways.items()}
+    fits = []
+    for label in dict.fromkeys(x for own in labels.values() for x in own):
+        places = {j: own.index(label) if label in own else 0 for j, own in labels.items()}
+        fits.append(_choosing(plain, {j: ways[j].take([place]) for j, place in places.items()}))
+    return nsmallest(1, fits, key=lambda each: each.misfit)
 
 
 def _unscaled_by_refit(fit: Fit) -> Chosen:

@@ -13,7 +13,12 @@ from explainer.match.recovery.completion import completed
 from explainer.match.recovery.linear_directions import Screening
 from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, is_shifted, telling_fill
 from explainer.match.recovery.linear_fits import FAR_OFF, TRIAL_ROWS, Fit, Fitter, looks_evened_out
-from explainer.match.recovery.linear_habits import is_unlevel, partly_scaled, with_logarithms
+from explainer.match.recovery.linear_habits import (
+    is_unlevel,
+    partly_scaled,
+    relabelled,
+    with_logarithms,
+)
 from explainer.match.recovery.linear_replays import replayed, replayed_at
 from explainer.match.recovery.options import Options, are_alike, passing_codes
 from explainer.match.recovery.rarer_rows import rarest, trimmed
@@ -96,6 +101,8 @@ class _Search:
         stock = Stock(self.puzzle.table, self.puzzle.known, sets[0].rows)
         plainest = self._plainest(stock) if self.fitter.optimum.iterations else []
         if found := self._by_path(plainest, sets):
+            return found
+        if found := self._with_first_seeds(relabelled(self.fitter, stock), sets):
             return found
         fits = self.fitter.best_fits(stock)
         if self.puzzle.is_brief:
@@ -508,7 +515,9 @@ class _Search:
         rivals = {j: x for j, options in live.items() if (x := telling_fill(everyone, j, options))}
         rivals |= self._other_fills(fit) if split is None else {}
         most = MOST_BLANKS if split is None else FEW_BLANKS
-        is_blank_in_table = all(chosen[index].form != "nonzero" for index in rivals)
+        is_blank_in_table = all(
+            chosen[j].form != "nonzero" and not any(chosen[j].relabelled) for j in rivals
+        )
         if not is_blank_in_table or blank_share((live[j] for j in rivals), row_set.rows) > most:
             index, rival = next(iter(rivals.items()))
             return Impasse(index, (chosen[index].recoding(), rival.recoding()), evidence)

@@ -41,6 +41,8 @@ class Options:
     is_probe: Bools
     fills: Ints  # a bit for each way of filling blanks that gives this one
     limits: tuple[float, ...] = field(default=(), kw_only=True)  # as in a `Recoding`
+    categories: tuple[Label | None, ...] = field(default=(), kw_only=True)  # that rows stand for
+    relabelled: tuple[Label, ...] = field(default=(), kw_only=True)  # those held as blanks
 
     @classmethod
     def unscaled(
@@ -118,6 +120,11 @@ class Options:
     def recoding(self) -> Recoding:
         """The first of them."""
         scale = float(self.centres[0]), float(self.spreads[0]), str(self.scalers[0])
+        if self.categories and not np.isnan(fill := self.table[0, -1]):
+            label = self.categories[int(fill)]
+            return Recoding(
+                self.raw.name, "label", () if label is None else (label, *self.relabelled)
+            )
         plain = Recoding(self.raw.name, self.form, (), (), None, float(self.table[0, -1]), *scale)
         plain = replace(plain, is_percentage=self.raw.is_percentage and self.form not in _LABELLED)
         plain = replace(plain, limits=self.limits)

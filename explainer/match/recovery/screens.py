@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from explainer.match.recovery.ingredients import every_ingredient
-from explainer.match.recovery.options import Ingredient
+from explainer.match.recovery.options import Ingredient, Options
 from explainer.match.recovery.replay import Replay
 from explainer.match.recovery.results import Puzzle
 from explainer.match.recovery.stock import Reach, Stock
@@ -63,9 +63,10 @@ def _screens(puzzle: Puzzle, stock: Stock, ingredient: Ingredient, holding: Repl
     column, raw = puzzle.schema.columns[answer.column], puzzle.table.columns[ingredient.column]
     rows = np.arange(len(puzzle.table))
     if column.kind is not Kind.NUMBER or len(answer.edges) > 2:
-        sides = (
-            answer.passes(x.values(rows)[0]) for x in stock.options(ingredient, column, Reach.PLAIN)
-        )
+        made = stock.options(ingredient, column, Reach.PLAIN)
+        if column.kind is Kind.CATEGORY:  # with blanks filled too
+            made = stock.for_split(stock.kept).options(ingredient, column, Reach.SCALED) + made
+        sides = (answer.passes(x.take([way]).values(rows)[0]) for x in made for way in _ways(x))
         return [Screen(ingredient, side.astype(np.intp), 3) for side in sides]
     if ingredient.banding == "range":
         return [
@@ -91,6 +92,10 @@ def _screens(puzzle: Puzzle, stock: Stock, ingredient: Ingredient, holding: Repl
         ranks_of_rows = _ranks(raw.numbers)
         screens.append(Screen(ingredient, ranks_of_rows, int(ranks_of_rows.max()) + 1))
     return screens
+
+
+def _ways(options: Options) -> range:
+    return range(len(options) if options.categories else 1)
 
 
 def _ranks(values: Floats) -> Ints:

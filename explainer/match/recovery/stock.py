@@ -20,6 +20,7 @@ from explainer.match.recovery.code_tables import (
 from explainer.match.recovery.open_codes import OpenCodes
 from explainer.match.recovery.options import Banding, Ingredient, Options
 from explainer.match.recovery.outliers import quartile_fences
+from explainer.match.recovery.relabellings import relabellings
 from explainer.match.scalings import SCALERS, centres_and_spreads
 from explainer.match.stated import Known
 from explainer.model.schema import Column, Floats, Ints, Kind
@@ -64,7 +65,7 @@ class Stock:
         if ingredient.banding:
             return self._bands(raw, ingredient.banding, read_as)
         if read_as.kind is not Kind.NUMBER:
-            return [self._as_it_stands(raw, read_as)] if ingredient.level is None else []
+            return [self._labels(raw, read_as, reach)] if ingredient.level is None else []
         if reach is Reach.ORDERS and (ingredient.level is not None or raw.numbers is not None):
             reach = Reach.SCALED  # there is no order to try, so those options will do
         could_be_age = raw.is_year and ingredient.level is None and read_as.name != raw.name
@@ -86,8 +87,14 @@ class Stock:
         options: list[Options] = self._unsplit[key]
         return options
 
+    def _labels(self, raw: RawColumn, read_as: Column, reach: Reach) -> Options:
+        """For a column that the model's own steps encode. Only a split shows what came first."""
+        plain, is_for_trees = self._as_it_stands(raw, read_as), self.scaler is None
+        if self.training is None or (is_for_trees and reach is Reach.PLAIN):
+            return plain
+        return relabellings(plain, read_as, self.kept, self.training, is_for_trees) or plain
+
     def _as_it_stands(self, raw: RawColumn, read_as: Column) -> Options:
-        """For a column that the model's own steps encode."""
         if (raw, read_as) not in self._unsplit:
             tables = self.table.tables
             parts = [encoded_column(t, find_column(t, raw.name), read_as) for t in tables]

@@ -34,6 +34,11 @@ def refusing_blanks(
     recodings: Sequence[Recoding | None], inputs: Collection[int]
 ) -> tuple[Recoding | None, ...]:
     return tuple(
-        replace(each, blank=np.nan, refuses_blank=True) if each and index in inputs else each
+        _refusing(each) if each and index in inputs else each
         for index, each in enumerate(recodings)
     )
+
+
+def _refusing(recoding: Recoding) -> Recoding:
+    labels = () if recoding.form == "label" else recoding.labels
+    return replace(recoding, labels=labels, blank=np.nan, refuses_blank=True)

@@ -14,6 +14,7 @@ from explainer.read.models.sklearn.features import (
     PERCENTAGES,
     Feature,
     Step,
+    Values,
     around,
     straight,
 )
@@ -32,6 +33,7 @@ Form = Literal[
     "bands",
     "codes",
     "dummy",
+    "label",  # left to the model's own encoder, once all of `labels` have become the first
 ]
 
 
@@ -80,6 +82,8 @@ class Preparation:
 
 
 def _steps(recoding: Recoding, shared: dict[str, Step]) -> tuple[Step, ...]:
+    if recoding.form == "label":
+        return (_label_step(recoding.labels),)
     if recoding.form == "dummy":
         steps = _dummy_steps(recoding, shared)
     elif recoding.form == "codes":
@@ -92,6 +96,22 @@ def _steps(recoding: Recoding, shared: dict[str, Step]) -> tuple[Step, ...]:
         centre, spread = recoding.centre, recoding.spread
         steps.append(Step(lambda x: (x - centre) / spread, line=(1 / spread, -centre / spread)))
     return tuple(steps)
+
+
+def _label_step(labels: tuple[Label, ...]) -> Step:
+    """Among the labels, "" stands for a blank. With none at all, a blank is refused."""
+    if not labels:
+        return replace(NO_BLANK, labels=())
+    new, *old = labels
+
+    def apply(values: Values) -> Values:
+        is_old = [x in old or (x != x and "" in old) for x in values.tolist()]
+        changed = values.astype(object if isinstance(new, str) else values.dtype)
+        changed[np.array(is_old, dtype=bool)] = new
+        return changed
+
+    known = tuple(label for label in old if label != "")
+    return Step(apply, line=(1.0, 0.0), labels=known, expects_blanks="" in old)
 
 
 def _dummy_steps(recoding: Recoding, shared: dict[str, Step]) -> list[Step]:
