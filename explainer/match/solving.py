@@ -168,7 +168,7 @@ def is_as_given(
             return False
         if each.form != "number" or (index in shown and not each.changes_nothing):
             return False
-    if not any(puzzle.named) or not puzzle.schema.named:
+    if not puzzle.schema.named or not puzzle.table.tables[0].named:
         return is_in_place(recodings, puzzle.table)
     spelled_otherwise = set(puzzle.schema.names) - set(puzzle.table.columns)
     has_step_prefix = any("__" in name for name in spelled_otherwise)

@@ -45,3 +45,12 @@ def test_a_label_that_was_taken_for_another_in_several_columns(model):
     encoder = OneHotEncoder(handle_unknown="ignore"), texts
     steps = make_pipeline(make_column_transformer(encoder, remainder="passthrough"), model)
     assert_recovered(fitted_by_hand(raw, X, "churn", steps, 42))
+
+
+@MODELS
+def test_columns_that_were_all_renamed_before_a_pipeline(model):
+    raw = table("credit", 900)[0][["Status", "Seniority", "Home", "Time", "Amount"]].dropna()
+    X = raw.drop(columns="Status").set_axis(["years", "housing", "months", "loan"], axis=1)
+    encoder = OneHotEncoder(), ["housing"]
+    steps = make_pipeline(make_column_transformer(encoder, remainder="passthrough"), model)
+    assert_recovered(fitted_by_hand(raw, X, "Status", steps, 42))

@@ -107,7 +107,8 @@ class Candidates:
 
     def for_nameless(self) -> list[Ingredient]:
         """Only the commonest, since any input could be any of them."""
-        parts = (x for x in self.parts if x.kind in TITLES | DATE_PARTS or x.kind == "number in")
+        kinds = (*TITLES, *DATE_PARTS, *PRESENCE, "number in")
+        parts = (x for x in self.parts if x.kind in kinds and x.source.numbers is None)
         formulas = arithmetic.formulas_of_counts(self.puzzle.table)
         return [*self._of_formulas(formulas), *self._of_parts(parts)]
 

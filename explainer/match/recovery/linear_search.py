@@ -450,9 +450,8 @@ class _Search:
         for other in fits[1:]:
             if other.misfit < best.misfit + CLEAR_GAP and (gap := _gap(best, other)):
                 return gap
-        if sum(self.puzzle.named[j] is None for j in self.fitter.used) > 1 and any(
-            self.puzzle.named
-        ):
+        has_names = self.puzzle.schema.named and self.puzzle.table.tables[0].named
+        if has_names and sum(self.puzzle.named[j] is None for j in self.fitter.used) > 1:
             return Impasse()  # only a split proves which column each of several names stands for
         is_plainest = any(self.puzzle.named) or best.start.layout is self.puzzle.layouts[0]
         if not is_plainest or best.reach is Reach.RARE or best.start.ranks_from is not None:
