@@ -206,6 +206,9 @@ class ActionPart(Part):
             why = self._step("action.why_unknown", columns=self.plain_names(gaps), n=len(gaps))
             return self.say("action.records"), [why, self._next_step()]
         if advice.rest_on_a_protected_trait:
+            low = self.spotlit.segments if self.spotlit and self.spotlit.is_low else ()
+            if self._rests_on_a_protected_trait(low):
+                return self._for_the_lowest(low)
             why = self._step("action.ask_first", segments=names)
             return self.say("action.ask_why"), [why, advice.money(first), self._next_step()]
         if self._is_too_slight(first):

@@ -88,7 +88,7 @@ def test_page_one_says_when_poor_verdicts_still_save_money():
     tree = DecisionTreeClassifier(max_depth=3, class_weight={"churn": 9, "stay": 1}).fit(X, y)
     config = {"costs": {"missed": 900, "false_alarm": 200}}
     first_page = words(explainer.explain(tree, test=test, config=config)).partition("The rules")[0]
-    assert re.search("Following the model (saves|costs)", first_page)
+    assert re.search(r"Acting on segments? [\w ]+ saves about", first_page)
 
 
 def test_equal_weights_are_no_weighting():
