@@ -134,7 +134,9 @@ def _sources(
 ) -> Sequence[str | None]:
     """The table's name for each of the model's columns."""
     sources = find_columns(table, schema.names)
-    if not table.named or not (schema.named or any(sources)):
+    # A recovered preparation may have picked some columns of a table with no header.
+    are_picked = target and schema.named and all(sources) and len(table.names) > len(sources) + 1
+    if not (table.named or are_picked) or not (schema.named or any(sources)):
         return _by_position(table, schema, target or table.target)
     read = [index for index, column in enumerate(schema.columns) if not column.is_discarded]
     if target is not None and target in (sources[index] for index in read):

@@ -104,7 +104,17 @@ def outcome_codings(column: "RawColumn", schema: Schema) -> list[OutcomeCoding]:
         orders = _merges(labels) if classes == 2 and len(labels) <= MOST_LABELS_MERGED else []
     codings = [OutcomeCoding(labels, order) for order in dict.fromkeys(orders)]
     same = OutcomeCoding().encoded(CodedCells.of(labels), schema).tolist()
-    return own + [each for each in codings if not own or list(each.positions) != same]
+    codings = [each for each in codings if not own or list(each.positions) != same]
+    return own + codings + _with_gaps(labels, schema.classes)
+
+
+def _with_gaps(labels: tuple[Label, ...], classes: tuple[Label, ...]) -> list[OutcomeCoding]:
+    """Words were numbered by the alphabet, and then no training row had some of them."""
+    numbers = [x for x in classes if isinstance(x, int) and 0 <= x < len(labels)]
+    are_words = all(isinstance(label, str) for label in labels)
+    if not are_words or len(numbers) < len(classes) or np.ptp(numbers) < len(numbers):
+        return []
+    return [OutcomeCoding(tuple(labels[x] for x in numbers), tuple(range(len(numbers))))]
 
 
 def codings_of_fewer_labels(column: "RawColumn", schema: Schema) -> list[OutcomeCoding]:

@@ -38,6 +38,7 @@ class RawColumn:
     parts: tuple[Cells, ...]  # of tables that are taken end to end
     is_duration: bool = False
     spellings: Mapping[Label, Label] = field(default_factory=dict)
+    filled_from: str | None = None  # the table's column, where this is one way to fill its blanks
 
     @cached_property
     def numbers(self) -> Floats | None:

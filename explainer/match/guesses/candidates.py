@@ -24,6 +24,7 @@ from explainer.match.recovery.row_sets import is_unique
 
 MOST_COLUMNS_NAMED, MOST_COLUMNS_CUT, MOST_FOR_SLOPES = 3, 14, 8
 FEWEST_BLANKS, MOST_COLUMNS_FILLED = 5, 3
+LEAST_LETTERS_INSIDE = 5
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]{2,}")
 # What a word in an input's name points to in a formula.
 _HINTS = {
@@ -45,7 +46,9 @@ _HINTS = {
 
 
 def _words(name: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(name)}
+    """In one such as "familysize", only the hints can be told apart."""
+    inside = {hint for hint in _HINTS if len(hint) >= LEAST_LETTERS_INSIDE and hint in name.lower()}
+    return {word.lower() for word in _WORD.findall(name)} | inside
 
 
 def _likeness(name: str, ingredient: Ingredient) -> int:
@@ -128,7 +131,7 @@ class Candidates:
         found = []
         for fill in by_groups(column, keys):
             name = f"{column.name} filled {len(self.fills)}"
-            found.append(self._adding(RawColumn(name, (fill.cells,))))
+            found.append(self._adding(RawColumn(name, (fill.cells,), filled_from=column.name)))
             self.fills[name] = fill
         return found
 

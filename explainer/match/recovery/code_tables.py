@@ -96,6 +96,17 @@ def _orders(
         yield "merged", np.array(list(product((0, 1), repeat=size))[1:-1])
 
 
+def label_statistics(column: RawColumn, outcome: RawColumn, rows: Ints) -> Iterator[Floats]:
+    """Codes that are each label's count, its share, or the mean or median outcome of its rows."""
+    levels, blank = column.levels.of_rows[rows], column.levels.blank
+    counts = np.append(np.bincount(levels, minlength=blank)[:blank], np.nan)
+    yield from (counts, counts / max(np.nansum(counts), 1))
+    if outcome.numbers is not None and column.has_few_levels:
+        groups = [outcome.numbers[rows][levels == level] for level in range(blank)]
+        for average in (np.mean, np.median):
+            yield np.array([*(average(x) if len(x) else np.nan for x in groups), np.nan])
+
+
 def shared_size(column: RawColumn, table: RawTable) -> int:
     """Of the widest column that has all its labels, and could have been mapped with it."""
     texts = (x for x in table.columns.values() if x.numbers is None and x.has_few_levels)

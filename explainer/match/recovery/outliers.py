@@ -12,6 +12,8 @@ from explainer.model.schema import Bools, Floats, Ints
 MOST_COLUMNS, MOST_WITH_ZEROS = 40, 5
 WORK, WORK_PER_RULE = 24_000_000, 4_000  # in rows, for the columns that were picked by hand
 
+PERCENTILES = ((1, 99), (0, 99), (5, 95), (0, 95))
+
 Rule = Callable[[Floats], Bools]  # whether each value is an outlier
 
 
@@ -23,8 +25,10 @@ def without_outliers(
     stray = [
         c.numbers for c in table.columns.values() if c.has_stray_zeros and c.numbers is not None
     ]
-    rules = [(rule, groups) for rule in (_beyond_quartiles, _beyond_deviations, _below_zero)]
+    usual: list[Rule] = [_beyond_quartiles, _beyond_deviations, _below_zero]
+    rules = [(rule, groups) for rule in usual]
     rules.append((_at_zero, _subsets(stray[:MOST_WITH_ZEROS])))
+    rules += [(_beyond_percentiles(each), groups) for each in PERCENTILES]
     for row_set in sets:
         seen = {row_set.rows.tobytes()}
         for rule, own in rules:
@@ -65,6 +69,10 @@ def _column_groups(table: RawTable, named: Collection[str]) -> list[list[Floats]
     groups = [columns, amounts, [c for c in amounts if not c.has_few_levels]]
     groups.append([c for c in amounts if c.numbers is not None and (c.numbers % 1 > 0).any()])
     groups += [[c for c in group if c is not table.outcome] for group in groups]
+    # One column at a time, their order matters: it may be the file's, or that of the inputs.
+    places = {name: place for place, name in enumerate(table.tables[0].names)}
+    groups += [sorted(group, key=lambda c: places.get(c.name, 0)) for group in groups[:2]]
+    groups.append([c for name in named for c in amounts if c.name == name])
     groups += [[c] for c in amounts]
     distinct = dict.fromkeys(tuple(group) for group in groups if group)
     found = [[c.numbers for c in group if c.numbers is not None] for group in distinct]
@@ -114,7 +122,11 @@ def _at_zero(values: Floats) -> Bools:
     return np.asarray(values == 0)
 
 
-def quartile_fences(values: Floats) -> tuple[float, float]:
+def usual_fences(values: Floats) -> list[tuple[float, float]]:
+    return [_quartile_fences(values), *(_percentile_fences(values, each) for each in PERCENTILES)]
+
+
+def _quartile_fences(values: Floats) -> tuple[float, float]:
     recorded = values[~np.isnan(values)]
     lower, upper = np.quantile(recorded, (0.25, 0.75)) if len(recorded) else (0.0, 0.0)
     room = 1.5 * (upper - lower)
@@ -122,8 +134,22 @@ def quartile_fences(values: Floats) -> tuple[float, float]:
 
 
 def _beyond_quartiles(values: Floats) -> Bools:
-    low, high = quartile_fences(values)
+    low, high = _quartile_fences(values)
     return np.asarray((values < low) | (values > high))
+
+
+def _percentile_fences(values: Floats, percents: tuple[int, int]) -> tuple[float, float]:
+    recorded = values[~np.isnan(values)]
+    low, high = np.percentile(recorded, percents) if len(recorded) else (0.0, 0.0)
+    return float(low), float(high)
+
+
+def _beyond_percentiles(percents: tuple[int, int]) -> Rule:
+    def rule(values: Floats) -> Bools:
+        low, high = _percentile_fences(values, percents)
+        return np.asarray((values < low) | (values > high))
+
+    return rule
 
 
 def _beyond_deviations(values: Floats) -> Bools:

@@ -14,6 +14,7 @@ from explainer.match.raw_table import RawColumn
 from explainer.match.recovery.habits import left_by_order
 from explainer.match.recovery.ingredients import unclaimed
 from explainer.match.recovery.options import Ingredient, Options, are_alike
+from explainer.match.recovery.outliers import usual_fences
 from explainer.match.recovery.rarer_rows import could_give, rarest, trimmed
 from explainer.match.recovery.results import Puzzle
 from explainer.match.recovery.row_sets import RowSet
@@ -37,6 +38,7 @@ ANCHORS = 8  # columns by which a split is screened
 ANCHORS_MATCHED = 2  # if they have few values: one of those could match by chance
 MOST_ROW_SETS = 8
 WORK, WORK_PER_SPLIT = 3_000_000, 2_000  # in rows
+WORK_FOR_RARER_SEEDS = 20_000_000  # on rows that were trimmed
 MOST_ROWS, MOST_PAIRS = 200_000, 20_000  # the latter of a nameless input and a column
 
 Place = tuple[RowSet, Split]
@@ -88,15 +90,15 @@ def _scalers_rows(puzzle: Puzzle) -> Place | None:
     if not len(stored) or not (size := int(stored[:, 0].max())) <= len(puzzle.table) <= MOST_ROWS:
         return None
     amounts = (c for c in puzzle.table.columns.values() if c.numbers is not None and not c.is_flag)
-    versions = [(c, own) for c in islice(amounts, ANCHORS) for own in _plainly_filled(c)]
+    versions = [(c, own) for c in islice(amounts, ANCHORS) for own in _versions(c)]
     anchors = np.array([own for _, own in versions])
     worth = np.array([1 if each.has_few_levels else ANCHORS_MATCHED for each, _ in versions])
     if worth.sum() < ANCHORS_MATCHED:
         return None
     large = (each for each in puzzle.row_sets() if len(each.rows) >= size)
     sets = list(islice(large, MOST_ROW_SETS))
-    rounds = _splits(puzzle, sets, size), _rarer_splits(puzzle, sets, size)
-    for row_set, split in chain(*map(_within_work, rounds)):
+    usual = _within_work(_splits(puzzle, sets, size))
+    for row_set, split in chain(usual, _rarer_splits(puzzle, sets, size)):
         own = anchors[:, row_set.rows[split.training]]
         means, variances = own.mean(axis=1), own.var(axis=1)
         gaps = _gaps(means[:, None], variances[:, None], stored[:, 1], stored[:, 2])
@@ -105,12 +107,20 @@ def _scalers_rows(puzzle: Puzzle) -> Place | None:
     return None
 
 
-def _within_work(places: Iterator[Place]) -> Iterator[Place]:
-    work_left = WORK
+def _within_work(places: Iterator[Place], work_left: int = WORK) -> Iterator[Place]:
     for row_set, split in places:
         yield row_set, split
         if (work_left := work_left - len(row_set.rows) - WORK_PER_SPLIT) < 0:
             return
+
+
+def _versions(column: RawColumn) -> Iterator[Floats]:
+    """Caps are often put on every column, which would leave none to go by."""
+    for numbers in _plainly_filled(column):
+        yield numbers
+        for low, high in usual_fences(numbers) if not column.has_few_levels else ():
+            if ((numbers < low) | (numbers > high)).any():
+                yield numbers.clip(low, high)
 
 
 def _plainly_filled(column: RawColumn) -> list[Floats]:
@@ -137,9 +147,14 @@ def _splits(puzzle: Puzzle, sets: list[RowSet], size: int) -> Iterator[Place]:
 def _rarer_splits(puzzle: Puzzle, sets: list[RowSet], size: int) -> Iterator[Place]:
     stated = puzzle.known.seed
     seeds = (None, *COMMON_SEEDS[:3]) if stated is None else (None, stated)
-    for made_by in () if puzzle.is_brief else (trimmed, rarest):
-        own = [each for each in made_by(puzzle, sets, size) if could_give(each, size)]
-        yield from _places(puzzle, own, size, seeds)
+    if puzzle.is_brief:
+        return
+    likeliest = [each for each in trimmed(puzzle, sets, size) if could_give(each, size)]
+    yield from _within_work(_places(puzzle, likeliest, size, seeds))
+    yield from _within_work(_places(puzzle, list(rarest(puzzle, sets, size)), size, seeds))
+    if stated is None:
+        later = _places(puzzle, likeliest, size, (*COMMON_SEEDS[3:], *OTHER_SEEDS))
+        yield from _within_work(later, WORK_FOR_RARER_SEEDS)
 
 
 def _places(

@@ -126,7 +126,9 @@ def _with_outcome(
     strata = np.nan_to_num(outcome[row_set.rows], nan=classes).astype(np.intp)
     if sizes[0] <= count:
         yield Scenario(row_set, coding, outcome, sizes, None, strata)
-    if first.by_class is not None and size:
+    # Where some labels were dropped whole, whatever did that thinned the others too.
+    has_dropped_labels = bool(coding and coding.labels) and (strata == classes).any()
+    if first.by_class is not None and size and not has_dropped_labels:
         for resampling, own_sizes, own_strata in _resamplings(first.by_class[0], size, strata):
             if own_sizes:
                 yield Scenario(row_set, coding, outcome, own_sizes, resampling, own_strata)

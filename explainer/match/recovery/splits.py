@@ -12,9 +12,10 @@ from explainer.model.schema import Ints
 TEST_SHARES = (0.2, 0.25, 0.3, 0.33, 0.1, 0.15, 0.4, 1 / 3, 0.35, 0.5, 0.05, 0.45)
 TWO_SHARES = ((0.2, 0.25), (0.2, 0.2), (0.2, 0.1), (0.1, 0.1), (0.15, 0.15))  # test, validation
 COMMON_SEEDS = (42, 0, 1, 2, 123, 101, 10, 100, 7, 3, 4, 5, 1234, 21, 12, 11, 20, 99)
+_TYPED_SEEDS = (12345, 1337, 1111, 9999, 123456, 4321, 4242, 2222, 2000, 3000, 5000, 10000)
 OTHER_SEEDS = tuple(
     seed
-    for seed in (*range(130), *range(2015, 2030), 12345, 1337, 1111, 9999, *range(130, 1001))
+    for seed in (*range(130), *range(2015, 2030), *_TYPED_SEEDS, *range(130, 1001))
     if seed not in COMMON_SEEDS
 )
 

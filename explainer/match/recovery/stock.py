@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,13 @@ from explainer.match.recovery.bands import bands_of
 from explainer.match.recovery.code_tables import (
     MOST_PERMUTED,
     code_tables,
+    label_statistics,
     shared_size,
     stated_table,
 )
 from explainer.match.recovery.open_codes import OpenCodes
 from explainer.match.recovery.options import Banding, Ingredient, Options
-from explainer.match.recovery.outliers import quartile_fences
+from explainer.match.recovery.outliers import usual_fences
 from explainer.match.recovery.relabellings import relabellings
 from explainer.match.scalings import SCALERS, centres_and_spreads
 from explainer.match.stated import Known
@@ -113,6 +115,8 @@ class Stock:
             )
             if reach is Reach.ANY_ORDER and is_many and not self.known.is_alphabetical:
                 return [OpenCodes.of(raw)]
+            if reach is Reach.ALTERED and raw.name not in self.known.codes:
+                return [self._codes(raw, reach), self._statistics(raw)]
             return [self._codes(raw, reach)]
         if raw.name in self.known.zeros:
             return [self._nonzero(raw)]
@@ -150,7 +154,7 @@ class Stock:
         if np.isnan(kept).any() and plain.raw.name not in self.known.blanks:
             yield Options.unscaled(plain.raw, "number", numbers, np.array(FAR_FILLS)[:, None])
         versions = (np.where(np.isnan(kept), fill, kept) for fill in fills[:3, 0])
-        for low, high in dict.fromkeys(map(quartile_fences, versions)):
+        for low, high in dict.fromkeys(chain(*zip(*map(usual_fences, versions), strict=True))):
             if low < high and ((kept < low) | (kept > high)).any():
                 capped = replace(plain, form="capped", limits=(low, high))
                 yield replace(capped, of_rows=numbers.clip(low, high), table=fills.clip(low, high))
@@ -194,6 +198,11 @@ class Stock:
             self._unsplit[raw, every_order, shared] = made
         options: Options = self._unsplit[raw, every_order, shared]
         return options
+
+    def _statistics(self, raw: RawColumn) -> Options:
+        row_sets = [self.kept] if self.training is None else [self.kept, self.training]
+        ways = [x for rows in row_sets for x in label_statistics(raw, self.table.outcome, rows)]
+        return Options.unscaled(raw, "codes", raw.levels.of_rows, np.array(ways))
 
     def _numbers(self, raw: RawColumn, form: Form, numbers: Floats) -> Options:
         if raw.name in self.known.blanks or not np.isnan(numbers[self.kept]).any():

@@ -43,7 +43,7 @@ FEWEST_TREES, MOST_TREES = 2, 150
 TREES_CHECKED_WHOLE, TREES_FOR_BLAME = 3, 5
 DRAWN_TREES = 25
 NODES_CONFIRMED, ROWS_CONFIRMED = 2_500, 1_000_000  # over all the trees
-MOST_TRIALS = 10_000
+MOST_TRIALS, TRIALS_PER_OPTION = 10_000, 3  # the latter as work, in a proof that fails
 MOST_BRANCHES, OPTIONS_PER_BRANCH = 60, 30  # one with more options left counts as several
 SCALER_EVIDENCE = 5.0  # as a log of odds
 MOST_RIVALS_ROUTED = 24
@@ -89,6 +89,7 @@ class TreeProof:
             if not others and not first.stuck:
                 self._confirm(first)
         except Refuted as refuted:
+            self.options_tried += walk.trials // TRIALS_PER_OPTION
             return Impasse(refuted.index, evidence=walk.evidence)
         if others and (fills := self._fills_between(first, others[0], walk)):
             return self._chosen(first, fills)
@@ -335,14 +336,16 @@ class TreeProof:
 
     def _rival(self, walk: Walk, index: int) -> Recoding | None:
         """Another option that passed, and that would change the report."""
-        options = walk.live[index]
+        options, own = walk.live[index], walk.live[index][0].raw
         if options[0].is_probe[0]:
             return options[0].recoding()
         if are_alike(options):
             return None
         for each in options:
-            if each.raw is not options[0].raw or each.ingredient.banding:
+            is_other_fill = each.raw.filled_from and each.raw.filled_from == own.filled_from
+            if (each.raw is not own and not is_other_fill) or each.ingredient.banding:
                 return each.recoding()
+            self.is_unique &= each.raw is own
         has_more_trees = len(self.replays) < len(self.puzzle.checksums.ensemble or ())
         has_one_cut = index in walk.checks and len(options[0].raw.first_rows) == 2
         if has_more_trees and not has_one_cut and not are_alike(options, within=0.02):

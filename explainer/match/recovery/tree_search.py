@@ -210,7 +210,9 @@ class _Search:
         first = self.puzzle.checksums.tree(0)
         for seed in seeds if not first.is_sample else ():
             for story in filter(self._screens, stories):
-                for split in story.splits([seed]) if self.work_left > 0 else ():
+                for split in story.splits([seed]):
+                    if self.work_left <= 0:
+                        return
                     self.work_left -= story.count + WORK_PER_SPLIT
                     self.tried += 1
                     replay = replay_of(first, story.hypothesis(split))
