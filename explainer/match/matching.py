@@ -98,7 +98,7 @@ class _Matching:
 
     def _by_search(self) -> Matched:
         from explainer.match import solving
-        from explainer.match.recovery.results import Recovered
+        from explainer.match.recovery.results import Recovered, fits_a_split
 
         dead_ends: dict[Reading, tuple[Puzzle, Impasse]] = {}
         unproved: dict[Reading, Puzzle] = {}
@@ -107,7 +107,7 @@ class _Matching:
             if unverified and reading in unproved:
                 continue
             puzzle, found = solving.solved(first)
-            if not solving.fits_a_split(found):
+            if not fits_a_split(found):
                 unproved.setdefault(reading, first)
             if not isinstance(found, Recovered):
                 dead_ends.setdefault(reading, (puzzle, found))

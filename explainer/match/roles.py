@@ -84,16 +84,18 @@ def _without_split(
     due = (data.rows.outcome[:, None] == np.arange(len(stored))).mean(axis=0) * stored.sum()
     if (np.abs(stored - due) > MOST_DRIFT_IN_A_SHARE * np.sqrt(due)).any():
         return untested  # classes were evened out by dropping rows, so the rest are no fair test
-    if tree is None or not _holds_training_rows(replace(counted, tree=tree), data):
+    if tree is None or not _holds_training_rows(replace(counted, tree=tree), data, found):
         return untested
     return Samples(data, None, replace(samples.evidence, test_was_seen=False), counted)
 
 
-def _holds_training_rows(counted: CountedTree, data: Supplied) -> bool:
+def _holds_training_rows(counted: CountedTree, data: Supplied, recovered: "Recovered") -> bool:
     """Fresh rows less the stored counts are no test, and their number may be a usual one too."""
     stored, found = cell_counts(counted, data.rows)
     if (found < stored).any():
         return False
+    if recovered.is_scalers_table:
+        return True
     leaves = counted.tree.leaves
     if is_beyond_coincidence(counted.tree.sizes[leaves], found.sum() / stored.sum()):
         return True

@@ -3,8 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from explainer.errors import ExplainerError
 from explainer.match import questions
+from explainer.match.banded_outcomes import banded_codings
 from explainer.match.columns import find_target
 from explainer.match.other_rows import outputs_of
 from explainer.match.outcomes import (
@@ -82,27 +85,33 @@ def solved(puzzle: Puzzle) -> tuple[Puzzle, Recovered | Impasse]:
     found = _by_the_model(facts.puzzle)
     if not (isinstance(found, Recovered) and found.split) and not puzzle.is_brief:
         found = _with_outcome_changed(facts.puzzle) or found
+    if isinstance(found, Recovered) and (place := facts.puzzle.scaler_rows):
+        is_same = place[1].kind == "all" and np.array_equal(place[0].rows, found.row_set.rows)
+        found = replace(found, is_scalers_table=is_same)
     return facts.puzzle, found
 
 
-def fits_a_split(found: Recovered | Impasse) -> bool:
-    """Whether some usual preparation does, even if several do."""
-    if isinstance(found, Recovered):
-        return found.is_proved
-    return bool(found.rivals) and found.evidence >= SURELY_THE_TABLE
-
-
 def _with_outcome_changed(puzzle: Puzzle) -> Recovered | None:
-    """An amount rescaled, or labels numbered. Only a proved split tells those from near ones."""
-    checksums = puzzle.checksums
-    has_sums = checksums.tree_count and checksums.tree(0).sums is not None
+    """Only a proved split tells these codings from near ones."""
     is_stated = puzzle.known.outcome not in (None, OutcomeCoding())
-    if puzzle.schema.classes or is_stated or not (has_sums or checksums.optimum):
+    if is_stated or not (codings := _rarer_codings(puzzle)):
         return None
-    codings = scaled_codings(puzzle.table.outcome, is_exact=bool(has_sums))
-    codings += codings_as_numbers(puzzle.table.outcome)
     found = _by_the_model(replace(puzzle, outcomes=codings))
     return found if isinstance(found, Recovered) and found.is_proved else None
+
+
+def _rarer_codings(puzzle: Puzzle) -> list[OutcomeCoding]:
+    """A score in bands; or for a model of amounts, one rescaled or labels numbered."""
+    checksums, outcome = puzzle.checksums, puzzle.table.outcome
+    first = checksums.tree(0) if checksums.tree_count else None
+    if puzzle.schema.classes:
+        if first is None or first.by_class is None:
+            return []
+        return banded_codings(outcome, first.by_class[0], int(first.tree.sizes[0]))
+    has_sums = first is not None and first.sums is not None
+    if not (has_sums or checksums.optimum):
+        return []
+    return scaled_codings(outcome, is_exact=has_sums) + codings_as_numbers(outcome)
 
 
 def _by_the_model(puzzle: Puzzle) -> Recovered | Impasse:

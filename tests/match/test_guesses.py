@@ -236,3 +236,18 @@ def test_bands_in_a_config_must_rise():
     inputs = [{"column": "Age", "bands_up_to": [30, 20], "band_codes": [0, 1, 2]}]
     with pytest.raises(explainer.ExplainerError, match="rising numbers"):
         explainer.explain(model, config={"preparation": {"inputs": inputs}})
+
+
+def test_a_formula_whose_name_runs_its_words_together():
+    raw = passengers()[["survived", "siblings", "parents", "sex"]]
+    X = pd.DataFrame({"familysize": raw.siblings + raw.parents + 1, "sex": 1 * (raw.sex == "male")})
+    assert_recovered(fitted_by_hand(raw, X, "survived", an_equation(), 42), "siblings + parents")
+
+
+def test_two_groupings_that_fill_blanks_all_but_alike():
+    raw = passengers()[["survived", "sex", "age", "passengerClass"]]
+    raw["deck"] = raw.passengerClass.where(raw.index != raw.age.isna().idxmax(), "2nd")
+    age = raw.age.fillna(raw.groupby("passengerClass").age.transform("median"))
+    X = pd.DataFrame({"sex": 1 * (raw.sex == "male"), "age": age})
+    book = fitted_by_hand(raw, X, "survived", boosting(), 42)
+    assert_true_test(explained(book), book)

@@ -1,6 +1,6 @@
 """Every plain way to lay a table's columns out as so many nameless inputs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, product
 
 from explainer.match.raw_table import RawTable
@@ -33,6 +33,15 @@ def plain_layouts(table: RawTable, width: int) -> list[list[Ingredient]]:
             break
     found |= dict.fromkeys(islice(_of_numbers(table, telling, every_dummy, width), MOST_LAYOUTS))
     return [list(each) for each in found]
+
+
+def renamed_in_place(table: RawTable, named: Sequence[Ingredient | None]) -> list[list[Ingredient]]:
+    """The plain layouts in which the inputs that kept their names have their own columns."""
+    return [
+        layout
+        for layout in plain_layouts(table, len(named))
+        if all(own in (None, each) for own, each in zip(named, layout, strict=True))
+    ]
 
 
 def _orders(table: RawTable, kept: list[Ingredient]) -> Iterator[list[Ingredient]]:

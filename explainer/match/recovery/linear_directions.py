@@ -16,13 +16,21 @@ from explainer.match.recovery.linear_fits import Fit, Fitter, Start
 from explainer.match.recovery.linear_habits import usual_preparations
 from explainer.match.recovery.linear_replays import CLEAR_RATIO, Replayed, Trial, with_rivals
 from explainer.match.recovery.row_sets import RowSet
-from explainer.match.recovery.splits import COMMON_SEEDS, Split, by_position, by_seed, usual_sizes
+from explainer.match.recovery.splits import (
+    COMMON_SEEDS,
+    OTHER_SEEDS,
+    Split,
+    by_position,
+    by_seed,
+    usual_sizes,
+)
 from explainer.match.recovery.stock import Stock
 from explainer.model.schema import Floats
 
 WORK, WORK_PER_PREPARATION = 600_000, 1_000  # in rows, for each set of rows
 SETS_TRIED, SIZES_TRIED = 3, 5
 MOST_DIRECTIONS = 12
+SEED_WORK, MOST_RARER_SEEDS = 200_000, 130  # the former in rows
 BY_CHANCE = 1e-5  # that the nearest of all the trials is so far under the next
 
 
@@ -34,10 +42,12 @@ class Screening:
     misfits: Floats  # (places, directions): in the first direction, the first two, and so on
 
     @classmethod
-    def of(cls, fitter: Fitter, starts: Sequence[Start], sets: Sequence[RowSet]) -> "Screening":
+    def of(
+        cls, fitter: Fitter, starts: Sequence[Start], sets: Sequence[RowSet], seeds: Sequence[int]
+    ) -> "Screening":
         places, misfits = [], []
         for row_set in sets[:SETS_TRIED]:
-            splits = list(_splits(fitter, starts[0], row_set))
+            splits = list(_splits(fitter, starts[0], row_set, seeds))
             is_training = np.zeros((len(splits), len(row_set.rows)))
             for own, split in zip(is_training, splits, strict=True):
                 own[split.training] = 1.0
@@ -85,10 +95,21 @@ class Screening:
         return 1.0, count, best
 
 
-def _splits(fitter: Fitter, start: Start, row_set: RowSet) -> Iterator[Split]:
-    count, stated = len(row_set.rows), fitter.puzzle.known.seed
-    classes = np.nan_to_num(fitter.outcomes[start.coding][row_set.rows]).astype(np.intp)
+def screenings(
+    fitter: Fitter, starts: Sequence[Start], sets: Sequence[RowSet]
+) -> Iterator[Screening]:
+    """Rarer seeds follow on a small table, where the solver's own slope could have hidden them."""
+    stated = fitter.puzzle.known.seed
     seeds = COMMON_SEEDS if stated in (None, *COMMON_SEEDS) else (stated, *COMMON_SEEDS)
+    yield Screening.of(fitter, starts, sets, seeds)
+    count = min(SEED_WORK // len(sets[0].rows), MOST_RARER_SEEDS)
+    if stated is None and not fitter.optimum.is_levelled and count > len(COMMON_SEEDS):
+        yield Screening.of(fitter, starts, sets[:1], OTHER_SEEDS[:count])
+
+
+def _splits(fitter: Fitter, start: Start, row_set: RowSet, seeds: Sequence[int]) -> Iterator[Split]:
+    count = len(row_set.rows)
+    classes = np.nan_to_num(fitter.outcomes[start.coding][row_set.rows]).astype(np.intp)
     strata = classes if fitter.puzzle.schema.classes else None
     drawn = (by_seed(count, size, strata, seeds) for size in usual_sizes(count)[:SIZES_TRIED])
     return (x for x in chain(by_position(count, count), *drawn) if x.kind != "sampled")

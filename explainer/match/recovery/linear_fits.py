@@ -11,6 +11,7 @@ import numpy as np
 
 from explainer.match.outcomes import OutcomeCoding
 from explainer.match.recovery.ingredients import sources_of, whole_columns
+from explainer.match.recovery.layouts import renamed_in_place
 from explainer.match.recovery.linear_fills import has_fill
 from explainer.match.recovery.options import Ingredient, Options, are_alike
 from explainer.match.recovery.results import Puzzle
@@ -161,7 +162,7 @@ class Fitter:
         named = [next(iter(self.puzzle.put_forward(j)), None) for j in range(len(named))]
         missing = [index for index in self.used if named[index] is None]
         if len(missing) > MOST_RENAMED:
-            return []
+            return renamed_in_place(self.puzzle.table, named)
         claimed = {each.column for each in named if each}
         spare = [each for each in whole_columns(self.puzzle.table) if each.column not in claimed]
         for index in missing:

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explainer.match.outcomes import OutcomeCoding
 from explainer.match.recovery.code_tables import ALWAYS_PERMUTED, MOST_PERMUTED
 from explainer.match.recovery.completion import completed
-from explainer.match.recovery.linear_directions import Screening
+from explainer.match.recovery.ingredients import whole_columns
+from explainer.match.recovery.linear_directions import MOST_DIRECTIONS, screenings
 from explainer.match.recovery.linear_fills import but_for_blanks, has_fill, is_shifted, telling_fill
 from explainer.match.recovery.linear_fits import FAR_OFF, TRIAL_ROWS, Fit, Fitter, looks_evened_out
 from explainer.match.recovery.linear_habits import (
@@ -21,6 +23,7 @@ from explainer.match.recovery.linear_habits import (
 )
 from explainer.match.recovery.linear_replays import replayed, replayed_at
 from explainer.match.recovery.options import Options, are_alike, passing_codes
+from explainer.match.recovery.picked_columns import picked_fits
 from explainer.match.recovery.rarer_rows import rarest, trimmed
 from explainer.match.recovery.results import (
     SURELY_THE_TABLE,
@@ -28,6 +31,7 @@ from explainer.match.recovery.results import (
     Puzzle,
     Recovered,
     Resampling,
+    fits_a_split,
 )
 from explainer.match.recovery.row_sets import RowSet, without_other_outcomes
 from explainer.match.recovery.slopes import Slopes
@@ -49,13 +53,16 @@ from explainer.match.recovery.unknown_fills import (
 )
 from explainer.match.recovery.unmet_labels import split_by_unmet_labels
 from explainer.match.recovery.wide_columns import without_wide_columns
-from explainer.model.schema import Ints
+from explainer.model.schema import Floats, Ints
 from explainer.read.models.sklearn.optimum import Optimum
+from explainer.read.tables.spelling import fold
 
 MOST_FEATURES, MOST_FEATURES_SCREENED = 1_000, 80
 MOST_ROW_SETS, MOST_ROWS_ALTERED = 6, 100_000
 MOST_SIZES = 9
 MOST_ROWS_REPLAYED = 50_000
+LAYOUTS_SEARCHED = 3
+_USUAL_KINDS = ("all", "random", "stratified")
 SPLITS_KEPT, SPLITS_REFITTED = 40, 4
 FITS_SCREENED, FIRST_SEEDS = 2, 6
 SMALL_SEEDS = tuple(seed for seed in OTHER_SEEDS if seed <= 50)  # tried with every usual share
@@ -68,6 +75,7 @@ EXACT = 1e-3  # of the misfit that proves a split: under this, nothing is left t
 RARE_SHARE = 0.01
 MOST_WAYS_CHECKED = 24
 SCREENED_SLOPES = 24
+FEWEST_DIRECTIONS, LEAST_SLOPE = 6, 0.01  # in which, and as what misfit, a rival must show
 WORK, WORK_PER_SPLIT = 16_000_000, 2_000  # in rows, for each round of seeds
 CLEAR_GAP = 10.0  # in misfit, by which a rival must be worse where the split is not known
 CLEAR_RATIO, LEAST_GAP = 10.0, 3e-4  # of the misfits, where it is known
@@ -85,13 +93,18 @@ def recover_by_slopes(puzzle: Puzzle, optimum: Optimum) -> Recovered | Impasse:
         optimum = without_wide_columns(puzzle, optimum)
         if len(optimum.inputs.features) > MOST_FEATURES or not optimum.weights.any():
             return Impasse()
-        return _Search(puzzle, Fitter(puzzle, optimum)).run()
+        search = _Search(puzzle, Fitter(puzzle, optimum))
+        found = search.run()
+        if any(puzzle.named) or puzzle.is_brief or fits_a_split(found):
+            return found
+        return search.on_picked_columns() or found
 
 
 @dataclass(frozen=True)
 class _Search:
     puzzle: Puzzle
     fitter: Fitter
+    chance: float = np.inf  # the least misfit that as wide a search found on any other split
 
     def run(self) -> Recovered | Impasse:
         whole, *_ = sets = list(islice(self.puzzle.row_sets(), MOST_ROW_SETS))
@@ -128,9 +141,31 @@ class _Search:
             return replace(doubt, suspect=self._suspect(plain))
         return self._by_unmet_labels(fits[0], sets) or self._result(fits[0], whole, None)
 
+    def on_picked_columns(self) -> Recovered | None:
+        """Every other column stays a rival for each input, since a slight one hardly shows."""
+        puzzle, sets = self.puzzle, list(islice(self.puzzle.row_sets(), MOST_ROW_SETS))
+        if len(puzzle.table) > MOST_ROWS_REPLAYED or not puzzle.outcomes:
+            return None
+        stock, whole = Stock(puzzle.table, puzzle.known, sets[0].rows), whole_columns(puzzle.table)
+        places = self._splits(puzzle.outcomes[0], sets[:2], self._seeds(4), True, 3)
+        drawn = [(rows, split) for rows, split in places if split.kind in _USUAL_KINDS]
+        fits = picked_fits(self.fitter, stock, drawn)
+        for fit in fits[:LAYOUTS_SEARCHED] if len(fits) > SPLITS_REFITTED else ():
+            layout, others = fit.start.layout, [x for x in whole if x not in fit.start.layout]
+            candidates = {j: [own, *others] for j, own in enumerate(layout) if own}
+            own = replace(puzzle, named=layout, candidates=candidates)
+            chance = min(each.misfit for each in fits if each is not fit)
+            search = _Search(own, Fitter(own, self.fitter.optimum), chance)
+            found = search._with_first_seeds([fit], sets)
+            if isinstance(found, Recovered) and found.is_proved and _uses_each_once(found):
+                return found
+        return None
+
     def _by_unmet_labels(self, fit: Fit, sets: list[RowSet]) -> Recovered | None:
         """They prove the rows. The preparation is only as sure as it is with no split."""
-        places = self._splits(fit, sets, self._seeds(len(COMMON_SEEDS)), True, MOST_SIZES)
+        places = self._splits(
+            fit.start.coding, sets, self._seeds(len(COMMON_SEEDS)), True, MOST_SIZES
+        )
         if (place := split_by_unmet_labels(self.puzzle, places)) is None:
             return None
         row_set, split = place
@@ -171,9 +206,11 @@ class _Search:
         if plain is None or is_wide or len(stock.kept) > MOST_ROWS_REPLAYED:
             return None
         starts = {(id(x.start.layout), x.start.coding): x.start for x in (plain, *fits)}
-        screening = Screening.of(self.fitter, list(starts.values()), sets)
-        found = screening.proved(self.fitter) or replayed_at(self.fitter, screening.likeliest())
-        return self._settled(*found) if found else None
+        for screening in screenings(self.fitter, list(starts.values()), sets):
+            found = screening.proved(self.fitter) or replayed_at(self.fitter, screening.likeliest())
+            if found:
+                return self._settled(*found)
+        return None
 
     def _by_path(self, starts: list[Fit], sets: list[RowSet]) -> Recovered | Impasse | None:
         return self._by_replay(starts, sets, False) if self.fitter.optimum.iterations else None
@@ -240,12 +277,13 @@ class _Search:
 
     def _with_two_splits(self, fit: Fit, sets: list[RowSet]) -> Recovered | Impasse | None:
         """They come last, since their sizes lie so near those of one split."""
+        coding = fit.start.coding
         places = (
             (rows, split)
             for rows in sets
             for size in twice_split_sizes(len(rows.rows))
             if size > 0
-            for split in by_seed(len(rows.rows), size, self._strata(fit, rows), self._seeds(3))
+            for split in by_seed(len(rows.rows), size, self._strata(coding, rows), self._seeds(3))
         )
         self.fitter.renew_work()
         trials = _best(self._tried(fit, places))
@@ -294,8 +332,9 @@ class _Search:
     def _by_descents(
         self, fit: Fit, sets: list[RowSet], seeds: Sequence[int]
     ) -> Recovered | Impasse | None:
-        """Codes or fills that only the right split shows can hide it, so each gets its own best."""
-        unsure = [j for j, own in fit.slopes.chosen.items() if own.form == "codes" or has_fill(own)]
+        """Choices that only the right split shows can hide it, so each split gets its own best."""
+        chosen, guessed = fit.slopes.chosen.items(), self.puzzle.candidates
+        unsure = [j for j, own in chosen if own.form == "codes" or has_fill(own) or j in guessed]
         if not unsure:
             return None
         self.fitter.renew_work()
@@ -326,7 +365,8 @@ class _Search:
         best, _, split = refits[0]
         others = [own.misfit for own, _, theirs in refits if _is_other(theirs, split)]
         others += [each.misfit for each in trials if _is_other(each.split, split)]
-        limit = min(0.1, 0.001 ** (3 / self.fitter.freedom)) * min(others, default=0.0)
+        chance = min(self.chance, min(others, default=0.0))
+        limit = min(0.1, 0.001 ** (3 / self.fitter.freedom)) * chance
         limit = min(limit, float(self.fitter.freedom))  # even fresh rows come as near as that
         best = self.fitter.with_one_fill(best)
         if best.misfit > EXACT * limit:
@@ -336,7 +376,7 @@ class _Search:
         if EXACT * limit < best.misfit < 10 * limit:
             best = self._if_altered(best)
         has_guesses = any(len(each) > 1 for each in self.puzzle.candidates.values())
-        if has_guesses or any(
+        if (has_guesses and self.chance == np.inf) or any(
             own.form in ("log", "log1p", "ranks") or own.scalers[0] == "units"
             for own in best.slopes.chosen.values()
         ):
@@ -396,7 +436,9 @@ class _Search:
         with_positions: bool,
         most_sizes: int = MOST_SIZES,
     ) -> Iterator[_Trial]:
-        return self._tried(fit, self._splits(fit, sets, seeds, with_positions, most_sizes))
+        return self._tried(
+            fit, self._splits(fit.start.coding, sets, seeds, with_positions, most_sizes)
+        )
 
     def _tried(self, fit: Fit, places: Iterable[tuple[RowSet, Split]]) -> Iterator[_Trial]:
         """Each row's part in the slopes is worked out once, so a split costs one product."""
@@ -417,7 +459,7 @@ class _Search:
 
     def _splits(
         self,
-        fit: Fit,
+        coding: OutcomeCoding,
         sets: list[RowSet],
         seeds: Sequence[int],
         with_positions: bool,
@@ -426,17 +468,17 @@ class _Search:
         most_sets, most_sizes = (2, 3) if seeds is OTHER_SEEDS else (len(sets), most_sizes)
         for seed in seeds:
             for row_set in sets[:most_sets]:
-                count, strata = len(row_set.rows), self._strata(fit, row_set)
+                count, strata = len(row_set.rows), self._strata(coding, row_set)
                 for size in self._sizes(count, most_sizes):
                     splits = by_seed(count, size, strata, [seed])
                     if with_positions and seed == seeds[0]:
                         splits = chain(by_position(count, size), splits)
                     yield from ((row_set, split) for split in splits)
 
-    def _strata(self, fit: Fit, row_set: RowSet) -> Ints | None:
+    def _strata(self, coding: OutcomeCoding, row_set: RowSet) -> Ints | None:
         if not self.puzzle.schema.classes:
             return None
-        return np.nan_to_num(self.fitter.outcomes[fit.start.coding][row_set.rows]).astype(np.intp)
+        return np.nan_to_num(self.fitter.outcomes[coding][row_set.rows]).astype(np.intp)
 
     def _sizes(self, count: int, most: int) -> list[int]:
         """A saved scaler's own comes first."""
@@ -450,9 +492,8 @@ class _Search:
         for other in fits[1:]:
             if other.misfit < best.misfit + CLEAR_GAP and (gap := _gap(best, other)):
                 return gap
-        has_names = self.puzzle.schema.named and self.puzzle.table.tables[0].named
-        if has_names and sum(self.puzzle.named[j] is None for j in self.fitter.used) > 1:
-            return Impasse()  # only a split proves which column each of several names stands for
+        if self._needs_a_split_for_names(best):
+            return Impasse()
         is_plainest = any(self.puzzle.named) or best.start.layout is self.puzzle.layouts[0]
         if not is_plainest or best.reach is Reach.RARE or best.start.ranks_from is not None:
             return Impasse()
@@ -463,6 +504,15 @@ class _Search:
             if own.form == "age":
                 return Impasse()
         return None
+
+    def _needs_a_split_for_names(self, fit: Fit) -> bool:
+        """Any column fits a slight input, and a part of a sum nearly fits the sum."""
+        puzzle = self.puzzle
+        renamed = [j for j in self.fitter.used if puzzle.named[j] is None]
+        if not (renamed and puzzle.schema.named and puzzle.table.tables[0].named):
+            return False
+        names = fold(puzzle.schema.names[renamed[0]]), fold(self._column(fit, renamed[0]))
+        return len(renamed) > 1 or min(names, key=len) not in max(names[::-1], key=len)
 
     def _result(self, fit: Fit, row_set: RowSet, split: Split | None) -> Recovered | Impasse:
         limit = fit.misfit + CLEAR_GAP
@@ -552,7 +602,9 @@ class _Search:
         reach = fit.reach if is_exact else max(fit.reach, Reach.ORDERS)
         options = self.fitter.ways_like(fit, index, reach)
         options = options.take(fit.slopes.misfits_with(index, options) < limit)
-        if fit.stock.training is not None and fit.slopes.is_within_tolerance(room=1.0):
+        if fit.stock.training is not None and not self.fitter.optimum.is_levelled:
+            options = options.take(_as_level(fit.slopes, index, options))
+        elif fit.stock.training is not None and fit.slopes.is_within_tolerance(room=1.0):
             options = options.take(_where_solver_could_stop(fit.slopes, index, options))
         if own.form != "codes":
             return [options] if len(options) else []
@@ -569,6 +621,26 @@ def _where_solver_could_stop(slopes: Slopes, index: int, options: Options) -> li
         if way >= MOST_WAYS_CHECKED
         or slopes.choosing(index, options.take([way])).is_within_tolerance(room=1.1)
     ]
+
+
+def _as_level(slopes: Slopes, index: int, options: Options) -> list[int]:
+    """What a solver left in the flattest directions would hide a rival's slope in the steepest."""
+    every = np.ones((1, len(slopes.rows)))
+
+    def misfits(each: Slopes) -> Floats:
+        return np.asarray(each.by_direction(MOST_DIRECTIONS, every)[0, FEWEST_DIRECTIONS - 1 :])
+
+    def is_clearly_worse(way: int) -> bool:
+        theirs = misfits(slopes.choosing(index, options.take([way])))
+        return any(x > max(CLEAR_RATIO * y, LEAST_SLOPE) for x, y in zip(theirs, own, strict=False))
+
+    own = misfits(slopes)
+    return [x for x in range(len(options)) if x >= MOST_WAYS_CHECKED or not is_clearly_worse(x)]
+
+
+def _uses_each_once(found: Recovered) -> bool:
+    columns = [each.column for each in found.recodings if each]
+    return len(set(columns)) == len(columns)
 
 
 def _best(trials: Iterable[_Trial]) -> list[_Trial]:

@@ -36,8 +36,9 @@ class Puzzle:
     scaler_rows: tuple[RowSet, Split] | None = None  # those that a saved scaler was fitted on
 
     @cached_property
-    def named_columns(self) -> set[str]:
-        return {each.column for each in self.named if each}
+    def named_columns(self) -> tuple[str, ...]:
+        """In the model's order."""
+        return tuple(dict.fromkeys(each.column for each in self.named if each))
 
     def row_sets(self) -> Iterator[RowSet]:
         """The usual ones, led by any other that a saved scaler has proved."""
@@ -93,6 +94,7 @@ class Recovered:
     holds_training: bool = True  # False where fresh rows of the same kind would have passed too
     has_rival_rows: bool = False  # the counts do not show which rows were dropped
     checks_outcomes: bool = True  # False where other outcomes would have
+    is_scalers_table: bool = False  # a scaler before the model was fitted on just these rows
     suspect: str | None = None  # a column that agrees nearly, but less than it should
 
     @property
@@ -110,3 +112,10 @@ class Impasse:
     is_about_outcome: bool = False
     suspect: str | None = None  # where a table that could be the model's own fails to be
     open_codes: Mapping[str, Sequence[Recoding]] = field(default_factory=dict)  # those that pass
+
+
+def fits_a_split(found: Recovered | Impasse) -> bool:
+    """Whether some usual preparation does, even if several do."""
+    if isinstance(found, Recovered):
+        return found.is_proved
+    return bool(found.rivals) and found.evidence >= SURELY_THE_TABLE
