@@ -110,7 +110,7 @@ def outcome_codings(column: "RawColumn", schema: Schema) -> list[OutcomeCoding]:
 
 def _with_gaps(labels: tuple[Label, ...], classes: tuple[Label, ...]) -> list[OutcomeCoding]:
     """Words were numbered by the alphabet, and then no training row had some of them."""
-    numbers = [x for x in classes if isinstance(x, int) and 0 <= x < len(labels)]
+    numbers = [x for x in classes if type(x) is int and 0 <= x < len(labels)]
     are_words = all(isinstance(label, str) for label in labels)
     if not are_words or len(numbers) < len(classes) or np.ptp(numbers) < len(numbers):
         return []

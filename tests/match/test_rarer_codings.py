@@ -33,3 +33,11 @@ def test_a_category_coded_by_a_statistic_of_its_rows(statistic):
     X = raw.drop(columns="wage")
     X["occupation"] = raw.groupby("occupation").wage.transform(statistic)
     assert_recovered(fitted_by_hand(raw, X, "wage", a_tree("wages", 6), 42))
+
+
+def test_classes_that_are_true_and_false():
+    raw, target = table("credit")
+    raw = raw[["Age", "Amount", "Price", target]]
+    flagged = raw.assign(Status=raw.Status == "bad")
+    book = fitted_by_hand(flagged, raw.drop(columns=target), target, a_tree("credit"), 42)
+    assert_true_test(explained(book, raw), book)

@@ -67,3 +67,11 @@ def test_no_spare_column_is_taken_for_a_slight_input_without_a_split():
     book = fitted_by_hand(raw, X, target, LinearRegression(), 987_654)
     with pytest.raises(explainer.ExplainerError, match='no column "crowd"'):
         explained(book, raw[["Price", "Age", "Population", target]])
+
+
+def test_weighty_categories_show_their_column_under_another_name():
+    raw, target = table("seats")
+    X = raw[["Price"]].assign(display=raw.ShelveLoc.map({"Bad": 0, "Medium": 1, "Good": 2}))
+    book = fitted_by_hand(raw, X, target, LinearRegression(), 987_654)
+    steps = explained(book, raw[["Price", "ShelveLoc", target]]).to_dict()["preparation"]["steps"]
+    assert "numbers in shelve loc" in str(steps)

@@ -511,8 +511,10 @@ class _Search:
         renamed = [j for j in self.fitter.used if puzzle.named[j] is None]
         if not (renamed and puzzle.schema.named and puzzle.table.tables[0].named):
             return False
-        names = fold(puzzle.schema.names[renamed[0]]), fold(self._column(fit, renamed[0]))
-        return len(renamed) > 1 or min(names, key=len) not in max(names[::-1], key=len)
+        index = renamed[0]
+        name, column = fold(puzzle.schema.names[index]), fold(self._column(fit, index))
+        is_evident = name in column or column in name or _has_weighty_codes(fit, index)
+        return len(renamed) > 1 or not is_evident
 
     def _result(self, fit: Fit, row_set: RowSet, split: Split | None) -> Recovered | Impasse:
         limit = fit.misfit + CLEAR_GAP
@@ -636,6 +638,15 @@ def _as_level(slopes: Slopes, index: int, options: Options) -> list[int]:
 
     own = misfits(slopes)
     return [x for x in range(len(options)) if x >= MOST_WAYS_CHECKED or not is_clearly_worse(x)]
+
+
+def _has_weighty_codes(fit: Fit, index: int) -> bool:
+    """Whether the rows would be far off if all of its labels were alike."""
+    own = fit.slopes.chosen[index]
+    if own.form != "codes":
+        return False
+    alike = replace(own, table=np.full_like(own.table, np.nanmean(own.table[0, own.of_rows])))
+    return bool(fit.slopes.misfits_with(index, alike)[0] > fit.misfit + CLEAR_RATIO * CLEAR_GAP)
 
 
 def _uses_each_once(found: Recovered) -> bool:
