@@ -641,12 +641,12 @@ def _as_level(slopes: Slopes, index: int, options: Options) -> list[int]:
 
 
 def _has_weighty_codes(fit: Fit, index: int) -> bool:
-    """Whether the rows would be far off if all of its labels were alike."""
+    """Whether the rows would be far off if its codes ran the other way."""
     own = fit.slopes.chosen[index]
     if own.form != "codes":
         return False
-    alike = replace(own, table=np.full_like(own.table, np.nanmean(own.table[0, own.of_rows])))
-    return bool(fit.slopes.misfits_with(index, alike)[0] > fit.misfit + CLEAR_RATIO * CLEAR_GAP)
+    turned = replace(own, table=2 * np.nanmean(own.table[0, own.of_rows]) - own.table)
+    return bool(fit.slopes.misfits_with(index, turned)[0] > fit.misfit + CLEAR_RATIO * CLEAR_GAP)
 
 
 def _uses_each_once(found: Recovered) -> bool:

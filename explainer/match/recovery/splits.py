@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil, floor
+from threading import get_ident
 from typing import Literal
 
 import numpy as np
@@ -54,15 +56,14 @@ def by_position(count: int, size: int) -> Iterator[Split]:
 
 def by_seed(count: int, size: int, classes: Ints | None, seeds: Iterable[int]) -> Iterator[Split]:
     """As scikit-learn's `train_test_split` and pandas' `sample`. With `classes`, stratified too."""
-    random = np.random.RandomState()
+    if size >= count:
+        return
     members = [] if classes is None else _members(classes)
-    for seed in seeds if size < count else ():
-        random.seed(seed)
-        order = random.permutation(count)
+    for seed in seeds:
+        order = _seeded(seed).permutation(count)
         yield Split("random", order[count - size :], seed)
         if members:
-            random.seed(seed)
-            yield Split("stratified", _stratified(members, size, random), seed)
+            yield Split("stratified", _stratified(members, size, _seeded(seed)), seed)
         yield Split("sampled", order[:size], seed)
         for first in _first_of_two(count, size):
             yield from _split_again(first, size, classes, count, seed)
@@ -78,15 +79,24 @@ def _split_again(
     first: int, size: int, classes: Ints | None, count: int, seed: int
 ) -> Iterator[Split]:
     """Both times with one seed, and in one way."""
-    random = np.random.RandomState(seed)
-    left = random.permutation(count)[count - first :]
-    random.seed(seed)
-    yield Split("random", left[random.permutation(first)[first - size :]], seed)
+    left = _seeded(seed).permutation(count)[count - first :]
+    yield Split("random", left[_seeded(seed).permutation(first)[first - size :]], seed)
     if classes is not None:
-        random.seed(seed)
-        left = _stratified(_members(classes), first, random)
-        random.seed(seed)
-        yield Split("stratified", left[_stratified(_members(classes[left]), size, random)], seed)
+        left = _stratified(_members(classes), first, _seeded(seed))
+        second = _stratified(_members(classes[left]), size, _seeded(seed))
+        yield Split("stratified", left[second], seed)
+
+
+def _seeded(seed: int) -> np.random.RandomState:
+    """Good until the next call. A new generator would cost more than most splits do."""
+    random = _generator_of(get_ident())
+    random.seed(seed)
+    return random
+
+
+@lru_cache(maxsize=16)
+def _generator_of(thread: int) -> np.random.RandomState:
+    return np.random.RandomState()
 
 
 def _members(classes: Ints) -> list[Ints]:
