@@ -26,7 +26,7 @@ def test_a_scaler_of_the_whole_table_ties_a_tiny_tree_to_it():
 def stopped_early(sign):
     """Level in all but its two flattest directions, as L-BFGS leaves it. `sex` hardly counts."""
     raw = table("credit", 1_500)[0].drop(columns=["Home", "Marital", "Job", "Records"]).dropna()
-    random = np.random.default_rng(5)
+    random = np.random.default_rng(27)
     raw = raw.assign(sex=random.choice(["f", "m"], len(raw)), rare=random.random(len(raw)) / 50)
     X = raw.drop(columns="Status").assign(sex=(raw.sex == sign).astype(int))
     book = fitted_by_hand(raw, X, "Status", LogisticRegression(solver="newton-cholesky"), 42)
@@ -34,7 +34,7 @@ def stopped_early(sign):
     weights = np.append(model.coef_, model.intercept_)
     chances = expit(design @ weights)
     bends, directions = np.linalg.eigh(design.T * chances * (1 - chances) @ design)
-    weights += directions[:, 1] * 0.3 / np.sqrt(bends[1])
+    weights += directions[:, 1] * 0.12 / np.sqrt(bends[1])
     model.coef_, model.intercept_ = weights[None, :-1], weights[-1:]
     model.solver, model.max_iter, model.n_iter_ = "lbfgs", 1_000, np.array([1_000])
     book.answers[:] = model.predict(X)
