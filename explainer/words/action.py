@@ -178,7 +178,8 @@ class ActionPart(Part):
         if in_test.steady or not in_test.slip:
             levels = self._first.levels_to_plan_on(in_test.unsteady)
             heading, plan = self.say("action.plan"), levels or self._step("action.budget")
-            otherwise: Paragraph | str = self._step("action.like_with_like")
+            key = "action.room" if self.wish == "more" else "action.like_with_like"
+            otherwise: Paragraph | str = self._step(key)
         else:
             otherwise = ""
         if (worst := self._worst_segment) and worst.letter not in in_test.unsteady:
@@ -188,12 +189,11 @@ class ActionPart(Part):
 
     @property
     def _worst_segment(self) -> Segment | None:
-        """Of a number that the reader wants higher or lower."""
+        """Where a burden is heaviest. A low gain may only be that of smaller cases."""
         segments = self.findings.segments
-        if self.wish == "neither" or len(segments) < 2:
+        if self.wish != "fewer" or len(segments) < 2 or self._first.is_over(segments[0]):
             return None
-        worst = segments[-1 if self.wish == "more" else 0]
-        return None if self._rests_on_a_protected_trait([worst]) else worst
+        return None if self._rests_on_a_protected_trait(segments[:1]) else segments[0]
 
     def _improvement(self, worst: Segment) -> Paragraph:
         sizes = self.findings.node_sizes

@@ -25,11 +25,6 @@ from explainer.words.part import Part
 TELLING_IMPORTANCE = 0.04
 
 
-def on_a_bar(label: str) -> str:
-    """A letter alone is a code, which a capital would make into a segment's name."""
-    return label if len(label) == 1 else capitalised(label)
-
-
 class BandsPart(Part):
     @shared
     def _profiles(self) -> list[list[Band]]:
@@ -86,8 +81,13 @@ class BandsPart(Part):
     def _name(self, bands: list[Band]) -> str:
         return capitalised(self.wording.column(bands[0].condition.column))
 
+    def _on_a_bar(self, label: str, band: Band) -> str:
+        """A letter alone would be taken for a segment's."""
+        is_a_letter = len(label) == 1 and label.isascii() and label.isalpha()
+        return f"{self._name([band])} {label}" if is_a_letter else capitalised(label)
+
     def _bar(self, band: Band, subject: int | None) -> Bar:
-        level, label = band.record.level(subject), on_a_bar(self._label(band.condition))
+        level, label = band.record.level(subject), self._on_a_bar(self._label(band.condition), band)
         tone: Tone = (
             subject if self.findings.has_many_verdicts and subject is not None else "accent"
         )

@@ -64,6 +64,13 @@ class Phrasing:
         listed = others if _reads_as_exclusion(column, condition) else named
         return 0 < len(listed) <= 2 and not self.is_marked(condition)
 
+    def left_out(self, condition: Condition) -> set[int]:
+        """The categories that it lists, if it is worded by those that do not pass."""
+        column = self._column(condition)
+        if column.kind is not Kind.CATEGORY or not _reads_as_exclusion(column, condition):
+            return set()
+        return set(_sides(column, condition)[1])
+
     def is_only_unknown(self, condition: Condition) -> bool:
         """Whether only blanks pass, or categories which say that the answer is not known."""
         column = self._column(condition)

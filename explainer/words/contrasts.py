@@ -19,11 +19,12 @@ from explainer.words.blocks import (
     Bar,
     BarChart,
 )
-from explainer.words.column_bands import BandsPart, on_a_bar
+from explainer.words.column_bands import BandsPart
 from explainer.words.english import capitalised
 from explainer.words.judgement import shared
 
 MOST_CONTRASTS = 3
+NEGATIONS = ("none_of", "all_but")
 FAINT, MINOR, MUCH_LESS = 0.12, 0.25, 0.5  # of the widest contrast
 MINOR_FACTOR = 0.1  # of the greatest importance
 MANY_BLANKS = 0.05  # of the cases
@@ -31,7 +32,7 @@ MANY_BLANKS = 0.05  # of the cases
 
 class ContrastsPart(BandsPart):
     def _side(self, band: Band, subject: int | None) -> Bar:
-        label = on_a_bar(self._side_label(band.condition))
+        label = self._on_a_bar(self._side_label(band.condition), band)
         return replace(self._bar(band, subject), label=label)
 
     def _side_label(self, side: Condition) -> str:
@@ -157,10 +158,8 @@ class ContrastsPart(BandsPart):
             if self.findings.has_many_verdicts and subject is not None and self._one_class is None:
                 caption = self.say("opening.share_of", outcome=self.wording.outcome(subject))
             bars = self._side(high, subject), replace(self._side(low, subject), tone="grey")
-            if (
-                bars[1].label.casefold()
-                == self.say("answer.none_of", values=bars[0].label).casefold()
-            ):
+            opposites = (self.say(f"answer.{key}", values=bars[0].label) for key in NEGATIONS)
+            if bars[1].label.casefold() in (each.casefold() for each in opposites):
                 bars = bars[0], replace(bars[1], label=capitalised(self.say("answer.others")))
             if self.spotlit and self.spotlit.is_low:  # colour marks the headline's side
                 bars = replace(bars[1], tone="accent"), replace(bars[0], tone="grey")

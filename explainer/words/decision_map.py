@@ -38,10 +38,14 @@ class MapPart(Part):
     @property
     def caption(self) -> str:
         findings, sentences = self.findings, [self.say("map.start")]
+        if not self.is_bad_news:  # its page one has none
+            sentences.append(self.say("map.letters"))
         if self.level(findings.branches[0]) is not None:
             key = "map.right" if findings.has_many_verdicts else "map.level"
             sentences.append(self.say(key, measure=self.measure))
-        sentences += [self.say(f"map.colour_{self.wording.task}"), self._first_but_not_flagged]
+        is_short = findings.outline.is_folded and findings.schema.classes
+        colour = self.say("map.colour_short" if is_short else f"map.colour_{self.wording.task}")
+        sentences += [colour, self._first_but_not_flagged]
         return " ".join(filter(None, sentences))
 
     @property

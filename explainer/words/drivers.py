@@ -29,7 +29,7 @@ class DriversPart(Part):
         part = self._profiles
         profiles = [] if self.is_bad_news else part.blocks()
         # Real rates show the direction better, and can differ from the model's with all else equal.
-        chart = self.chart("", with_directions=not profiles)
+        chart = self.chart("", with_directions=not (profiles or self.is_bad_news))
         misleading = [d for d in self.findings.drivers if profiles and d.column in part.misleading]
         remarks = notes(*self.notes, self._why_not_in_headline)
         return [heading, chart, *remarks, *profiles, *map(self._reversed, misleading)]

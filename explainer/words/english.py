@@ -9,6 +9,7 @@ _WORD_BREAKS = re.compile(
     r"|(?<=[A-Z][a-z])(?=[A-Z][a-z]{2})"
 )
 _UNITS = {"mm", "cm", "km", "mg", "g", "kg", "ml", "ms", "kwh", "usd", "eur", "gbp", "krw", "pct"}
+_CURRENCY = r"[A-Z]{0,2}[$€£¥₩₹]"
 _CLIPPED = r"(?i:[^\W\d_aeiouy])[b-df-hj-np-tv-xz]+"  # no vowel, as in Mas_Vnr_Area
 _PEOPLE = (
     "adult|applicant|baby|borrower|buyer|candidate|cardholder|child|citizen|claimant|client"
@@ -25,12 +26,12 @@ _STATES = (
     r"(un|self-)?(married|employed|insured)|retired|divorced|widowed|single|pregnant|overweight"
 )
 _ONE_OF = (
-    "account|card|contract|cough|degree|discount|fever|fracture|garage|history|licen[cs]e|loan"
-    "|mortgage|pension|plan|pool|record|subscription|warranty"
+    "account|card|contract|cough|degree|diploma|discount|fever|fracture|garage|history"
+    "|licen[cs]e|loan|mortgage|pension|plan|pool|record|subscription|warranty"
 )
 _AMOUNTS = (
     "balance|bonus|budget|deposit|discount|dose|fee|incentive|limit|margin|match|premium|price"
-    "|rate|rating|ratio|salary|score|temperature|wage|week|share|size|distance"
+    "|average|rate|rating|ratio|salary|score|temperature|wage|week|share|size|distance"
     "|(planted|living|floor) area"
 )
 _SOME_OF = (
@@ -220,7 +221,10 @@ def abbreviated(number: float) -> str:
 
 
 def with_unit(number: str, unit: str) -> str:
-    if re.fullmatch(r"[A-Z]{0,2}[$€£¥₩₹]", unit):
+    if multiple := re.fullmatch(rf"({_CURRENCY}) ?(k|m|bn|['’]?000s?)", unit):
+        letter = multiple[2] if multiple[2].isalpha() else "k"
+        return re.sub("^-?", lambda sign: sign[0] + multiple[1], number) + letter
+    if re.fullmatch(_CURRENCY, unit):
         if re.search(r"\.\d$", number):
             number += "0"
         return f"-{unit}{number[1:]}" if number.startswith("-") else f"{unit}{number}"

@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from math import inf
 
 from explainer.findings.priority import Priority, far_ahead, next_in_line
 from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.spotlight import lies_within, takes_in
+from explainer.model.schema import Kind
 from explainer.words import verbs
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
 from explainer.words.outcome_names import is_medical
 from explainer.words.part import Part
-from explainer.words.traits import is_protected
+from explainer.words.traits import is_protected, is_when_it_happened
 from explainer.words.trust import TrustPart
 from explainer.words.who import short_name
 from explainer.words.wording import breadth, one_line
@@ -50,8 +52,10 @@ class FirstSegmentsPart(Part):
         kind: str = "neither" if self.verdict == "untested" else self.wish
         if kind == "fewer" and self.is_grave:
             kind = "attend"
+        if kind == "found" and (first.tested or first.shown).rate_flagged < 1 / 2:
+            kind = "second_look"
         opening = self.say(f"action.{kind}", whom=self._whom(first))
-        sentences = self._within_the_headline(first), self.expectation(first), self._others(first)
+        sentences = self.expectation(first), self._within_the_headline(first), self._others(first)
         return Paragraph(" ".join(filter(None, sentences)), opening=opening)
 
     def _within_the_headline(self, first: Priority) -> str:
@@ -99,7 +103,8 @@ class FirstSegmentsPart(Part):
     def levels_to_plan_on(self, unsteady: Collection[str] = ()) -> Paragraph | None:
         """The test's, since segments chosen on past rows flatter themselves there."""
         findings, levels, rough = self.findings, list[str](), list[str]()
-        for segment in findings.segments:
+        over = [each.letter for each in findings.segments if self.is_over(each)]
+        for segment in (each for each in findings.segments if each.letter not in over):
             level = findings.shown_level(segment.group.new, findings.focus)
             if level is None or segment.letter in unsteady or not segment.is_well_tested:
                 rough.append(segment.letter)
@@ -117,8 +122,21 @@ class FirstSegmentsPart(Part):
         if rough:
             key = "action.rough" if set(rough) & set(unsteady) else "action.too_few_tested"
             text += " " + self.say(key, segments=self.segment_names(rough), n=len(rough))
+        if over:
+            text += " " + self.say("action.over", segments=self.segment_names(over), n=len(over))
         return Paragraph(
             text, opening=self.say("action.levels", levels=self.wording.listed(levels))
+        )
+
+    def is_over(self, segment: Segment) -> bool:
+        """It is of an earlier period, so no new case will fall in it."""
+        schema = self.findings.schema
+        return any(
+            is_when_it_happened(self.wording, each.column)
+            and schema.columns[each.column].kind is not Kind.CATEGORY
+            and bool(each.edges)
+            and each.edges[-1] < inf
+            for each in segment.group.conditions
         )
 
     def then(self, first: Priority) -> Paragraph:

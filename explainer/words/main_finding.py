@@ -31,6 +31,7 @@ from explainer.words.outcome_names import Wish, wish, wish_for_an_amount
 from explainer.words.who import either, short_name
 
 MOST_CASES = 2 / 3
+RARE = 0.2  # of the cases
 
 
 class MainFinding(Judgement):
@@ -51,11 +52,17 @@ class MainFinding(Judgement):
             return first
         for near in filter(self.name_of, self._near(first)):
             # No effort is to be aimed at a segment that is below the overall rate.
-            is_aimed = self.wish not in ("helped", "neither")
+            is_aimed = self.wish not in ("helped", "neither") or self._is_rare
             is_high = is_above_all(near.segments[-1], findings)
             if self._loses_little(first, near) and (is_high or not is_aimed):
                 return priority_of(near.segments, findings)
         return first
+
+    @property
+    def _is_rare(self) -> bool:
+        """A reader then wants to know where the outcome is, not where it is rarer still."""
+        findings = self.findings
+        return findings.focus is not None and bool(findings.node_levels[0] < RARE)
 
     def _loses_little(self, first: Priority, near: Spotlight) -> bool:
         other = priority_of(near.segments, self.findings)
@@ -69,6 +76,8 @@ class MainFinding(Judgement):
 
     def _can_stand_for(self, first: Priority, near: Spotlight) -> bool:
         """One condition that takes them all in, or those of them that also led in the test."""
+        if self._is_rare and not is_above_all(near.segments[-1], self.findings):
+            return False
         if len(near.segments) > len(first.segments):
             return len(near.conditions) == 1 and self._loses_little(first, near)
         if near.tested is None or first.tested is None:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from explainer.model.schema import Label
 from explainer.words.english import as_a_belonging, as_a_state
-from explainer.words.verbs import is_a_deed
+from explainer.words.verbs import is_a_deed, is_past, negated
 
 Wish = Literal["fewer", "more", "found", "helped", "neither"]
 LONGEST_PHRASE = 36  # letters: it heads a column
@@ -54,6 +54,11 @@ _NEGATED = re.compile(
 _NOUNS = {noun: noun for noun in ("churn", "attrition", "fraud", "spam", "diabetes")}
 _NOUNS |= {noun: f"{noun}s" for noun in ("default", "death", "stroke", "purchase", "conversion")}
 _HABITS = {"smoke": "smoked", "smokes": "smoked", "smoking": "smoked"}
+_DEEDS = {
+    "tip": "tipped", "vote": "voted", "respond": "responded", "click": "clicked", "buy": "bought",
+    "subscribe": "subscribed", "renew": "renewed", "survive": "survived", "donate": "donated",
+    "apply": "applied", "attend": "attended", "complain": "complained", "convert": "converted",
+}  # fmt: skip
 # What a case itself does, so that "35% died" is English. "35% approved" would say something else.
 _OWN_DOING = (
     r"died|survived|exited|churned|defaulted|subscribed|converted|clicked|responded|purchased"
@@ -65,7 +70,7 @@ def wish(phrase: str, aim: str | None = None) -> Wish:
     """It only chooses how advice is put, and that is true whatever the reader wants."""
     by_name = _wish_by_name(phrase)
     if aim == "raise":
-        return "more" if by_name == "more" else "helped"
+        return "more" if by_name == "more" or is_a_choice(phrase) else "helped"
     if aim == "lower":
         return "found" if by_name == "found" else "fewer"
     return by_name
@@ -125,7 +130,11 @@ def own_phrase(target: str, classes: Sequence[Label], focus: int, label: str) ->
             return None if as_a_whole(name) else f"had {thing}"
         if name in _HABITS:
             return _HABITS[name] if answer == focus else None
+        if deed := _DEEDS.get(name):
+            return deed if answer == focus else negated(deed)
         is_a_verb = re.fullmatch(_OWN_DOING, name) or is_a_deed(name)
+        if is_a_verb and answer != focus and is_past(name):
+            return negated(name)
         return name if answer == focus and is_a_verb else None
     is_worded = len(classes) == 2 and isinstance(classes[focus], str) and not label[0].isdigit()
     says_more = target and name not in label.casefold() and not as_a_whole(label)

@@ -19,7 +19,6 @@ from explainer.words.blocks import (
     Tone,
     notes,
 )
-from explainer.words.column_bands import on_a_bar
 from explainer.words.contrasts import ContrastsPart
 from explainer.words.numbers import percent
 from explainer.words.who import is_a_scale, side_of
@@ -121,7 +120,7 @@ class ProfilesPart(ContrastsPart):
             for position, count in enumerate(record.counts)
             if count
         )
-        label = on_a_bar(self._label(band.condition))
+        label = self._on_a_bar(self._label(band.condition), band)
         commonest = self._commonest(band)
         share, name = percent(record.level(commonest)), self.wording.label(commonest)
         return Bar(label, 1.0, share, commonest, detail=name, parts=parts)

@@ -10,7 +10,9 @@ from explainer.findings.priority import Priority
 from explainer.words.blocks import Paragraph
 from explainer.words.cautions import CautionsPart
 from explainer.words.first_segments import FirstSegmentsPart
+from explainer.words.numbers import per_hundred
 from explainer.words.part import Part
+from explainer.words.segments import SegmentsPart
 from explainer.words.segments_in_test import SegmentsInTestPart
 from explainer.words.trust import FEW_FOUND, TrustPart
 
@@ -27,6 +29,7 @@ COMMON = 0.4  # of the cases: a guess is then a fair yardstick
 SMALL_TEST = 50
 CLOSE, LOOSE, LITTLE = 0.4, 0.78, 0.15  # of a guess's error
 OFTEN_RIGHT, USUALLY_RIGHT = 0.7, 0.85
+NOTICEABLY_LESS = 0.05  # between two scores
 SELDOM = 0.4  # of one class among many
 TELLING_CLASS = 0.05  # of the test
 
@@ -154,7 +157,8 @@ class ReliancePart(Part):
         ):
             is_judged = self.is_judged_despite() and not (self.is_unconfirmed or self.is_bad_news)
             opening = self.say(f"reliance.{self._by_its_score}") if is_judged else ""
-            yield Paragraph(trust.score_sentence(), opening=opening)
+            text = f"{trust.score_sentence()} {self._score_of_segments}".strip()
+            yield Paragraph(text, opening=opening)
             return
         standing = _standing(trust.detection)
         # To identify nearly all of them is no feat for a model that flags nearly everyone.
@@ -172,6 +176,23 @@ class ReliancePart(Part):
             standing = "misses"
         opening = self.say(f"reliance.{standing}") if self.is_judged_despite() else ""
         yield Paragraph(text, opening=opening)
+
+    @property
+    def _score_of_segments(self) -> str:
+        """Among many classes the advice is to go by them, and they may score far less."""
+        findings, test = self.findings, self.findings.on_new
+        if not (findings.has_many_verdicts and test) or self.is_bad_news:
+            return ""
+        table, right = SegmentsPart(findings, self.wording), 0.0
+        for segment in findings.segments:
+            level = table.level_of(segment, in_test=True)
+            if level is None or segment.group.new is None:
+                return ""
+            right += level * segment.group.new.cases
+        score = right / test.of_tree.cases
+        if test.score - score < NOTICEABLY_LESS:
+            return ""
+        return self.say("reliance.segments_alone", score=per_hundred(score))
 
     @property
     def _by_its_score(self) -> str:

@@ -29,6 +29,8 @@ class SegmentsPart(Part):
         phrasing = (
             replace(self.phrasing_of_rows, marks_blanks=True) if on_page_one else self.phrasing
         )
+        if on_page_one and self._excludes_what_others_name(segment):
+            phrasing = replace(phrasing, names_are_beside=True)
         chips, tone = phrasing.chips(segment.group.conditions), self.tone(segment)
         if segment.is_rest or (segment.apart_from and not chips):
             is_last = segment.letter == self.findings.segments[-1].letter
@@ -41,6 +43,17 @@ class SegmentsPart(Part):
         if segment.apart_from:
             remark = self.say("segments.except", others=self.wording.listed(segment.apart_from))
         return Cell(detail=remark, chips=chips or (self.say("group.all"),), tone=tone)
+
+    def _excludes_what_others_name(self, segment: Segment) -> bool:
+        """Just the labels that the rows above it list, so that "all others" is exact."""
+        phrasing, segments = self.phrasing_of_rows, self.findings.segments
+        above = [c for s in segments if s.letter < segment.letter for c in s.group.conditions]
+        for own in filter(phrasing.left_out, segment.group.conditions):
+            theirs = [each for each in above if each.column == own.column]
+            named = {code for each in theirs for code in each.codes}
+            if any(map(phrasing.left_out, theirs)) or named != phrasing.left_out(own):
+                return False
+        return True
 
     def _mostly(self, segment: Segment) -> str:
         """Who "all others" mainly are, where that can be said in a few words."""

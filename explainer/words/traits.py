@@ -37,7 +37,16 @@ _ENDS_WITH_A_CALL = re.compile(
 _ENDS_WITH_A_LIFE = re.compile(
     r"length of stay|los|time|(follow.?up|survival)( time| period| months| days)?"
 )
+_PERIOD = re.compile(
+    r"((sale|order|purchase|survey|calendar) )?(year|date)( sold| of (sale|order|purchase))?"
+    r"|(days|weeks|months|years) since .*\d{4}|연도|날짜|판매일|주문일"
+)
 _OTHERS = re.compile(r"competitor|rival|market\b|\bage\b|경쟁", re.IGNORECASE)
+# What a case did or met with before cannot be given to it in a trial.
+_HISTORY = re.compile(
+    r"\b(past|previous|prior|last|since|history|share|calls?|tickets?|\w{3,}ed)\b|이전|지난|이력",
+    re.IGNORECASE,
+)
 
 
 def is_a_lever(wording: Wording, column: int) -> bool:
@@ -47,7 +56,13 @@ def is_a_lever(wording: Wording, column: int) -> bool:
     and a lender sets its rates and limits by the very risk that they go with.
     """
     name = wording.column(column)
-    return bool(_LEVER.search(name)) and not (_OTHERS.search(name) or wording.is_fixed(column))
+    is_out_of_reach = _OTHERS.search(name) or _HISTORY.search(name) or wording.is_fixed(column)
+    return bool(_LEVER.search(name)) and not is_out_of_reach
+
+
+def is_when_it_happened(wording: Wording, column: int) -> bool:
+    """Unlike a year of birth or of building, its earlier values will not come again."""
+    return bool(_PERIOD.fullmatch(wording.column(column).casefold()))
 
 
 def may_come_after(wording: Wording, column: int, is_medical: bool) -> bool:

@@ -23,13 +23,13 @@ from explainer.words.blocks import (
 )
 from explainer.words.cautions import CautionsPart
 from explainer.words.english import capitalised
+from explainer.words.main_finding import RARE
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 
 MOST_CLASSES_TABLED = 12
 MOST_POINTS = 200
 FEW_FOUND = 1 / 3  # of the outcome
-RARE = 0.2  # of the cases
 
 
 class TrustPart(Part):

@@ -13,6 +13,7 @@ from explainer.words.conditions import Phrasing
 from explainer.words.wording import Wording, breadth
 
 LONGEST_EXACT, LONGEST_IN_A_HEADLINE, LONGEST_OF_TWO = 50, 76, 88  # letters
+LONGEST_BEFORE_A_FIGURE = 3  # words
 _ANOTHER_OR = re.compile(r" or (?!more|less|later|earlier|over|under)| 또는 ")
 _CODE = re.compile(r"\b(p?class|rank|grade|tier|type|code|region|group|category)$|등급|순위", re.I)
 _GRADE = re.compile(r"good|bad|poor|excellent|high|low", re.I)
@@ -128,6 +129,8 @@ def _named(phrasing: Phrasing, conditions: Sequence[Condition], loose: Collectio
                 text = wording.say("who.qualified", word=word, name=text)
             else:
                 phrases["who.with"].append(_loosely(wording, condition.column, side == "above"))
+        elif _is_a_long_name(wording, condition.column):
+            phrases["who.whose"].append(_clause(phrasing, condition))
         elif _is_an_age(wording, condition.column):
             text = wording.say("who.aged", who=text, answer=answer)
         else:
@@ -163,6 +166,13 @@ def _can_be_loose(name: str, answer: str) -> bool:
     return bool(re.search(r"\d\d|\.\d", answer)) and not re.match(r"\w+[’']s (school|educ)", name)
 
 
+def _is_a_long_name(wording: Wording, index: int) -> bool:
+    """In "with a share of mailings answered over 55%", nobody sees where the name ends."""
+    name = english.without_brackets(wording.column(index))
+    is_spoken_otherwise = wording.is_plural(index) or re.match("time (in|with|at) ", name)
+    return len(name.split()) > LONGEST_BEFORE_A_FIGURE and not is_spoken_otherwise
+
+
 def _is_an_age(wording: Wording, index: int) -> bool:
     return wording.column(index) == "age" and wording.unit(index) in (None, "years")
 
@@ -176,7 +186,8 @@ def _counts_things(wording: Wording, index: int) -> bool:
         english.counted_things(name),
         english.readable(wording.schema.columns[index].name),
     )
-    is_a_noun = wording.is_named_by_sender(index) or name.isalpha() or things != name
+    is_brief = re.fullmatch(r"([a-z]{4,} )?[^\W\d_]+", name)
+    is_a_noun = wording.is_named_by_sender(index) or bool(is_brief) or things != name
     is_a_noun = is_a_noun or english.counted_things(typed) != typed
     return is_count and english.is_plural(things) and is_a_noun
 
@@ -216,6 +227,8 @@ def _as_spoken(wording: Wording, column: str, answer: str) -> tuple[str, str] | 
         return None
     if _GRADE.fullmatch(answer) and not english.is_plural(column) and " " in column.strip():
         return "who.with", f"{answer.lower()} {column}"
+    if re.fullmatch(r"no [a-z]+( [a-z]+)?", answer) and " or " not in answer:
+        return ("who.with", answer) if english.as_a_belonging(answer[3:], False) else None
     if amount := {"none": "no", "some": "some"}.get(answer.casefold()):
         if relative := _RELATIVE.fullmatch(column):
             return "who.whose", f"{relative[1]} had {amount} {relative[2]}"
