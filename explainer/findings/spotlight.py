@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from math import isnan, sqrt
-from operator import or_
 
 from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.priority import MOST, has_narrowed
@@ -212,12 +210,6 @@ def lies_within(findings: Findings, found: Spotlight, segments: Sequence[Segment
         return all(each in segments for each in found.segments)
     (side,), others = found.conditions, [s for s in findings.segments if s not in segments]
     return all((each & side).is_empty for each in _answers(findings, others, side.column))
-
-
-def rules_out_some(findings: Findings, segments: Sequence[Segment], column: int) -> bool:
-    """Whether some value of a column is found in none of those segments."""
-    anything = Condition.anything(column, findings.schema.columns[column])
-    return bool((anything - reduce(or_, _answers(findings, segments, column))).edges)
 
 
 def _answers(findings: Findings, segments: Sequence[Segment], column: int) -> Iterator[Condition]:

@@ -19,6 +19,7 @@ from explainer.words.wording import Wording
 
 LIST_ON_A_PAGE = 56  # characters of category names
 LIST_ON_A_BRANCH = 28
+FEW_ENOUGH_TO_LIST = 3  # categories, in place of "anything but" two
 SMALL_COUNT, SMALL_RANGE = 10.0, 100.0
 UNSEEN_MARK, BLANK_MARK = "*", "†"
 
@@ -235,6 +236,9 @@ class Phrasing:
         if _reads_as_exclusion(column, condition):
             if style == "answer" and self.names_are_beside and len(others) > 1:
                 return say("answer.others")
+            is_all_known = self.on_page and not (self.covers_every_case or column.has_unseen)
+            if is_all_known and len(others) > 1 and len(named) == FEW_ENOUGH_TO_LIST:
+                return say(f"{style}.one_of", values=self._names(style, condition, named))
             return self._none_of(
                 style, condition, self._names(style, condition, others), len(others)
             )

@@ -143,7 +143,8 @@ class FirstSegmentsPart(Part):
         """The step after choosing them."""
         if self.wish in ("more", "neither") and (last := self._last_in_line(first)):
             return last
-        left_out = first.shown.missed / first.shown.actual
+        counted = first.shown if first.is_thinly_tested else first.tested or first.shown
+        left_out = counted.missed / counted.actual
         is_worth_a_word = self.wish == "found" or left_out > MUCH_LEFT_OUT
         # With costs, the rest do not repay it. And one that comes next is not being neglected.
         if (
@@ -151,7 +152,9 @@ class FirstSegmentsPart(Part):
             and left_out
             and not (first.is_by_cost or next_in_line(first, self.findings))
         ):
-            text = self.say("action.the_rest_text", share=percent(left_out), those=self.those)
+            where = self.where(counted is first.tested or not self.findings.past)
+            share = percent(left_out)
+            text = self.say("action.the_rest_text", where=where, share=share, those=self.those)
             return Paragraph(text, opening=self.say("action.the_rest"))
         if self.is_grave:
             return Paragraph(self.say("action.experts_text"), opening=self.say("action.experts"))

@@ -4,15 +4,18 @@ import re
 from functools import cached_property
 
 from explainer.findings.priority import Priority, more_often_than_not
-from explainer.findings.spotlight import Spotlight, is_mostly_blank, rules_out_some
+from explainer.findings.signs import main_signs
+from explainer.findings.spotlight import Spotlight, is_mostly_blank, leaves_out_many
+from explainer.model.conditions import Condition
 from explainer.words import english, verbs
-from explainer.words.first_segments import FirstSegmentsPart
 from explainer.words.numbers import percent
 from explainer.words.part import Part
 from explainer.words.proportions import degree, multiple, proportion
+from explainer.words.who import as_a_sign
 from explainer.words.wording import breadth, one_line
 
 LONGEST_HEADLINE = 118  # letters: two lines
+MOST_SIGNS = 3
 MAIN_SHARE, LEVEL = 0.5, 0.8
 NEARLY_ALL_RIGHT = 0.25  # of a guess's mistakes
 
@@ -104,11 +107,19 @@ class HeadlinePart(Part):
             return self._about_a_number(self.spotlit) if self.spotlit else self._range()
         if self.spotlit and self.spotlit.conditions:
             return self._likelier(self.spotlit, self.name_of(self.spotlit))
-        return self._kinds(self.priority) if self.priority else ""
+        if first := self.priority:
+            return self._by_their_signs(first) or self._kinds(first)
+        return ""
+
+    @property
+    def _done(self) -> str | None:
+        """The outcome, as it follows "likely"."""
+        happened = one_line(self.wording.config.happened or "")
+        return verbs.infinitive(happened) if self.wording.config.lang == "en" else happened
 
     def _likelier(self, found: Spotlight, whom: str, is_one: bool = False) -> str:
         """In words that are true of both samples. The figures follow in the lead."""
-        happened, times = self.wording.config.happened, multiple(self.wording, found.samples)
+        times = multiple(self.wording, found.samples)
         high = found.turned if found.is_low else found
         values = {
             "who": whom,
@@ -116,10 +127,7 @@ class HeadlinePart(Part):
             "degree": degree(self.wording, high.samples),
             "n": 2 - is_one,
         }
-        done = happened and one_line(happened)
-        if done and self.wording.config.lang == "en":
-            done = verbs.infinitive(done)
-        if done:
+        if done := self._done:
             key = "headline.less_likely" if found.is_low else "headline.likelier"
             return self.say("headline.likely_times" if times else key, done=done, **values)
         key = "headline.rate_lower" if found.is_low else "headline.rate_higher"
@@ -132,31 +140,37 @@ class HeadlinePart(Part):
         lows = [*findings.node_levels, *(low for low, _ in findings.evidence.quartiles.values())]
         return min(lows) >= 0 and not self.wording.is_in_degrees
 
-    def _kinds(self, first: Priority) -> str:
-        """For segments that have no short name. The table under it says who they are."""
-        signs = FirstSegmentsPart(self.findings, self.wording).signs
-        # Two columns can speak only for segments that have few others, and one for those it marks.
-        is_shared = bool(signs) and rules_out_some(self.findings, first.segments, signs[0])
-        options = [
-            self._of_kinds(first, signs[:2] if len(signs) < 4 else []),
-            self._of_kinds(first, signs[:1] if len(signs) < 4 and is_shared else []),
-            self._of_kinds(first, []),
-        ]
-        return next((each for each in options if breadth(each) <= LONGEST_HEADLINE), options[-1])
+    def _by_their_signs(self, first: Priority) -> str:
+        """For segments that have no short name. The table under it has their conditions."""
+        if self.spotlit is None or first.ruled_out:  # they are then not the likeliest of all
+            return ""
+        done = self._done
+        for most in range(MOST_SIGNS, 0, -1):
+            found = main_signs(self.findings, first.segments, most)
+            signs = self.wording.listed([self._sign(self.spotlit, c) for c in found.values()])
+            key = "headline.signs" if done else "headline.signs_of_rate"
+            text = self.say(key, signs=signs, done=done, name=self.measure)
+            if found and breadth(text) <= LONGEST_HEADLINE:
+                return text
+        return ""
 
-    def _of_kinds(self, first: Priority, signs: list[int]) -> str:
+    def _sign(self, found: Spotlight, conditions: list[Condition]) -> str:
+        """Only its column, unless every segment that it marks has the same side of that."""
+        is_narrow = all(leaves_out_many(self.findings, found, each) for each in conditions)
+        sides = {as_a_sign(self.phrasing_of_rows, each, is_narrow) for each in conditions}
+        return (len(sides) == 1 and sides.pop()) or self.plain_names([conditions[0].column])
+
+    def _kinds(self, first: Priority) -> str:
         count = len(first.segments)
         samples = list(filter(None, (first.shown, first.tested)))
         share = proportion(self.wording, [each.caught / each.actual for each in samples])
         kinds = self.say("headline.kinds", n=count, number=self.wording.spelled(count))
-        if signs:
-            kinds = self.say("headline.set_apart", kinds=kinds, columns=self.plain_names(signs))
         if self.wording.config.happened and more_often_than_not(first, self.findings):
             deed = one_line(self.wording.config.happened)
             deed = re.sub("^were ", "was ", deed) if count == 1 else deed
             return self.say("headline.mostly", kinds=kinds, deed=deed)
         if self.spotlit and not (share and first.is_concentrated):
-            return self._likelier(self.spotlit, kinds, is_one=count == 1).removesuffix(",")
+            return self._likelier(self.spotlit, kinds, is_one=count == 1)
         share = share or percent(first.shown.caught / first.shown.actual)
         return self.say("headline.account_for", kinds=kinds, share=share, those=self.those, n=count)
 

@@ -77,6 +77,29 @@ def either(phrasing: Phrasing, conditions: Sequence[Condition]) -> str:
     return text if breadth(text) <= LONGEST_OF_TWO else ""
 
 
+def as_a_sign(phrasing: Phrasing, condition: Condition, is_narrow: bool) -> str:
+    """As a sentence's subject: "lower income", "a record of arrears". Empty if it has no side."""
+    wording, index = phrasing.wording, condition.column
+    condition, name = phrasing.readable_part(condition), wording.column(index)
+    if not phrasing.is_simple(condition) or (
+        condition.blank and wording.schema.columns[index].has_blanks
+    ):
+        return ""
+    if is_a_scale(wording, index):
+        if not (is_narrow and (side := _open_side(condition))):
+            return ""
+        if _is_an_age(wording, index) and wording.config.lang == "en":
+            return "older age" if side == "above" else "younger age"
+        return _loosely(wording, index, side == "above")
+    answer = phrasing.with_units(condition).casefold()
+    if answer in ("yes", "no") and _has_two_values(wording, index):
+        if thing := english.as_a_belonging(name, answer == "yes"):
+            return thing if answer == "yes" else f"having {thing}"
+        if state := english.as_a_state(name):
+            return f"being {state}" if answer == "yes" else f"not being {state}"
+    return wording.say("noun.quoted", text=phrasing.chip(condition))
+
+
 def is_a_scale(wording: Wording, index: int) -> bool:
     """Unlike a code, or a rank that is higher as its number is lower."""
     is_coded = wording.is_flag(index) or wording.has_labels(index)
