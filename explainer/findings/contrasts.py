@@ -14,6 +14,7 @@ from explainer.model.schema import Kind, Schema
 from explainer.model.tallies import Outcomes, record, records
 
 SOLID_BAND = 20  # a smaller one is too shaky for page one
+SLIVER = 0.01  # of the cases: and so is a smaller share
 FEWEST_BANDS, MOST_BANDS = 3, 5
 SUDDEN = 3  # times the range of the other bands
 BEYOND_LUCK = 2.5  # standard errors: the pair is the best of several
@@ -126,10 +127,11 @@ def contrast(
     pairs = list(_sides_of_each_cut(profile, schema)) or [bands_of(profile, schema)]
     found = []
     for bands in pairs:
+        fewest = max(SOLID_BAND, SLIVER * sum(band.record.cases for band in bands))
         solid = [
             band
             for band in bands
-            if band.record.cases >= SOLID_BAND and _is_telling(band.condition, schema)
+            if band.record.cases >= fewest and _is_telling(band.condition, schema)
         ]
         solid.sort(key=lambda band: band.record.level(subject))
         if len(solid) > 1:

@@ -1,5 +1,6 @@
 """Page one's box on what to do, as far as the counts support it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -29,16 +30,17 @@ class ActionPart(Part):
     def callout(self) -> Callout:
         heading, sentences = self._advice()
         own = one_line(self.wording.config.action or "")
-        # Under the sender's own decision, only the evidence for it and any reason to wait.
+        # Under the sender's own decision, only what is at stake and any reason to wait.
         if own and not self._is_to_wait:
-            heading, sentences = self.say("action.own"), [*self._evidence(), self._next_step()]
+            heading, sentences = self.say("action.own"), [self._at_stake(), self._next_step()]
         paragraphs = [
             Paragraph(each) if isinstance(each, str) else each
             for each in (*sentences, self._fairness)
             if each
         ]
         if own:
-            paragraphs.insert(0, Paragraph("", opening=own))
+            opening, *others = re.split(r"(?<=[.!?]) (?=[^a-z0-9])", own, maxsplit=1)
+            paragraphs.insert(0, Paragraph("".join(others), opening=opening))
         return Callout(heading, tuple(paragraphs))
 
     @property
@@ -46,18 +48,13 @@ class ActionPart(Part):
         is_faulty = self.caution("broken_feed") or self.caution("leak")
         return bool(is_faulty or self.is_bad_news)
 
-    def _evidence(self) -> list[str | Paragraph]:
-        if (low := self.spotlit) and low.is_low and self.findings.focus is not None:
-            names = self.say("action.stand_out", segments=self.names_of(low), n=len(low.segments))
-            return [replace(self._first.support(), opening=names)]
+    def _at_stake(self) -> Paragraph | str:
+        """Our own choice of segments could be a rival to the sender's, so it is left out."""
         if not (first := self.priority):
-            findings = self.findings
-            is_counted = findings.focus is not None and findings.counted(findings.branches[0])
-            return [self.say("action.no_segment_text")] if is_counted else []
-        if self._is_too_slight(first):
-            return [self._step("action.slight")]
-        names = self.say("action.stand_out", segments=self.names_of(first), n=len(first.segments))
-        return [Paragraph(self._first.expectation(first), opening=names), self._first.money(first)]
+            return self.say("action.no_segment_text") if self.no_segment_held else ""
+        return (
+            self._step("action.slight") if self._is_too_slight(first) else self._first.money(first)
+        )
 
     def _is_too_slight(self, first: Priority) -> bool:
         """With costs, even a slight gap can pay."""
@@ -160,7 +157,7 @@ class ActionPart(Part):
         if self.wish == "helped":
             heading = self.say("action.focus", segments=names, n=len(segments))
             then = self._next_step() or self._known_too_late() or self._pilot()
-            return heading, [advice.support(), then or self._step("action.trial")]
+            return heading, [advice.support(segments), then or self._step("action.trial")]
         why = Paragraph(
             self.say("action.why_text"), opening=self.say("action.why_lower", segments=names)
         )
@@ -223,10 +220,10 @@ class ActionPart(Part):
             self._next_step() or self._known_too_late() or (self._pilot() if can_be_moved else None)
         )
         if first.tested and not (first.is_by_cost or first.is_thinly_tested or self._next_step()):
-            if self.wish == "helped" and (needy := advice.in_need):
-                return self._for_the_lowest(needy)
-            # Nothing says whether a common outcome is wanted, so no segment is put first.
             is_told_low = self.spotlit and self.spotlit.is_low
+            if self.wish == "helped" and self.spotlit and is_told_low:
+                return self._for_the_lowest(self.spotlit.segments)
+            # Nothing says whether a common outcome is wanted, so no segment is put first.
             is_open = self.wish == "neither" and (is_told_low or first.is_spread_widely)
             if is_open and (plan := advice.levels_to_plan_on()):
                 return self.say("action.plan"), [plan, then or advice.asking_why(first)]

@@ -2,6 +2,7 @@
 
 from explainer.findings.cautions import Caution, skill, small_groups
 from explainer.findings.groups import SMALL_GROUP
+from explainer.findings.performance import Performance
 from explainer.findings.shifts import drift, shift_in
 from explainer.words.blocks import Paragraph
 from explainer.words.feed_faults import fault_heading, fault_text
@@ -119,10 +120,12 @@ class CautionsPart(Part):
     def _weak(self) -> str:
         best, focus = self.findings.performance, self.findings.focus
         assert best
-        if skill(best, focus) == "unproven":
-            return self.say("why_doubt.small_test")
-        if best.ranks_well(focus):
+        is_unproven = skill(best, focus) == "unproven"
+        # A model that flags next to nobody is unproven however large the test is.
+        if best.ranks_well(focus) and not (is_unproven and focus is None):
             return self.say(f"why_doubt.only_ranks_{self.wording.task}")
+        if is_unproven:
+            return self.say("why_doubt.small_test")
         return self.say("why_doubt.weak" if best.lead > 0 else "why_doubt.weak_flags")
 
     def _guessing(self) -> str:
@@ -151,8 +154,15 @@ class CautionsPart(Part):
             show = self.wording.difference if findings.schema.is_regression else per_hundred
             key, where = f"why_doubt.stand_in_{self.wording.task}", self.where(best.is_new)
             sentences.append(self.say(key, where=where, agreement=show(contest.agreement)))
-            agreed, focus = best.answers.stand_in, findings.focus
-            if agreed and focus is not None and (flagged := int(agreed.cases[focus])):
-                both = int(agreed.totals[focus, focus])
-                sentences.append(self.say("why_doubt.stand_in_focus", n=both, flagged=flagged))
+            sentences += self._flags_in_common(best)
         return " ".join(sentences)
+
+    def _flags_in_common(self, best: Performance) -> list[str]:
+        """Two that flag few cases agree on nearly all, whichever those are."""
+        agreed, focus = best.answers.stand_in, self.findings.focus
+        if not agreed or focus is None:
+            return []
+        if (flagged := int(agreed.cases[focus])) < self.findings.fewest_shown:
+            return [self.say("why_doubt.stand_in_few")]
+        both = int(agreed.totals[focus, focus])
+        return [self.say("why_doubt.stand_in_focus", n=both, flagged=flagged)]

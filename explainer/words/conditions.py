@@ -173,13 +173,15 @@ class Phrasing:
         low, high = (self.rounder_edges.get((index, edge), edge) for edge in (low, high))
         if on_the_clock := self._on_the_clock(style, index, low, high):
             return on_the_clock
+        low, high = self._within_the_calendar(index, low, high)
         # On a branch, the question has already given any unit that is a word.
         with_unit = not (style == "answer" and self.is_on_a_branch and wording.unit_word(index))
         if (value := only_value(column, low, high)) is not None:
             return wording.say(f"{style}.one_of", values=wording.value(index, value, with_unit))
         if wording.on_page and column.grain is not Grain.ANY:
             small = SMALL_COUNT if inf in (-low, high) else SMALL_RANGE
-            small = inf if wording.is_a_year(index, min(abs(low), abs(high))) else small
+            is_a_year = wording.is_a_year(index, min(abs(low), abs(high)))
+            small = inf if is_a_year or wording.has_labels(index) else small
             low, high = _as_a_count(low, small), _as_a_count(high, small)
         ends = bounds(column, low, high)
         shape = "_".join(ends)
@@ -197,6 +199,15 @@ class Phrasing:
         if len(values) == 2 and wording.unit_word(index):
             values[0] = wording.value(index, next(iter(ends.values())), with_unit=False)
         return wording.say(f"{style}.{shape}", low=values[0], high=values[-1])
+
+    def _within_the_calendar(self, index: int, low: float, high: float) -> tuple[float, float]:
+        """Numbers that the sender names as all the months or weekdays have no open end."""
+        named = self.wording.numbers_with_labels(index)
+        is_whole = self.wording.schema.columns[index].grain is not Grain.ANY
+        if not (self.wording.on_page and is_whole and is_a_cycle(list(named.values()))):
+            return low, high
+        first, last = min(named) - 0.5, max(named) + 0.5
+        return (max(low, first), min(high, last)) if low < last and first < high else (low, high)
 
     def _on_the_clock(self, style: str, index: int, low: float, high: float) -> str:
         """Empty unless the column is the hour of the day, and a clock can show both ends."""

@@ -101,9 +101,12 @@ class ContrastsPart(BandsPart):
         found = [c for c in found if c.gap >= (FAINT if c in met else MINOR) * widest]
         main = self.findings.ranked_columns[:MOST_CONTRASTS]
 
-        def claim(each: Contrast) -> tuple[bool, float]:
+        named = [each.column for each in self.spotlit.conditions] if self.spotlit else []
+
+        def claim(each: Contrast) -> tuple[bool, bool, float]:
             is_main = each.high.condition.column in main
-            return is_main or each in met, each.gap * (1 + is_main + (each in met))
+            weight = each.gap * (1 + is_main + (each in met))
+            return each.high.condition.column in named, is_main or each in met, weight
 
         chosen = found[:1] + sorted(found[1:], key=claim, reverse=True)
         return [each for each in found if each in chosen[:MOST_CONTRASTS]]

@@ -39,7 +39,8 @@ class DriversPart(Part):
         named = {each.column for each in self.spotlit.conditions} if self.spotlit else set()
         top, first = self.findings.segments[0], self.findings.drivers[0].column
         is_about_top = self.spotlit is not None and top in self.spotlit.segments
-        if not (named and is_about_top) or any(c.column == first for c in top.group.conditions):
+        marks = named.union(each.column for each in top.group.conditions)
+        if not (named and is_about_top) or first in marks:
             return ""
         columns = self.wording.columns(sorted(named))
         return self.say("drivers.other_line", column=self.wording.column(first), columns=columns)

@@ -65,6 +65,7 @@ _COMPARATIVES = {  # by a name's head noun
         "shorter",
         "longer",
     ),
+    r"^age$": ("younger", "older"),
     r"\b(hour|date|year)$": ("earlier", "later"),
     r"\b(experience|education|schooling)$": ("less", "more"),
 }
@@ -181,7 +182,7 @@ def counted_things(name: str) -> str:
 
 def comparative(name: str, is_above: bool, counts_things: bool) -> str:
     """The word that goes before a column's name, for one side of a cut."""
-    if re.match(r"time (in|with|since|spent) ", name):
+    if re.match(r"time (in|with|since|spent|\w+ed)\b", name):
         return ("less", "more")[is_above]
     pairs = (pair for pattern, pair in _COMPARATIVES.items() if re.search(pattern, _head(name)))
     counts_things = counts_things and counted_things(name) == name  # else "higher number of…"

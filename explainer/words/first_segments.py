@@ -175,15 +175,9 @@ class FirstSegmentsPart(Part):
         key = "action.last" if self.wish == "more" else "action.few_in"
         return Paragraph(text, opening=self.say(key, letter=last.letter))
 
-    @property
-    def in_need(self) -> tuple[Segment, ...]:
-        """Where an outcome that is hoped for is least common."""
-        if self.spotlit and self.spotlit.is_low:
-            return self.spotlit.segments
-        return (last,) if (last := self.lagging) else ()
-
-    def support(self) -> Paragraph:
-        findings, segments = self.findings, self.in_need
+    def support(self, segments: Sequence[Segment]) -> Paragraph:
+        """For those where an outcome that is hoped for is least common."""
+        findings = self.findings
         group = findings.together(tuple(leaf for each in segments for leaf in each.leaves))
         own, everyone = findings.counted(group), findings.counted(findings.branches[0])
         assert own and everyone

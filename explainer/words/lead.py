@@ -54,7 +54,7 @@ class LeadPart(Part):
 
     def _whom(self, found: Spotlight) -> str:
         if not self._is_in_headline:
-            return self.names_of(found) if found.segments else self.name_of(found)
+            return self.name_of(found) or self.names_of(found)
         count = self.wording.count(found.shown.cases)
         # Letters beyond those to put first would read as a rival answer.
         if found.is_low or 0 < len(found.segments) <= len((self.priority or found).segments):

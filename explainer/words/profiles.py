@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from explainer.findings.contrasts import (
+    SLIVER,
     SOLID_BAND,
     Band,
     is_flat,
@@ -24,8 +25,7 @@ from explainer.words.numbers import percent
 from explainer.words.who import is_a_scale, side_of
 from explainer.words.wording import breadth
 
-MOST_CHARTS = 2
-SLIVER = 0.01  # of the cases
+MOST_CHARTS, CHARTS_ABREAST = 4, 2
 MOST_IN_LEGEND = 12
 LONGEST_MEASURE = 22  # letters, in a chart's title
 
@@ -43,11 +43,14 @@ class ProfilesPart(ContrastsPart):
         return [c for c in self._clear if self._misleads(c) and not self._counts_for_little(c)]
 
     def _charted(self) -> list[list[Band]]:
-        """Page one's, so that the pages agree. One of two bars would only repeat its contrast."""
+        """Page one's first, so that the pages agree. Two bars would only repeat a contrast."""
         by_column = {bands[0].condition.column: bands for bands in self._profiles if len(bands) > 1}
-        columns = list(self.contrasted) or [c for c in by_column if not self._misleads(c)]
+        sound = [c for c in by_column if not self._misleads(c)]
+        others = [c for c in sound if c in self._clear and not self._counts_for_little(c)]
+        columns = dict.fromkeys([*self.contrasted, *others] if self.contrasted else sound)
         found = [by_column[column] for column in columns if column in by_column]
-        return ([bands for bands in found if len(bands) > 2] or found)[:MOST_CHARTS]
+        new = [b for b in found if len(b) > 2 or b[0].condition.column not in self.contrasted]
+        return (new or found)[: CHARTS_ABREAST if self.findings.has_many_verdicts else MOST_CHARTS]
 
     def blocks(self) -> list[Block]:
         charts = list(map(self._chart, self._charted()))
@@ -56,7 +59,11 @@ class ProfilesPart(ContrastsPart):
         reach = tuple(bar.value for chart in charts for bar in chart.bars)
         charts = [replace(chart, reach=reach) for chart in charts]
         heading = Heading(self.say("drivers.profiles", measure=self._measure), 3)
-        blocks: list[Block] = [heading, SideBySide(tuple((chart,) for chart in charts))]
+        blocks: list[Block] = [heading]
+        for start in range(0, len(charts), CHARTS_ABREAST):
+            row = [(chart,) for chart in charts[start : start + CHARTS_ABREAST]]
+            is_odd = start and len(row) < CHARTS_ABREAST  # it keeps the width of those above it
+            blocks.append(SideBySide((*row, ()) if is_odd else tuple(row)))
         key = "drivers.counted" if self.findings.evidence.data else "drivers.counted_test"
         return [*blocks, *notes(self.say(key), self.say("drivers.cause"))]
 

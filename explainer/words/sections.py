@@ -31,21 +31,23 @@ def report_sections(
     annex = () if wording.config.sections else _annex(findings, wording, has_failed)
     names = wording.config.sections or (*(n for n in MAIN if n not in annex), *annex, "appendix")
     has_map = len(findings.outline.tree) > 1
-    remarks_come_last = has_map and bool(annex)
+    remarks_come_last = has_map and "appendix" in names
+    shows_groups = has_map and bool({"map", "rules"}.intersection(names))
     both = findings, wording
     trust = TrustPart(*both)
+    remarks = trust.remarks(shows_groups)
     makers: dict[str, Callable[[], list[Block]]] = {
         "answer": lambda: OpeningPart(*both).blocks(with_contrasts),
         "rules": RulesPart(*both).blocks,
         "map": MapPart(*both).blocks,
         "drivers": DriversPart(*both).blocks,
-        "trust": lambda: trust.blocks("answer" not in names, not remarks_come_last),
+        "trust": lambda: trust.blocks("answer" not in names, [] if remarks_come_last else remarks),
         "line": LinesPart(*both).blocks,
         "by": ByGroupPart(*both).blocks,
         "challengers": ChallengersPart(*both).blocks,
         "equation": SecondOpinionPart(*both).blocks,
         "appendix": lambda: AppendixPart(*both).blocks(
-            today, trust.remarks() if remarks_come_last else []
+            today, trust.keep_in_mind(remarks if remarks_come_last else [])
         ),
     }
     empty = set() if has_map else {"rules", "map"}
@@ -65,4 +67,9 @@ def _annex(findings: Findings, wording: Wording, has_failed: bool) -> tuple[str,
     workings = ("equation", "map", "rules") if findings.is_equation else WORKINGS
     if LinesPart(findings, wording).repeats_page_one:
         return (*workings, "line")
-    return ("drivers", *workings) if has_failed else workings
+    if has_failed:
+        return ("drivers", *workings)
+    # Page one gives the verdict. The counts of hits and misses are findings only if they cost.
+    if wording.config.costs or findings.is_placeholder:
+        return workings
+    return (*workings, "trust")

@@ -29,32 +29,30 @@ from explainer.words.part import Part
 
 MOST_CLASSES_TABLED = 12
 MOST_POINTS = 200
+ABOUT_THE_GROUPS = ("small_groups", "unstable", "fails_on_new_cases", "never_predicts", "stand_in")
 FEW_FOUND = 1 / 3  # of the outcome
 
 
 class TrustPart(Part):
-    def blocks(self, repeats_page_one: bool, with_remarks: bool) -> list[Block]:
+    def blocks(self, repeats_page_one: bool, remarks: list[Caution]) -> list[Block]:
         blocks: list[Block] = [Heading(self._heading, 2, self.say("page.trust"))]
         if self.findings.performance:
             blocks += self._for_a_focus(found) if (found := self.detection) else self._scores()
             blocks += self._money()
         listed = self.first_page_cautions if repeats_page_one else []
-        blocks += self._keep_in_mind([*listed, *(self._minor if with_remarks else [])])
+        blocks += self.keep_in_mind([*listed, *remarks])
         return blocks if len(blocks) > 1 else []
 
-    def remarks(self) -> list[Block]:
-        """The warnings that page one has no need of."""
-        return self._keep_in_mind(self._minor)
-
-    def _keep_in_mind(self, listed: list[Caution]) -> list[Block]:
+    def keep_in_mind(self, listed: list[Caution]) -> list[Block]:
         paragraphs = list(map(CautionsPart(self.findings, self.wording).paragraph, listed))
         return [Heading(self.say("page.cautions"), 3), *paragraphs] if paragraphs else []
 
-    @property
-    def _minor(self) -> list[Caution]:
+    def remarks(self, shows_groups: bool) -> list[Caution]:
+        """The warnings that page one has no need of, less any about what is not in the report."""
         if self.is_bad_news:  # next to that, nothing else is worth a reader's time
             return []
-        return [each for each in self.cautions if each not in self.first_page_cautions]
+        minor = [each for each in self.cautions if each not in self.first_page_cautions]
+        return [each for each in minor if shows_groups or each.kind not in ABOUT_THE_GROUPS]
 
     @property
     def _best(self) -> Performance:
@@ -119,8 +117,11 @@ class TrustPart(Part):
         if self._best.cases < self.findings.fewest_shown:
             return ""
         score, baseline = self.scores(self._best.score, self._best.baseline_score)
-        key = f"trust.score_{self.wording.task}"
-        return self.say(key, where=self._where, score=score, baseline=baseline, guess=self._guess())
+        key, count = f"trust.score_{self.wording.task}", len(self.findings.schema.classes)
+        if count > 2 and self.findings.focus is not None:  # it is not the score of a yes or no
+            key = "trust.score_among"
+        values = {"score": score, "baseline": baseline, "guess": self._guess()}
+        return self.say(key, where=self._where, n=count, **values)
 
     def _for_a_focus(self, found: Detection) -> list[Block]:
         if self.flags_a_handful and not self.has_failed:

@@ -88,8 +88,6 @@ def as_a_sign(phrasing: Phrasing, condition: Condition, is_narrow: bool) -> str:
     if is_a_scale(wording, index):
         if not (is_narrow and (side := _open_side(condition))):
             return ""
-        if _is_an_age(wording, index) and wording.config.lang == "en":
-            return "older age" if side == "above" else "younger age"
         return _loosely(wording, index, side == "above")
     answer = phrasing.with_units(condition).casefold()
     if answer in ("yes", "no") and _has_two_values(wording, index):

@@ -25,7 +25,9 @@ WITH_CENTS = ("$", "€", "£")
 _EMPTY_NAMES = {"y", "target", "class", "label", "outcome"}
 _UNGROUPED = re.compile(r"year$|^year(?!s|ly)|\byr\b|zip|post ?code|연도|년도", re.IGNORECASE)
 _YEAR = re.compile(r"\byear\b|\byr\b", re.IGNORECASE)
-_HOUR = re.compile(r"hour of (the )?day|(departure|arrival|order|pickup|start|call) hour", re.I)
+_HOUR = re.compile(
+    r"(\w+ )?hour of (the )?day|(departure|arrival|order|pickup|start|call) hour", re.I
+)
 _ENUMERATOR = re.compile(r"^\d\d?\. (?=\S)")
 _NOT_A_FLAG = re.compile(r"\b(sex|gender|type|class|group|code)\b|성별", re.IGNORECASE)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
@@ -260,6 +262,11 @@ class Wording:
 
     def has_labels(self, index: int) -> bool:
         return bool(self._column_config(self.schema.columns[index].name).labels)
+
+    def numbers_with_labels(self, index: int) -> dict[int, str]:
+        """The sender's names for a column's whole numbers, in rising order."""
+        labels = self._column_config(self.schema.columns[index].name).labels.items()
+        return dict(sorted((int(key), name) for key, name in labels if re.fullmatch(r"\d\d?", key)))
 
     @property
     def is_in_degrees(self) -> bool:
