@@ -16,6 +16,7 @@ ENOUGH_OF_THE_OUTCOME, LEADING_SHARE = 0.4, 0.25
 SLIGHT = 1.3  # times the rest's rate, of the outcome or of its absence
 GOOD_PART, SLIVER = 1 / 3, 0.1  # of the outcome
 CONCENTRATED = 1.5  # their share of the outcome, over their share of the cases
+ABOUT_AVERAGE = 0.15  # above the overall rate, as a share of it
 BY_LUCK = 0.05
 FAR_PLAINER = 1.2  # times the correlation with the outcome
 NEARLY_ALL, MOST = 0.8, 0.7  # of a gap
@@ -199,6 +200,18 @@ def _to_the_main_break(
 def is_above_all(segment: Segment, findings: Findings) -> bool:
     own, overall = findings.counted(segment.group), findings.counted(findings.branches[0])
     return bool(own and overall and own.level(findings.focus) > overall.level(findings.focus))
+
+
+def clearly_raised(first: Priority, findings: Findings) -> tuple[Segment, ...]:
+    """Less any at the end that are about average, and were taken in only to give them a name."""
+    usual, focus = first.shown.actual / first.shown.cases, findings.focus
+    found = first.segments
+    while len(found) > 1 and not first.is_by_cost:
+        level = findings.shown_level(findings.counted(found[-1].group), focus)
+        if level is None or level - usual >= ABOUT_AVERAGE * min(usual, 1 - usual):
+            break
+        found = found[:-1]
+    return found
 
 
 def far_ahead(first: Priority, findings: Findings) -> Segment | None:

@@ -81,6 +81,16 @@ class Findings:
         return self.focus is None and not self.schema.is_regression
 
     @cached_property
+    def is_mapped_by_level(self) -> bool:
+        """For a number; or where all groups get one verdict, whose colour would hide the focus."""
+        tree = self.outline.tree
+        if self.focus is None or len(tree) == 1:
+            return self.schema.is_regression
+        verdicts = set(tree.predictions[tree.leaves].tolist())
+        levels = (self.shown_level(self.counted(self.branches[n]), self.focus) for n in tree.leaves)
+        return len(verdicts) == 1 and None not in levels
+
+    @cached_property
     def fewest_shown(self) -> int:
         return fewest_shown(self.tree)
 

@@ -32,7 +32,7 @@ class Paint:
 def paint(findings: Findings, palette: Palette, node: int) -> Paint:
     tree, past = findings.outline.tree, findings.counted(findings.branches[node])
     past = past if past and past.cases >= findings.fewest_shown else None
-    if tree.schema.is_regression:
+    if findings.is_mapped_by_level:
         ends = findings.node_levels[tree.leaves]
         place = (findings.node_levels[node] - ends.min()) / ((ends.max() - ends.min()) or 1.0)
         return Paint(palette.accent, min(max(float(place), 0.0), 1.0))

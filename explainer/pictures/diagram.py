@@ -121,7 +121,7 @@ class Diagram:
         wording, tree = self.words.wording, self.words.findings.outline.tree
         if self.words.findings.is_placeholder:
             return []
-        if tree.schema.is_regression:
+        if self.words.findings.is_mapped_by_level:
             levels = self.words.findings.node_levels[tree.leaves]
             ends = tree.leaves[levels.argsort()[[0, -1]]].tolist()
             fills = {n: paint(self.words.findings, self.palette, n).fill(False) for n in ends}

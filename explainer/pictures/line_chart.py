@@ -5,8 +5,8 @@ from explainer.pictures.shapes import Line, Picture, Rectangle, Shape, TextShape
 from explainer.words.blocks import LineChart
 from explainer.words.numbers import percent
 
-WIDTH, HEIGHT = 238.0, 160.0
-LEFT, RIGHT, TOP, FOOT = 27.0, 226.0, 20.0, 134.0
+WIDTH, HEIGHT = 238.0, 132.0
+LEFT, RIGHT, TOP, FOOT = 27.0, 226.0, 20.0, 106.0
 
 
 def line_picture(chart: LineChart, palette: Palette) -> Picture:

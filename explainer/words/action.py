@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from explainer.findings.contrasts import Contrast
 from explainer.findings.groups import SMALL_GROUP
-from explainer.findings.priority import Priority
+from explainer.findings.priority import Priority, clearly_raised
 from explainer.findings.segments import Segment
 from explainer.words.blocks import Callout, Paragraph
 from explainer.words.contrasts import ContrastsPart
@@ -71,7 +72,7 @@ class ActionPart(Part):
     def _fairness(self) -> Paragraph | str:
         """Only a name hints that a column is such a trait, so the sentence only asks."""
         findings = self.findings
-        if self.is_bad_news:
+        if self.is_bad_news or self._first.is_grave:  # in medicine, sex and age are plain risks
             return ""
         shown = [each.group.conditions for each in findings.segments]
         shown += [rule.conditions for rule in findings.page_rules]
@@ -81,7 +82,6 @@ class ActionPart(Part):
         is_by_segment = findings.schema.is_regression  # its advice is about every segment
         used = {c.column for each in findings.segments for c in each.group.conditions}
         marks = used if is_by_segment and self.wording.is_about_people else self._first.signs
-        marks = [] if self._first.is_grave else marks  # in medicine, age is a plain risk factor
         if not (found or any(is_personal(self.wording, column) for column in marks)):
             return ""
         traits = sorted(c for c in asked.union(marks) if is_personal(self.wording, c))
@@ -228,8 +228,11 @@ class ActionPart(Part):
             if is_open and (plan := advice.levels_to_plan_on()):
                 return self.say("action.plan"), [plan, then or advice.asking_why(first)]
         is_open = self.wish == "neither" and not first.is_by_cost
+        ahead = clearly_raised(first, self.findings)
         heading = self.say(
-            "action.look" if is_open else "action.focus", segments=names, n=len(first.segments)
+            "action.look" if is_open else "action.focus",
+            segments=self.names_of_all(ahead),
+            n=len(ahead),
         )
         return heading, [advice.start(first), advice.money(first), then or advice.then(first)]
 
@@ -247,16 +250,21 @@ class ActionPart(Part):
         if not levers or self._first.is_grave:
             return None
         lever = next((c for c in levers if c in named), levers[0])
-        high, low, _ = pairs.contrasted[lever]
+        return self._trial_of(lever, pairs.contrasted[lever])
+
+    def _trial_of(self, lever: int, found: Contrast) -> Paragraph:
+        opening = self.say("action.pilot", column=self.plain_names([lever]))
         wish = "neither" if self.findings.has_many_verdicts else self.wish
-        better = low if wish == "fewer" else high
-        opening, side = self.say("action.pilot", column=self.plain_names([lever])), better.condition
-        if wish == "neither" or not self.phrasing_of_rows.is_simple(side):
+        better, worse = (found.low, found.high) if wish == "fewer" else (found.high, found.low)
+        if wish == "neither" or not self.phrasing_of_rows.is_simple(better.condition):
             return Paragraph(self.say("action.pilot_text"), opening=opening)
-        answer = self.phrasing_of_rows.with_units(side._replace(blank=False))
+        side, other = (self.phrasing_of_rows.with_units(s.condition) for s in (better, worse))
+        level, rest = (self.figure(each.record, found.subject) for each in (better, worse))
         ways = {self.say("answer.yes"): "with", self.say("answer.no"): "without"}
-        text = self.say(f"action.pilot_{ways.get(answer.casefold(), 'towards')}", side=answer)
-        return Paragraph(text, opening=opening)
+        values = {"side": side, "other": other, "level": level, "rest": rest}
+        name = self.say("drivers.the_average" if found.subject is None else "drivers.the_rate")
+        gap = self.say(f"action.gap_{ways.get(side.casefold(), 'towards')}", name=name, **values)
+        return Paragraph(f"{gap} {self.say('action.pilot_text')}", opening=opening)
 
     def _equation(self) -> str:
         contest = self.findings.contest

@@ -85,6 +85,11 @@ class ContrastsPart(BandsPart):
             self.findings, self._clear[column]
         )
 
+    def _is_gainsaid(self, found: Contrast) -> bool:
+        """An equation's one slope says nothing of numbers that are only names, as months are."""
+        is_named = self.wording.has_labels(found.high.condition.column)
+        return not is_named and points_against_the_equation(self.findings, found)
+
     def _counts_for_little(self, column: int) -> bool:
         """Its plain counts may then only echo another column's."""
         importance = self.findings.importance
@@ -94,7 +99,7 @@ class ContrastsPart(BandsPart):
     def _contrasts(self) -> list[Contrast]:
         found = [each for column, each in self._clear.items() if not self._misleads(column)]
         found = [each for each in found if not self._counts_for_little(each.high.condition.column)]
-        found[1:] = [c for c in found[1:] if not points_against_the_equation(self.findings, c)]
+        found[1:] = [each for each in found[1:] if not self._is_gainsaid(each)]
         widest = max((each.gap for each in found), default=0.0)
         # A reader looks here for the columns that the table has just shown.
         met = [each for each in found if each.high.condition.column in self._in_the_segments]

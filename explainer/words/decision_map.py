@@ -22,7 +22,7 @@ class MapPart(Part):
 
     def _node(self, node: int) -> MapNode:
         tree, sizes = self.findings.outline.tree, self.findings.node_sizes
-        tone: Tone = "accent" if tree.schema.is_regression else int(tree.predictions[node])
+        tone: Tone = "accent" if self.findings.is_mapped_by_level else int(tree.predictions[node])
         answer = self.answer(node) if node else ""
         share = float(sizes[node] / (sizes[0] or 1.0))
         card = self.card(node)
@@ -43,9 +43,11 @@ class MapPart(Part):
         if self.level(findings.branches[0]) is not None:
             key = "map.right" if findings.has_many_verdicts else "map.level"
             sentences.append(self.say(key, measure=self.measure))
-        is_short = findings.outline.is_folded and findings.schema.classes
-        colour = self.say("map.colour_short" if is_short else f"map.colour_{self.wording.task}")
-        sentences += [colour, self._first_but_not_flagged]
+        if findings.is_mapped_by_level:
+            sentences.append(self.say("map.colour_number"))
+        else:
+            key = "map.colour_short" if findings.outline.is_folded else "map.colour_class"
+            sentences += [self.say(key), self._first_but_not_flagged]
         return " ".join(filter(None, sentences))
 
     @property
@@ -127,5 +129,7 @@ class MapPart(Part):
 
     def scale_end(self, node: int) -> str:
         level = self.level(self.findings.branches[node])
+        if level is not None and self.findings.focus is not None:
+            return percent(level)
         amount = self.measure if level is None else self.wording.amount(level)
         return self.say("noun.answer", target=self.wording.target, label=amount)

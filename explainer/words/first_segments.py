@@ -5,7 +5,13 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from math import inf
 
-from explainer.findings.priority import Priority, far_ahead, next_in_line
+from explainer.findings.priority import (
+    Priority,
+    clearly_raised,
+    far_ahead,
+    next_in_line,
+    priority_of,
+)
 from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.spotlight import lies_within, takes_in
 from explainer.model.schema import Kind
@@ -21,7 +27,7 @@ from explainer.words.wording import breadth, one_line
 
 LONGEST_NAME = 66  # letters
 CLEARLY_MORE, FAR_FEWER = 1.15, 0.55
-MUCH_LEFT_OUT, LITTLE_LEFT_OUT = 0.25, 1 / 3  # of the outcome
+LITTLE_LEFT_OUT = 1 / 3  # of the outcome
 
 
 class FirstSegmentsPart(Part):
@@ -54,9 +60,18 @@ class FirstSegmentsPart(Part):
             kind = "attend"
         if kind == "found" and (first.tested or first.shown).rate_flagged < 1 / 2:
             kind = "second_look"
+        if (ahead := clearly_raised(first, self.findings)) != first.segments:
+            return self._start_with(kind, ahead, first.segments[len(ahead) :])
         opening = self.say(f"action.{kind}", whom=self._whom(first))
         sentences = self.expectation(first), self._within_the_headline(first), self._others(first)
         return Paragraph(" ".join(filter(None, sentences)), opening=opening)
+
+    def _start_with(
+        self, kind: str, ahead: tuple[Segment, ...], average: tuple[Segment, ...]
+    ) -> Paragraph:
+        left = self.say("action.average", segments=self.names_of_all(average), n=len(average))
+        text = f"{self.expectation(priority_of(ahead, self.findings))} {left}".strip()
+        return Paragraph(text, opening=self.say(f"action.{kind}", whom=self.in_words(ahead)))
 
     def _within_the_headline(self, first: Priority) -> str:
         """Else the advice and the headline would seem to be about rival sets of cases."""
@@ -145,13 +160,8 @@ class FirstSegmentsPart(Part):
             return last
         counted = first.shown if first.is_thinly_tested else first.tested or first.shown
         left_out = counted.missed / counted.actual
-        is_worth_a_word = self.wish == "found" or left_out > MUCH_LEFT_OUT
-        # With costs, the rest do not repay it. And one that comes next is not being neglected.
-        if (
-            is_worth_a_word
-            and left_out
-            and not (first.is_by_cost or next_in_line(first, self.findings))
-        ):
+        # What is screened for must not be missed elsewhere, unless the costs say otherwise.
+        if self.wish == "found" and left_out and not first.is_by_cost:
             where = self.where(counted is first.tested or not self.findings.past)
             share = percent(left_out)
             text = self.say("action.the_rest_text", where=where, share=share, those=self.those)

@@ -150,6 +150,8 @@ class GroupsPart(Part):
             yield self.say("groups.unflagged", outcome=outcome)
         if any(group.is_small for group in self._groups):
             yield self.say("note.small", n=SMALL_GROUP)
+        if findings.has_redrawn_segments and self.wording.on_page:
+            yield self.say("segments.redrawn")
         if findings.outline.hides_small_groups:
             yield self.say("note.merged")
         if findings.outline.is_folded and findings.rules_fit_a_page:

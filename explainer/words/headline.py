@@ -14,7 +14,7 @@ from explainer.words.proportions import degree, multiple, proportion
 from explainer.words.who import as_a_sign
 from explainer.words.wording import breadth, one_line
 
-LONGEST_HEADLINE = 118  # letters: two lines
+LONGEST_HEADLINES = 110, 135  # letters: two lines, and three
 MOST_SIGNS = 3
 MAIN_SHARE, LEVEL = 0.5, 0.8
 NEARLY_ALL_RIGHT = 0.25  # of a guess's mistakes
@@ -144,15 +144,15 @@ class HeadlinePart(Part):
         """For segments that have no short name. The table under it has their conditions."""
         if self.spotlit is None or first.ruled_out:  # they are then not the likeliest of all
             return ""
-        done = self._done
+        done, options = self._done, []
         for most in range(MOST_SIGNS, 0, -1):
             found = main_signs(self.findings, first.segments, most)
             signs = self.wording.listed([self._sign(self.spotlit, c) for c in found.values()])
             key = "headline.signs" if done else "headline.signs_of_rate"
-            text = self.say(key, signs=signs, done=done, name=self.measure)
-            if found and breadth(text) <= LONGEST_HEADLINE:
-                return text
-        return ""
+            options += [self.say(key, signs=signs, done=done, name=self.measure)] if found else []
+        # A third line is better than a headline that names nobody.
+        fitting = (each for room in LONGEST_HEADLINES for each in options if breadth(each) <= room)
+        return next(fitting, "")
 
     def _sign(self, found: Spotlight, conditions: list[Condition]) -> str:
         """Only its column, unless every segment that it marks has the same side of that."""

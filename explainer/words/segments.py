@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from explainer.config import SECTIONS
 from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.priority import Priority
 from explainer.findings.segments import Segment, main_branch, shortened
@@ -282,7 +283,8 @@ class SegmentsPart(Part):
             notes.append(self.say("note.kept_back"))
         if findings.has_many_verdicts and findings.outline.is_folded:
             notes.append(self.say("segments.short_version"))
-        if findings.has_redrawn_segments:
+        lists_groups = "rules" in (self.wording.config.sections or SECTIONS)  # which then say it
+        if findings.has_redrawn_segments and not lists_groups:
             notes.append(self.say("segments.redrawn"))
         if self._shares_seem_not_to_add:
             notes.append(self.say("segments.rounded"))

@@ -11,7 +11,6 @@ from explainer.words.blocks import (
     Bar,
     BarChart,
     Block,
-    Cell,
     Heading,
     LineChart,
     SideBySide,
@@ -192,10 +191,7 @@ class TrustPart(Part):
         return BarChart("", tuple(bars), caption)
 
     def _count_row(self, kind: str, cases: int) -> TableRow:
-        meaning = self.say(f"trust.{kind}_are", hits=self.hits)
-        return TableRow(
-            (Cell(self.say(f"trust.{kind}"), meaning), Cell(self.wording.number(cases)))
-        )
+        return text_row(self.say(f"trust.{kind}"), self.wording.number(cases))
 
     def _scores(self) -> list[Block]:
         wording, best = self.wording, self._best

@@ -15,7 +15,11 @@ from explainer.words.wording import Wording, breadth
 LONGEST_EXACT, LONGEST_IN_A_HEADLINE, LONGEST_OF_TWO = 50, 76, 88  # letters
 LONGEST_BEFORE_A_FIGURE = 3  # words
 _ANOTHER_OR = re.compile(r" or (?!more|less|later|earlier|over|under)| 또는 ")
-_CODE = re.compile(r"\b(p?class|rank|grade|tier|type|code|region|group|category)$|등급|순위", re.I)
+_CODE = re.compile(
+    r"\b(p?class|rank|grade|tier|type|code|region|group|category)($| \()"
+    r"|\(.*\b(best|worst)\b|등급|순위",
+    re.I,
+)
 _GRADE = re.compile(r"good|bad|poor|excellent|high|low", re.I)
 _PLACE = re.compile("country|geography|city|province")
 _PLACE_NAMES = re.compile(
@@ -95,7 +99,8 @@ def as_a_sign(phrasing: Phrasing, condition: Condition, is_narrow: bool) -> str:
             return thing if answer == "yes" else f"having {thing}"
         if state := english.as_a_state(name):
             return f"being {state}" if answer == "yes" else f"not being {state}"
-    return wording.say("noun.quoted", text=phrasing.chip(condition))
+    values = {"column": english.without_brackets(name), "answer": phrasing.with_units(condition)}
+    return wording.say("noun.quoted", text=wording.say("clause.chip", **values))
 
 
 def is_a_scale(wording: Wording, index: int) -> bool:
@@ -254,7 +259,7 @@ def _as_spoken(wording: Wording, column: str, answer: str) -> tuple[str, str] | 
         if relative := _RELATIVE.fullmatch(column):
             return "who.whose", f"{relative[1]} had {amount} {relative[2]}"
         return "who.with", f"{amount} {column}"
-    if re.fullmatch("hour of (the )?day", column) and re.fullmatch(
+    if re.fullmatch(r"(\w+ )?hour of (the )?day", column) and re.fullmatch(
         r"(after|before|from|until) [\d:]+", answer
     ):
         return "who.placed", answer
