@@ -17,6 +17,7 @@ SLIGHT = 1.3  # times the rest's rate, of the outcome or of its absence
 GOOD_PART, SLIVER = 1 / 3, 0.1  # of the outcome
 CONCENTRATED = 1.5  # their share of the outcome, over their share of the cases
 ABOUT_AVERAGE = 0.15  # above the overall rate, as a share of it
+NOTABLE_FALL = 0.1  # of a rate
 BY_LUCK = 0.05
 FAR_PLAINER = 1.2  # times the correlation with the outcome
 NEARLY_ALL, MOST = 0.8, 0.7  # of a gap
@@ -204,14 +205,21 @@ def is_above_all(segment: Segment, findings: Findings) -> bool:
 
 def clearly_raised(first: Priority, findings: Findings) -> tuple[Segment, ...]:
     """Less any at the end that are about average, and were taken in only to give them a name."""
-    usual, focus = first.shown.actual / first.shown.cases, findings.focus
     found = first.segments
-    while len(found) > 1 and not first.is_by_cost:
-        level = findings.shown_level(findings.counted(found[-1].group), focus)
-        if level is None or level - usual >= ABOUT_AVERAGE * min(usual, 1 - usual):
-            break
+    while len(found) > 1 and not first.is_by_cost and _is_about_average(found[-1], findings):
         found = found[:-1]
     return found
+
+
+def _is_about_average(segment: Segment, findings: Findings) -> bool:
+    """Or below it, in each sample."""
+    everyone, focus = findings.branches[0], findings.focus
+    for own, whole in ((segment.group.past, everyone.past), (segment.group.new, everyone.new)):
+        if whole is not None:
+            level, usual = findings.shown_level(own, focus), whole.level(focus)
+            if level is None or level - usual >= ABOUT_AVERAGE * min(usual, 1 - usual):
+                return False
+    return True
 
 
 def far_ahead(first: Priority, findings: Findings) -> Segment | None:
@@ -275,7 +283,8 @@ def weakened(first: Priority, findings: Findings) -> list[Segment]:
         if overall and past and new and min(past.cases, new.cases) >= SMALL_GROUP:
             before, after, usual = (each.level(focus) for each in (past, new, overall))
             luck = Z_95 * sqrt(before * (1 - before) * (1 / past.cases + 1 / new.cases))
-            if after - usual < KEPT_IN_TEST * (before - usual) and before - after > luck:
+            is_notable = before - after > max(luck, NOTABLE_FALL * before)
+            if after - usual < KEPT_IN_TEST * (before - usual) and is_notable:
                 found.append(segment)
     return found
 

@@ -170,13 +170,17 @@ class ActionPart(Part):
 
     def _for_a_number(self) -> Advice:
         then = self._next_step() or self._pilot() or ""
+        if (period := self._first.period) is not None:
+            dated = self._step("action.dated", column=self.plain_names([period]))
+            return self.say("action.compare"), [dated, then]
         in_test = SegmentsInTestPart(self.findings, self.wording)
         heading, plan = self.say("action.compare"), self._step("action.unsteady")
         if in_test.steady or not in_test.slip:
             levels = self._first.levels_to_plan_on(in_test.unsteady)
             heading, plan = self.say("action.plan"), levels or self._step("action.budget")
             key = "action.room" if self.wish == "more" else "action.like_with_like"
-            otherwise: Paragraph | str = self._step(key)
+            # Targets by segment would be targets by age or sex.
+            otherwise: Paragraph | str = "" if self._fairness else self._step(key)
         else:
             otherwise = ""
         if (worst := self._worst_segment) and worst.letter not in in_test.unsteady:
@@ -188,7 +192,7 @@ class ActionPart(Part):
     def _worst_segment(self) -> Segment | None:
         """Where a burden is heaviest. A low gain may only be that of smaller cases."""
         segments = self.findings.segments
-        if self.wish != "fewer" or len(segments) < 2 or self._first.is_over(segments[0]):
+        if self.wish != "fewer" or len(segments) < 2:
             return None
         return None if self._rests_on_a_protected_trait(segments[:1]) else segments[0]
 
@@ -208,6 +212,9 @@ class ActionPart(Part):
                 return self._for_the_lowest(low)
             why = self._step("action.ask_first", segments=names)
             return self.say("action.ask_why"), [why, advice.money(first), self._next_step()]
+        if advice.pay_less_than_the_flags:
+            step = self._step("action.by_verdicts", segments=names)
+            return self.say("action.follow"), [step, advice.money(first), self._next_step()]
         if self._is_too_slight(first):
             return self.say("action.background"), [self._step("action.slight"), self._next_step()]
         if first.is_a_sliver and not first.is_by_cost:

@@ -27,7 +27,7 @@ _STATES = (
 )
 _ONE_OF = (
     "account|card|contract|cough|degree|diploma|discount|fever|fracture|garage|history"
-    "|licen[cs]e|loan|mortgage|pension|plan|pool|record|subscription|warranty"
+    "|injury|licen[cs]e|loan|mortgage|stay|pension|plan|pool|record|subscription|warranty"
 )
 _AMOUNTS = (
     "balance|bonus|budget|deposit|discount|dose|fee|incentive|limit|margin|match|premium|price"
@@ -106,7 +106,8 @@ def as_a_factor(name: str) -> str:
 
 def _head(name: str) -> str:
     """As "income" of "income per year", and "homes" of "homes sold"."""
-    after = r" (?:of|per|in|on|at|to|since|with|last|this|a|from) | \(| (?:sold|built|held|\w+ed)$"
+    words = "of|per|in|on|at|to|since|with|last|this|a|from|for|under|over|aged"
+    after = rf" (?:{words}) | \(| (?:sold|built|held|\w+ed)$"
     return re.split(after, name)[0]
 
 

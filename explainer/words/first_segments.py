@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from math import inf
 
 from explainer.findings.priority import (
     Priority,
@@ -14,7 +13,6 @@ from explainer.findings.priority import (
 )
 from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.spotlight import lies_within, takes_in
-from explainer.model.schema import Kind
 from explainer.words import verbs
 from explainer.words.blocks import Paragraph
 from explainer.words.numbers import percent
@@ -27,6 +25,7 @@ from explainer.words.wording import breadth, one_line
 
 LONGEST_NAME = 66  # letters
 CLEARLY_MORE, FAR_FEWER = 1.15, 0.55
+MOVED_WITH_TIME = 0.1  # of the importance
 LITTLE_LEFT_OUT = 1 / 3  # of the outcome
 
 
@@ -118,8 +117,7 @@ class FirstSegmentsPart(Part):
     def levels_to_plan_on(self, unsteady: Collection[str] = ()) -> Paragraph | None:
         """The test's, since segments chosen on past rows flatter themselves there."""
         findings, levels, rough = self.findings, list[str](), list[str]()
-        over = [each.letter for each in findings.segments if self.is_over(each)]
-        for segment in (each for each in findings.segments if each.letter not in over):
+        for segment in findings.segments:
             level = findings.shown_level(segment.group.new, findings.focus)
             if level is None or segment.letter in unsteady or not segment.is_well_tested:
                 rough.append(segment.letter)
@@ -137,22 +135,17 @@ class FirstSegmentsPart(Part):
         if rough:
             key = "action.rough" if set(rough) & set(unsteady) else "action.too_few_tested"
             text += " " + self.say(key, segments=self.segment_names(rough), n=len(rough))
-        if over:
-            text += " " + self.say("action.over", segments=self.segment_names(over), n=len(over))
         return Paragraph(
             text, opening=self.say("action.levels", levels=self.wording.listed(levels))
         )
 
-    def is_over(self, segment: Segment) -> bool:
-        """It is of an earlier period, so no new case will fall in it."""
-        schema = self.findings.schema
-        return any(
-            is_when_it_happened(self.wording, each.column)
-            and schema.columns[each.column].kind is not Kind.CATEGORY
-            and bool(each.edges)
-            and each.edges[-1] < inf
-            for each in segment.group.conditions
-        )
+    @property
+    def period(self) -> int | None:
+        """For a number: a column that says when, if the model relies on it."""
+        findings = self.findings
+        columns = findings.ranked_columns if findings.schema.is_regression else []
+        telling = (c for c in columns if findings.importance[c] >= MOVED_WITH_TIME)
+        return next((c for c in telling if is_when_it_happened(self.wording, c)), None)
 
     def then(self, first: Priority) -> Paragraph:
         """The step after choosing them."""
@@ -237,10 +230,19 @@ class FirstSegmentsPart(Part):
             return self.say("action.next", letter=following.letter)
         return ""
 
+    @property
+    def pay_less_than_the_flags(self) -> bool:
+        """Acting on them alone saves nothing, where acting on the model's verdicts does."""
+        trust = TrustPart(self.findings, self.wording)
+        own = trust.bills_of_the_first
+        return bool(own and trust.bills and own.saving <= 0 < trust.bills.saving)
+
     def money(self, first: Priority) -> str:
         trust = TrustPart(self.findings, self.wording)
         if trust.bills is None or (bills := trust.bills_of_the_first) is None:
             return ""
+        if self.pay_less_than_the_flags:
+            return trust.saving_sentence(trust.bills, self.say("trust.following")) + "."
         acting = self.say("action.acting", segments=self.names_of(first))
         sentence = trust.saving_sentence(bills, acting) + "."
         if trust.bills.saving < 0 < bills.saving:

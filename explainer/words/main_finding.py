@@ -66,6 +66,8 @@ class MainFinding(Judgement):
 
     def _loses_little(self, first: Priority, near: Spotlight) -> bool:
         other = priority_of(near.segments, self.findings)
+        if first.is_weaker_in_test and other.held and not other.is_weaker_in_test:
+            return True  # what the first had over it in the past did not last
         return correlation(other.shown) >= NEARLY_ALL * correlation(first.shown)
 
     def _near(self, first: Priority) -> Iterator[Spotlight]:
@@ -136,7 +138,7 @@ class MainFinding(Judgement):
         findings, share = self.findings, found.shown.cases / found.shown.all_cases
         if findings.has_many_verdicts or self.wording.config.costs or self.verdict == "untested":
             return False
-        if self.priority and self.priority.is_a_sliver:
+        if self._is_rare or (self.priority and self.priority.is_a_sliver):
             return False
         if self.wish == "helped":
             return True
@@ -152,8 +154,6 @@ class MainFinding(Judgement):
             return self._first_named([own, *near, *sides]) or (own and own.unnamed)
         if self.has_failed or findings.focus is not None:
             return None
-        if findings.has_many_verdicts:
-            return self._first_named(spotlights(findings))
         return self._first_named([*spotlights(findings), *factor_spotlights(findings)])
 
     def _tells_of(self, first: Priority, side: Spotlight) -> bool:

@@ -120,7 +120,8 @@ class ReliancePart(Part):
             return self.say("verdict.rough_averages")
         if self._is_only_broadly_right:
             return self.say("verdict.unconfirmed" if self._is_thinly_tested else "verdict.broadly")
-        if self._first.rest_on_a_protected_trait:  # the advice is not to set priorities by it
+        # The advice is then not to set priorities by it, or not to plan on it.
+        if self._first.rest_on_a_protected_trait or self._first.period is not None:
             return self.say("verdict.description")
         if rough := self._too_rough_to_plan_on:
             return self.say("verdict.all_but", segments=self.segment_names(rough))
@@ -215,7 +216,8 @@ class ReliancePart(Part):
         """The few that the model flags by itself would seem to gainsay what the segments hold."""
         values = {"caught": found.caught, "all": found.actual, "n": found.false_alarms}
         key = "reliance.in_segments" if found.false_alarms else "reliance.in_segments_only"
-        return self.say(key, segments=self.names_of(first), hits=self.hits, **values)
+        count = self.wording.count(found.flagged)
+        return self.say(key, segments=self.names_of(first), count=count, hits=self.hits, **values)
 
     @property
     def _closeness(self) -> str:

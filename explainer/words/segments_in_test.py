@@ -237,7 +237,7 @@ class SegmentsInTestPart(Part):
         )
 
     def _lower_segments(self, first: Priority) -> Iterator[str]:
-        if len(first.segments) == 1 or (self.spotlit and self.spotlit.is_low):
+        if len(first.segments) == 1:
             return
         for pair in pairwise(first.segments):
             past, new = (self._lead_of_the_first(pair, in_test) for in_test in (False, True))

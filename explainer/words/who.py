@@ -85,9 +85,9 @@ def as_a_sign(phrasing: Phrasing, condition: Condition, is_narrow: bool) -> str:
     """As a sentence's subject: "lower income", "a record of arrears". Empty if it has no side."""
     wording, index = phrasing.wording, condition.column
     condition, name = phrasing.readable_part(condition), wording.column(index)
-    if not phrasing.is_simple(condition) or (
-        condition.blank and wording.schema.columns[index].has_blanks
-    ):
+    if condition.blank and wording.schema.columns[index].has_blanks:
+        return ""
+    if not (phrasing.is_simple(condition) or _is_a_short_list(phrasing, condition)):
         return ""
     if is_a_scale(wording, index):
         if not (is_narrow and (side := _open_side(condition))):
@@ -101,6 +101,12 @@ def as_a_sign(phrasing: Phrasing, condition: Condition, is_narrow: bool) -> str:
             return f"being {state}" if answer == "yes" else f"not being {state}"
     values = {"column": english.without_brackets(name), "answer": phrasing.with_units(condition)}
     return wording.say("noun.quoted", text=wording.say("clause.chip", **values))
+
+
+def _is_a_short_list(phrasing: Phrasing, condition: Condition) -> bool:
+    is_category = phrasing.wording.schema.columns[condition.column].kind is Kind.CATEGORY
+    is_plain = is_category and not (phrasing.left_out(condition) or phrasing.is_marked(condition))
+    return is_plain and breadth(phrasing.chip(condition)) <= LONGEST_EXACT
 
 
 def is_a_scale(wording: Wording, index: int) -> bool:
