@@ -197,9 +197,16 @@ class ActionPart(Part):
         return None if self._rests_on_a_protected_trait(segments[:1]) else segments[0]
 
     def _improvement(self, worst: Segment) -> Paragraph:
-        sizes = self.findings.node_sizes
-        size = percent(sizes[list(worst.leaves)].sum() / sizes[0])
-        return self._step("action.improve", whom=self._first.in_words([worst]), size=size)
+        findings, whom = self.findings, self._first.in_words([worst])
+        sizes, levels, own = findings.node_sizes, findings.node_levels, list(worst.leaves)
+        size = percent(sizes[own].sum() / sizes[0])
+        step = self._step("action.improve", whom=whom, size=size)
+        # Predictions need not add up to the real total, and amounts below zero have no shares.
+        if findings.counted(findings.branches[0]) is None or not self.has_a_true_zero:
+            return step
+        share = percent(sizes[own] @ levels[own] / (sizes[0] * levels[0]))
+        values = {"size": size, "share": share, "target": self.wording.target}
+        return replace(step, text=self.say("action.improve_share", **values))
 
     def _for_a_priority(self, first: Priority) -> Advice:
         advice, names = self._first, self.names_of(first)

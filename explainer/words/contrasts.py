@@ -157,13 +157,13 @@ class ContrastsPart(BandsPart):
         if len(bands) < 2 or self.findings.has_many_verdicts:
             return False
         levels = [band.record.level(self.findings.focus) for band in bands]
-        return max(levels) - min(levels) < MUCH_LESS * max(each.gap for each in self._contrasts)
+        return max(levels) - min(levels) < MUCH_LESS * min(each.gap for each in self._contrasts)
 
     def contrasts(self) -> list[BarChart]:
         charts = []
         for high, low, subject in self._contrasts:
             caption = ""
-            if self.findings.has_many_verdicts and subject is not None and self._one_class is None:
+            if self.findings.has_many_verdicts and subject is not None:
                 caption = self.say("opening.share_of", outcome=self.wording.outcome(subject))
             bars = self._side(high, subject), replace(self._side(low, subject), tone="grey")
             opposites = (self.say(f"answer.{key}", values=bars[0].label) for key in NEGATIONS)
@@ -176,19 +176,10 @@ class ContrastsPart(BandsPart):
         return [replace(chart, reach=reach) for chart in charts]
 
     @property
-    def _one_class(self) -> int | None:
-        """Among many classes, the one that all of page one's contrasts are about, if any."""
-        subjects = {each.subject for each in self._contrasts}
-        return subjects.pop() if self.findings.has_many_verdicts and len(subjects) == 1 else None
-
-    @property
     def contrast_caption(self) -> str:
-        if self._one_class is not None:
-            return self.say(
-                "opening.contrasts_class", outcome=self.wording.outcome(self._one_class)
-            )
         if self.findings.has_many_verdicts:
-            return self.say("opening.contrasts_mix")
+            are_of_one = len({each.subject for each in self._contrasts}) == 1
+            return "" if are_of_one else self.say("opening.contrasts_mix")
         return self.say("opening.contrasts", measure=self._measure)
 
     @property

@@ -44,11 +44,19 @@ class MapPart(Part):
             key = "map.right" if findings.has_many_verdicts else "map.level"
             sentences.append(self.say(key, measure=self.measure))
         if findings.is_mapped_by_level:
-            sentences.append(self.say("map.colour_number"))
+            sentences += [self.say("map.colour_number"), self._only_verdict]
         else:
             key = "map.colour_short" if findings.outline.is_folded else "map.colour_class"
             sentences += [self.say(key), self._first_but_not_flagged]
         return " ".join(filter(None, sentences))
+
+    @property
+    def _only_verdict(self) -> str:
+        """Which no colour then shows. A stand-in's would not be the model's."""
+        findings, tree = self.findings, self.findings.outline.tree
+        if findings.focus is None or findings.subject or findings.outline.is_folded:
+            return ""
+        return self.say("map.one_verdict", outcome=self.wording.outcome(tree.predictions[-1]))
 
     @property
     def _first_but_not_flagged(self) -> str:
@@ -75,7 +83,7 @@ class MapPart(Part):
             return [self.say("text.needs_rows")]
         if findings.tree.origin.stands_in_for:
             notes.append(self.say("map.stand_in"))
-        if findings.evidence.rounder_edges and self.wording.on_page:
+        if findings.evidence.rounder_edges and self.wording.on_page and not self.is_bad_news:
             notes.append(self.say("map.exact_cuts"))
         if findings.outline.is_folded:
             notes.append(self.say("map.folded", all=len(findings.tree.leaves)))

@@ -133,39 +133,41 @@ class HeadlinePart(Part):
         key = "headline.rate_lower" if found.is_low else "headline.rate_higher"
         return self.say("headline.rate_times" if times else key, name=self.measure, **values)
 
-    @property
-    def _has_a_true_zero(self) -> bool:
-        """A profit or a temperature is not "twice as high" in any sense."""
-        findings = self.findings
-        lows = [*findings.node_levels, *(low for low, _ in findings.evidence.quartiles.values())]
-        return min(lows) >= 0 and not self.wording.is_in_degrees
-
     def _by_their_signs(self, first: Priority) -> str:
         """For segments that have no short name. The table under it has their conditions."""
         if self.spotlit is None or first.ruled_out:  # they are then not the likeliest of all
             return ""
-        done, options = self._done, []
-        for most in range(MOST_SIGNS, 0, -1):
-            found = main_signs(self.findings, first.segments, most)
-            signs = self.wording.listed([self._sign(self.spotlit, c) for c in found.values()])
-            key = "headline.signs" if done else "headline.signs_of_rate"
-            options += [self.say(key, signs=signs, done=done, name=self.measure)] if found else []
+        counts = range(MOST_SIGNS, 0, -1)
+        options = [self._with_signs(first, self.spotlit, most) for most in counts]
         # A third line is better than a headline that names nobody.
-        fitting = (each for room in LONGEST_HEADLINES for each in options if breadth(each) <= room)
-        return next(fitting, "")
+        fitting = (text for room in LONGEST_HEADLINES for text in options if breadth(text) <= room)
+        return next(filter(None, fitting), "")
 
-    def _sign(self, found: Spotlight, conditions: list[Condition]) -> str:
-        """Only its column, unless every segment that it marks has the same side of that."""
+    def _with_signs(self, first: Priority, found: Spotlight, most: int) -> str:
+        by_column = main_signs(self.findings, first.segments, most)
+        sides = {column: self._side(found, own) for column, own in by_column.items()}
+        # Bare names say less than "more often than not" does.
+        if not sides or (not any(sides.values()) and self._is_usual_in_each(first)):
+            return ""
+        signs = self.wording.listed([side or self.plain_names([c]) for c, side in sides.items()])
+        key = "headline.signs" if self._done else "headline.signs_of_rate"
+        return self.say(key, signs=signs, done=self._done, name=self.measure)
+
+    def _side(self, found: Spotlight, conditions: list[Condition]) -> str:
+        """Empty unless every segment that a column marks has the same side of it."""
         is_narrow = all(leaves_out_many(self.findings, found, each) for each in conditions)
         sides = {as_a_sign(self.phrasing_of_rows, each, is_narrow) for each in conditions}
-        return (len(sides) == 1 and sides.pop()) or self.plain_names([conditions[0].column])
+        return sides.pop() if len(sides) == 1 else ""
+
+    def _is_usual_in_each(self, first: Priority) -> bool:
+        return bool(self.wording.config.happened) and more_often_than_not(first, self.findings)
 
     def _kinds(self, first: Priority) -> str:
         count = len(first.segments)
         samples = list(filter(None, (first.shown, first.tested)))
         share = proportion(self.wording, [each.caught / each.actual for each in samples])
         kinds = self.say("headline.kinds", n=count, number=self.wording.spelled(count))
-        if self.wording.config.happened and more_often_than_not(first, self.findings):
+        if self._is_usual_in_each(first):
             deed = one_line(self.wording.config.happened)
             deed = re.sub("^were ", "was ", deed) if count == 1 else deed
             return self.say("headline.mostly", kinds=kinds, deed=deed)
@@ -182,7 +184,7 @@ class HeadlinePart(Part):
         }
         values["n"] = 2 if english.is_plural(wording.target) else 1
         way = "long" if english.comparative(wording.target, True, False) == "longer" else "high"
-        if self._has_a_true_zero and (times := multiple(wording, found.samples)):
+        if self.has_a_true_zero and (times := multiple(wording, found.samples)):
             return self.say(f"headline.times_as_{way}", times=times, **values)
         # Of the figures as they are printed, so that a reader's subtraction agrees.
         gap = wording.rounded(found.shown.level) - wording.rounded(found.shown.rest)

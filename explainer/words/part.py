@@ -74,6 +74,13 @@ class Part(MainFinding):
             beside_the_point = "small_groups", "weak"  # how it memorised, and what came of that
         return [c for c in self.cautions if c.is_serious and c.kind not in beside_the_point]
 
+    @property
+    def has_a_true_zero(self) -> bool:
+        """A profit or a temperature is not "twice as high" in any sense."""
+        findings = self.findings
+        lows = [*findings.node_levels, *(low for low, _ in findings.evidence.quartiles.values())]
+        return min(lows) >= 0 and not self.wording.is_in_degrees
+
     def tone(self, segment: Segment) -> Tone:
         findings = self.findings
         if self.is_bad_news or segment.is_rest:

@@ -84,11 +84,22 @@ class ProfilesPart(ContrastsPart):
             led[self._commonest(band)] = band
         ranked = sorted(led, key=lambda c: -led[c].record.level(c))[:2]
         values = {"column": name, "outcome": self.wording.outcome(ranked[0])}
+        if len(ranked) == 1 and (trend := self._trend(bands, ranked[0])):
+            return trend
         if len(ranked) == 1:
             return self.say("drivers.one_leads", **values)
         first, last = (self._label(led[position].condition) for position in ranked)
         other = self.wording.outcome(ranked[1])
         return self.say("drivers.two_lead", first=first, last=last, other=other, **values)
+
+    def _trend(self, bands: list[Band], position: int) -> str:
+        """Of the share of one outcome, where that leads in every band."""
+        column = bands[0].condition.column
+        trend = trend_of([band for band in bands if band.condition.edges], position)
+        if not (trend and is_a_scale(self.wording, column)):
+            return ""
+        name = self.wording.rate_name(position, is_focus=False)
+        return self.say(f"drivers.{trend}", more=side_of(self.wording, column, True), name=name)
 
     def _commonest(self, band: Band) -> int:
         named = set(range(len(band.record.counts))) - self.findings.rare_classes

@@ -20,7 +20,10 @@ _REGULAR = (
     "|qualify|receive|recover|register|relapse|renew|reoffend|report|resign|respond|retire|return|sign"
     "|smoke|stay|stop|subscribe|succeed|survive|switch|tip|upgrade|use|visit|volunteer|vote|work"
 )
-_NEVER_ADJECTIVES = ("attended", "took", "joined", "received", "visited", "had", "went", "saw")
+_NEVER_ADJECTIVES = (
+    "attended", "took", "joined", "received", "visited", "had", "went", "saw", "claimed", "chose",
+    "gave",
+)  # fmt: skip
 _UNDONE = "un(insured|married|paid|successful|vaccinated|resolved|sold)"  # has only one opposite
 _ENDS_IN_ED = r"\w+[^\We]ed"
 _JOINED = re.compile(r"\b(and|or)\b(?! (more|less|fewer|better|worse|higher|lower|later|over)\b)")

@@ -348,7 +348,7 @@ def test_a_main_factor_whose_plain_figures_point_the_other_way_is_explained():
     risk = 3 * rows.age - 1.5 * rows.dose + random.normal(0, 5, 3000)
     assert np.corrcoef(rows.dose, risk)[0, 1] > 0.3
     text = words(explainer.explain(LinearRegression().fit(rows, risk), data=(rows, risk)))
-    assert "Dose has no chart" in text and "links lower dose to higher" in text
+    assert "For dose, compare like with like" in text and "links lower dose to higher" in text
 
 
 def test_a_category_that_the_model_ranks_the_other_way_gets_no_chart():
@@ -356,7 +356,9 @@ def test_a_category_that_the_model_ranks_the_other_way_gets_no_chart():
     prices = rows.groupby("clarity").price.mean()
     assert prices["SI2"] > prices["VVS1"]  # because the cloudier stones are larger
     report = explainer.explain(fitted(LinearRegression(), rows, "price"), data=rows)
-    assert "Clarity has no chart" in words(report) and "What matters most: carat " in words(report)
+    text = words(report)
+    assert "For clarity, compare like with like" in text and "By clarity" not in text
+    assert "What matters most: carat " in text
 
 
 def test_a_far_closer_equation_is_what_page_one_recommends():

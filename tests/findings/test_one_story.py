@@ -19,8 +19,8 @@ def test_a_lesser_segment_that_fell_gives_up_its_line_and_the_page_says_so():
     test = counted("g", (1, 300, 180), (2, 450, 135), (3, 1200, 60), (4, 75, 4))
     fell, held = reported(past, test), reported(past, test.assign(y=test.y | (test.g == 4)))
     assert len(table_of(fell).rows) == len(table_of(held).rows) - 1
-    assert "A lesser pattern that did not hold" in words(fell)
-    assert "lesser pattern" not in words(held)
+    assert "A group that stood out at first, but not in the test" in words(fell)
+    assert "stood out at first" not in words(held)
     assert sum(segment["cases"] for segment in fell.to_dict()["segments"]) == len(past)
 
 
@@ -28,7 +28,7 @@ def test_the_fall_of_the_main_segment_is_not_hidden():
     past = counted("g", (1, 600, 360), (2, 200, 80), (3, 2400, 120), (4, 900, 135))
     test = counted("g", (1, 300, 20), (2, 100, 40), (3, 1200, 60), (4, 450, 68))
     text = words(reported(past, test))
-    assert "Segment A went from 60% to 6.7%" in text and "lesser pattern" not in text
+    assert "Segment A went from 60% to 6.7%" in text and "stood out at first" not in text
 
 
 def with_an_incentive():
@@ -161,9 +161,9 @@ def test_a_death_is_neither_forecast_nor_put_to_a_trial():
 
 
 def test_the_map_says_why_a_first_segment_has_the_other_colour():
-    rare = words(reported(counted("g", (1, 600, 240), (2, 900, 90), (3, 2400, 48))))
+    rare = words(reported(counted("g", (0, 400, 240), (1, 600, 270), (2, 900, 90), (3, 2400, 48))))
     usual = words(reported(counted("g", (1, 600, 420), (2, 900, 90), (3, 2400, 48))))
-    assert "It does not flag segment A, which still stands out against the overall 9.7%" in rare
+    assert "It does not flag segment B, which still stands out against the overall 15%" in rare
     assert "It does not flag" not in usual
 
 

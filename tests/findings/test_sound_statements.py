@@ -77,10 +77,12 @@ def test_support_is_not_aimed_by_a_protected_trait():
     assert "review it before acting" in text and "Aim support" not in text
 
 
-def test_the_senders_action_gets_the_evidence_about_the_headlines_cases():
+def test_the_senders_action_has_no_rival_and_only_its_first_sentence_is_bold():
     past = counted("g", (1, 1200, 1020), (2, 500, 350), (3, 500, 150))
-    text = words(reported(past, happened="passed", action="Call them."))
-    assert "Segment C stands out. They were 23% of all customers" in text
+    report = reported(past, happened="passed", action="Call no. 3 first. It costs little.")
+    ((box,), _) = page_one(report)[-1].columns
+    (own,) = box.paragraphs
+    assert (own.opening, own.text) == ("Call no. 3 first.", "It costs little.")
 
 
 def test_a_korean_cut_at_zero_keeps_its_copula():

@@ -64,7 +64,7 @@ def test_the_phrase_names_outcomes_that_have_no_name():
 
 
 def test_a_pilot_is_advised_only_of_what_a_business_sets():
-    assert "Run a trial on contract. Try “" in said(generated("churn"))
+    assert "Run a trial on contract. The rate was " in said(generated("churn"))
     assert "Run a trial" not in said(generated("churn"), columns={"contract": {"fixed": True}})
     assert "Run a trial" not in said(generated("churn", column="region"))
 
