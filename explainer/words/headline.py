@@ -15,7 +15,7 @@ from explainer.words.who import as_a_sign
 from explainer.words.wording import breadth, one_line
 
 LONGEST_HEADLINES = 110, 135  # letters: two lines, and three
-MOST_SIGNS = 3
+SIGNS_NAMED = 2, 3, 1  # in order of preference
 MAIN_SHARE, LEVEL = 0.5, 0.8
 NEARLY_ALL_RIGHT = 0.25  # of a guess's mistakes
 
@@ -137,17 +137,22 @@ class HeadlinePart(Part):
         """For segments that have no short name. The table under it has their conditions."""
         if self.spotlit is None or first.ruled_out:  # they are then not the likeliest of all
             return ""
-        counts = range(MOST_SIGNS, 0, -1)
-        options = [self._with_signs(first, self.spotlit, most) for most in counts]
+        options = [
+            self._with_signs(first, self.spotlit, most, allows_bare_names)
+            for allows_bare_names in (False, not self._is_usual_in_each(first))
+            for most in SIGNS_NAMED
+        ]
         # A third line is better than a headline that names nobody.
         fitting = (text for room in LONGEST_HEADLINES for text in options if breadth(text) <= room)
         return next(filter(None, fitting), "")
 
-    def _with_signs(self, first: Priority, found: Spotlight, most: int) -> str:
+    def _with_signs(
+        self, first: Priority, found: Spotlight, most: int, allows_bare_names: bool
+    ) -> str:
+        """A bare name says less than a side of it, and less than "more often than not"."""
         by_column = main_signs(self.findings, first.segments, most)
         sides = {column: self._side(found, own) for column, own in by_column.items()}
-        # Bare names say less than "more often than not" does.
-        if not sides or (not any(sides.values()) and self._is_usual_in_each(first)):
+        if not sides or not (allows_bare_names or all(sides.values())):
             return ""
         signs = self.wording.listed([side or self.plain_names([c]) for c, side in sides.items()])
         key = "headline.signs" if self._done else "headline.signs_of_rate"

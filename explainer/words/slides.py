@@ -23,7 +23,11 @@ from explainer.words.wording import Wording
 
 # In the usual report these are only notes: to a section's slide, or to the cover.
 ONLY_NOTES = {"rules": "map", "equation": "trust", "appendix": ""}
-USUAL_ORDERS = (*MAIN, *WORKINGS, "appendix"), SECTIONS
+USUAL_ORDERS = (
+    (*(name for name in MAIN if name != "trust"), *WORKINGS, "trust", "appendix"),
+    (*MAIN, *WORKINGS, "appendix"),
+    SECTIONS,
+)
 ONE_SLIDE = ("drivers",)
 MOST_COUNTS_BESIDE, MOST_ROWS_BESIDE = 4, 12
 
@@ -58,7 +62,7 @@ def slides_of(
         return [block for each in sections if hosts.get(each.name) == name for block in each.blocks]
 
     slides: list[Slide] = []
-    for section in sections:
+    for section in sections if wording.config.sections else _for_a_meeting(sections):
         if section.name not in hosts and (found := _topics(section.blocks, title)):
             if section.in_annex:
                 annex = wording.say("page.annex")
@@ -66,6 +70,12 @@ def slides_of(
             first, *rest = _abridged(section.name, found)
             slides += [replace(first, aside=(*first.aside, *hosted_by(section.name))), *rest]
     return _spoken(hosted_by("")), slides
+
+
+def _for_a_meeting(sections: Sequence[Section]) -> list[Section]:
+    """A room will ask how the model scored, so that slide comes before the annex."""
+    moved = [replace(each, in_annex=False) if each.name == "trust" else each for each in sections]
+    return sorted(moved, key=lambda each: each.in_annex or each.name == "appendix")
 
 
 def _hosts(sections: Sequence[Section], wording: Wording, is_equation: bool) -> dict[str, str]:

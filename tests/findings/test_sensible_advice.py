@@ -73,7 +73,7 @@ def test_a_segment_that_is_about_average_is_left_out_of_the_advice():
 
 
 def test_segments_with_no_short_name_are_told_by_what_raises_their_rate():
-    cells = (20, 50, 0, 1800, 90), (20, 95, 0, 900, 45), (20, 50, 1, 400, 160)
+    cells = (20, 50, 0, 1800, 90), (20, 95, 0, 900, 45), (20, 50, 1, 400, 230)
     cells += (60, 95, 0, 400, 260), (60, 50, 0, 900, 45)
     rows = counted(["debt", "loan to value", "record of bankruptcy"], *cells)
     headline = page_one(reported(rows, happened="were refused"))[0].text

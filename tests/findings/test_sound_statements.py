@@ -80,7 +80,7 @@ def test_support_is_not_aimed_by_a_protected_trait():
 def test_the_senders_action_has_no_rival_and_only_its_first_sentence_is_bold():
     past = counted("g", (1, 1200, 1020), (2, 500, 350), (3, 500, 150))
     report = reported(past, happened="passed", action="Call no. 3 first. It costs little.")
-    ((box,), _) = page_one(report)[-1].columns
+    ((box,), _) = page_one(report)[-1].sides
     (own,) = box.paragraphs
     assert (own.opening, own.text) == ("Call no. 3 first.", "It costs little.")
 

@@ -93,7 +93,7 @@ def test_the_pdf_is_tagged_bookmarked_and_numbered(built):
     reader = pypdf.PdfReader(io.BytesIO(built("classification").pdf()))
     assert reader.root_object["/MarkInfo"]["/Marked"] and reader.root_object["/Lang"] == "en"
     title, parts = reader.outline
-    assert "went bad" in title.title and reader.metadata.title == "Which loans go bad?"
+    assert "likely to go bad" in title.title and reader.metadata.title == "Which loans go bad?"
     assert len(parts) == 7
     assert f"2 / {len(reader.pages)}" in reader.pages[1].extract_text()
 

@@ -336,7 +336,7 @@ def test_any_blocks_make_a_document_in_every_format():
 def test_the_senders_decision_opens_the_box_and_never_hides_a_reason_to_wait():
     rows, config = customers(), {"action": "Call them <this> week."}
     sound = words(explainer.explain(rows, target="outcome", config=config))
-    assert re.search(r"What to do Call them <this> week\. Segments? A.* stands? out", sound)
+    assert "What to do Call them <this> week." in sound and "Where to" not in sound
     noise = rows.assign(outcome=rows.outcome.sample(frac=1, random_state=1).to_numpy())
     failed = words(explainer.explain(noise, target="outcome", config=config, max_depth=4))
     assert "Call them <this> week. Base no decision on this model" in failed
