@@ -50,7 +50,8 @@ class ProfilesPart(ContrastsPart):
         columns = dict.fromkeys([*self.contrasted, *others] if self.contrasted else sound)
         found = [by_column[column] for column in columns if column in by_column]
         new = [b for b in found if len(b) > 2 or b[0].condition.column not in self.contrasted]
-        return (new or found)[: CHARTS_ABREAST if self.findings.has_many_verdicts else MOST_CHARTS]
+        is_crowded = self.findings.has_many_verdicts or self.wording.config.costs
+        return (new or found)[: CHARTS_ABREAST if is_crowded else MOST_CHARTS]
 
     def blocks(self) -> list[Block]:
         charts = list(map(self._chart, self._charted()))

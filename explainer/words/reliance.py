@@ -170,7 +170,8 @@ class ReliancePart(Part):
         elif standing == "misses" and self.priority and self.priority.tested:
             text = self._in_first_segments(self.priority, self.priority.tested)
         elif standing == "a_guide" and 2 * trust.detection.caught < trust.detection.actual:
-            standing, text = "misses", self._flags(trust.detection)
+            is_costed = self.wording.config.costs  # to act on single cases may then pay
+            standing, text = standing if is_costed else "misses", self._flags(trust.detection)
         elif trust.detection.actual >= COMMON * trust.detection.cases and best.lead > 0:
             standing, text = "little" if self._adds_little else standing, trust.score_sentence()
         else:

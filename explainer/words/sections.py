@@ -70,6 +70,6 @@ def _annex(findings: Findings, wording: Wording, has_failed: bool) -> tuple[str,
     if has_failed:
         return ("drivers", *workings)
     # Page one gives the verdict. The counts of hits and misses are findings only if they cost.
-    if wording.config.costs or findings.is_placeholder:
+    if wording.config.costs or findings.is_placeholder or findings.schema.is_regression:
         return workings
     return (*workings, "trust")
