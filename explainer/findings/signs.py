@@ -36,10 +36,20 @@ def main_signs(
         (pair for own in raising.values() for pair in enumerate(own)), key=itemgetter(0)
     )
     columns = list(dict.fromkeys(condition.column for _, condition in by_place))[:most]
-    covered = (k for k, own in raising.items() if any(each.column in columns for each in own))
-    if sum(hits[letter] for letter in covered) < MOST_COVERED * sum(hits.values()):
+    found = {c: [each for _, each in by_place if each.column == c] for c in columns}
+    covered = {k for k, own in raising.items() if any(each.column in columns for each in own)}
+    if any(each.letter not in covered for each in lacking_a_sign(segments, found)):
         return {}
-    return {c: [each for _, each in by_place if each.column == c] for c in columns}
+    return found if sum(hits[k] for k in covered) >= MOST_COVERED * sum(hits.values()) else {}
+
+
+def lacking_a_sign(segments: Sequence[Segment], signs: dict[int, list[Condition]]) -> list[Segment]:
+    """Those that lie wholly on the other side of one."""
+
+    def is_opposed(own: Condition) -> bool:
+        return own.column in signs and all((own & each).is_empty for each in signs[own.column])
+
+    return [each for each in segments if any(map(is_opposed, each.group.conditions))]
 
 
 def _hits(findings: Findings, segment: Segment) -> int:

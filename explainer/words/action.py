@@ -11,18 +11,26 @@ from explainer.findings.priority import Priority, clearly_raised
 from explainer.findings.segments import Segment
 from explainer.words.blocks import Callout, Paragraph
 from explainer.words.contrasts import ContrastsPart
-from explainer.words.first_segments import FirstSegmentsPart
+from explainer.words.first_segments import CLEARLY_MORE, FirstSegmentsPart
 from explainer.words.numbers import percent
-from explainer.words.outcome_names import is_a_choice
+from explainer.words.outcome_names import adds_up, is_a_choice
 from explainer.words.part import Part
 from explainer.words.segments import SegmentsPart
 from explainer.words.segments_in_test import SegmentsInTestPart
-from explainer.words.traits import is_a_lever, is_personal, is_protected, may_come_after, trait
+from explainer.words.traits import (
+    is_a_lever,
+    is_a_plain_risk,
+    is_personal,
+    is_protected,
+    may_come_after,
+    trait,
+)
 from explainer.words.trust import TrustPart
 from explainer.words.wording import one_line
 
 USUALLY_RIGHT = 0.6
 NOTICEABLE_RELIANCE = 0.02
+END_OF_A_SENTENCE = r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)(?<!\bProf\.) (?=[^a-z0-9])"
 
 Advice = tuple[str, list[str | Paragraph]]
 
@@ -40,7 +48,7 @@ class ActionPart(Part):
             if each
         ]
         if own:
-            opening, *others = re.split(r"(?<=[.!?]) (?=[^a-z0-9])", own, maxsplit=1)
+            opening, *others = re.split(END_OF_A_SENTENCE, own, maxsplit=1)
             paragraphs.insert(0, Paragraph("".join(others), opening=opening))
         return Callout(heading, tuple(paragraphs))
 
@@ -72,16 +80,19 @@ class ActionPart(Part):
     def _fairness(self) -> Paragraph | str:
         """Only a name hints that a column is such a trait, so the sentence only asks."""
         findings = self.findings
-        if self.is_bad_news or self._first.is_grave:  # in medicine, sex and age are plain risks
+        if self.is_bad_news:
             return ""
         shown = [each.group.conditions for each in findings.segments]
         shown += [rule.conditions for rule in findings.page_rules]
         asked = {condition.column for conditions in shown for condition in conditions}
         asked |= {c for c, share in enumerate(findings.importance) if share >= NOTICEABLE_RELIANCE}
+        if self._first.is_grave:
+            asked = {c for c in asked if not is_a_plain_risk(self.wording, c)}
         found = {c for c in asked if is_protected(self.wording, c)}
         is_by_segment = findings.schema.is_regression  # its advice is about every segment
         used = {c.column for each in findings.segments for c in each.group.conditions}
         marks = used if is_by_segment and self.wording.is_about_people else self._first.signs
+        marks = [] if self._first.is_grave else marks
         if not (found or any(is_personal(self.wording, column) for column in marks)):
             return ""
         traits = sorted(c for c in asked.union(marks) if is_personal(self.wording, c))
@@ -201,12 +212,14 @@ class ActionPart(Part):
         sizes, levels, own = findings.node_sizes, findings.node_levels, list(worst.leaves)
         size = percent(sizes[own].sum() / sizes[0])
         step = self._step("action.improve", whom=whom, size=size)
-        # Predictions need not add up to the real total, and amounts below zero have no shares.
-        if findings.counted(findings.branches[0]) is None or not self.has_a_true_zero:
+        is_real = findings.counted(findings.branches[0]) is not None  # not only predictions
+        if not (is_real and self.has_a_true_zero and adds_up(self.wording.target)):
             return step
-        share = percent(sizes[own] @ levels[own] / (sizes[0] * levels[0]))
-        values = {"size": size, "share": share, "target": self.wording.target}
-        return replace(step, text=self.say("action.improve_share", **values))
+        total = sizes[own] @ levels[own]
+        if total < CLEARLY_MORE * sizes[own].sum() * levels[0]:
+            return step
+        share = percent(total / (sizes[0] * levels[0]))
+        return replace(step, text=self.say("action.improve_share", size=size, share=share))
 
     def _for_a_priority(self, first: Priority) -> Advice:
         advice, names = self._first, self.names_of(first)

@@ -173,7 +173,6 @@ class Phrasing:
         low, high = (self.rounder_edges.get((index, edge), edge) for edge in (low, high))
         if on_the_clock := self._on_the_clock(style, index, low, high):
             return on_the_clock
-        low, high = self._within_the_calendar(index, low, high)
         # On a branch, the question has already given any unit that is a word.
         with_unit = not (style == "answer" and self.is_on_a_branch and wording.unit_word(index))
         if (value := only_value(column, low, high)) is not None:
@@ -189,8 +188,8 @@ class Phrasing:
             shape = f"date_{shape}"
         elif column.grain is not Grain.ANY and not {"above", "below"} & set(ends):
             shape = f"whole_{shape}"
-        if shape in ("whole_at_least", "whole_at_most") and wording.is_a_year(
-            index, *ends.values()
+        if shape in ("whole_at_least", "whole_at_most") and (
+            wording.is_a_year(index, *ends.values()) or wording.is_a_calendar(index)
         ):
             shape = shape.replace("whole", "year")
         if shape == "whole_at_most" and wording.on_page and high < 1:
@@ -199,15 +198,6 @@ class Phrasing:
         if len(values) == 2 and wording.unit_word(index):
             values[0] = wording.value(index, next(iter(ends.values())), with_unit=False)
         return wording.say(f"{style}.{shape}", low=values[0], high=values[-1])
-
-    def _within_the_calendar(self, index: int, low: float, high: float) -> tuple[float, float]:
-        """Numbers that the sender names as all the months or weekdays have no open end."""
-        named = self.wording.numbers_with_labels(index)
-        is_whole = self.wording.schema.columns[index].grain is not Grain.ANY
-        if not (self.wording.on_page and is_whole and is_a_cycle(list(named.values()))):
-            return low, high
-        first, last = min(named) - 0.5, max(named) + 0.5
-        return (max(low, first), min(high, last)) if low < last and first < high else (low, high)
 
     def _on_the_clock(self, style: str, index: int, low: float, high: float) -> str:
         """Empty unless the column is the hour of the day, and a clock can show both ends."""

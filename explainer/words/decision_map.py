@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from explainer.findings.priority import is_above_all
+from explainer.findings.priority import clearly_raised, is_above_all
 from explainer.findings.segments import Segment
 from explainer.model.schema import Kind
 from explainer.words.blocks import Block, CardText, DecisionMap, Heading, MapNode, Tone
@@ -67,7 +67,7 @@ class MapPart(Part):
         verdicts = findings.outline.tree.predictions
         letters = [
             segment.letter
-            for segment in first.segments
+            for segment in clearly_raised(first, findings)
             if is_above_all(segment, findings) and findings.focus not in verdicts[[*segment.leaves]]
         ]
         if not letters:
@@ -138,6 +138,6 @@ class MapPart(Part):
     def scale_end(self, node: int) -> str:
         level = self.level(self.findings.branches[node])
         if level is not None and self.findings.focus is not None:
-            return percent(level)
+            return self.say("noun.answer", target=self.measure, label=percent(level))
         amount = self.measure if level is None else self.wording.amount(level)
         return self.say("noun.answer", target=self.wording.target, label=amount)

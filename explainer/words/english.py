@@ -65,7 +65,6 @@ _COMPARATIVES = {  # by a name's head noun
         "shorter",
         "longer",
     ),
-    r"^age$": ("younger", "older"),
     r"\b(hour|date|year)$": ("earlier", "later"),
     r"\b(experience|education|schooling)$": ("less", "more"),
 }

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
+from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.priority import (
     Priority,
     clearly_raised,
@@ -15,6 +16,7 @@ from explainer.findings.segments import Segment, naming_conditions
 from explainer.findings.spotlight import lies_within, takes_in
 from explainer.words import verbs
 from explainer.words.blocks import Paragraph
+from explainer.words.contrasts import ContrastsPart
 from explainer.words.numbers import percent
 from explainer.words.outcome_names import is_medical
 from explainer.words.part import Part
@@ -57,9 +59,11 @@ class FirstSegmentsPart(Part):
         kind: str = "neither" if self.verdict == "untested" else self.wish
         if kind == "fewer" and self.is_grave:
             kind = "attend"
-        if kind == "found" and (first.tested or first.shown).rate_flagged < 1 / 2:
+        ahead = clearly_raised(first, self.findings)
+        own = priority_of(ahead, self.findings)
+        if kind == "found" and all(s.rate_flagged < 1 / 2 for s in (own.shown, own.tested) if s):
             kind = "second_look"
-        if (ahead := clearly_raised(first, self.findings)) != first.segments:
+        if ahead != first.segments:
             return self._start_with(kind, ahead, first.segments[len(ahead) :])
         opening = self.say(f"action.{kind}", whom=self._whom(first))
         sentences = self.expectation(first), self._within_the_headline(first), self._others(first)
@@ -141,17 +145,23 @@ class FirstSegmentsPart(Part):
 
     @property
     def period(self) -> int | None:
-        """For a number: a column that says when, if the model relies on it."""
+        """For a number: a column that says when, if the average clearly differs along it."""
         findings = self.findings
-        columns = findings.ranked_columns if findings.schema.is_regression else []
-        telling = (c for c in columns if findings.importance[c] >= MOVED_WITH_TIME)
-        return next((c for c in telling if is_when_it_happened(self.wording, c)), None)
+        if not findings.schema.is_regression:
+            return None
+        for column, found in ContrastsPart(findings, self.wording).contrasted.items():
+            is_telling = findings.importance[column] >= MOVED_WITH_TIME
+            if is_telling and is_when_it_happened(self.wording, found.high.condition):
+                return column
+        return None
 
     def then(self, first: Priority) -> Paragraph:
         """The step after choosing them."""
         if self.wish in ("more", "neither") and (last := self._last_in_line(first)):
             return last
-        counted = first.shown if first.is_thinly_tested else first.tested or first.shown
+        counted = first.tested or first.shown
+        if first.is_thinly_tested or counted.actual < SMALL_GROUP:
+            counted = first.shown
         left_out = counted.missed / counted.actual
         # What is screened for must not be missed elsewhere, unless the costs say otherwise.
         if self.wish == "found" and left_out and not first.is_by_cost:

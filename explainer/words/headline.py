@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from explainer.findings.priority import Priority, more_often_than_not
-from explainer.findings.signs import main_signs
+from explainer.findings.signs import lacking_a_sign, main_signs
 from explainer.findings.spotlight import Spotlight, is_mostly_blank, leaves_out_many
 from explainer.model.conditions import Condition
 from explainer.words import english, verbs
@@ -152,9 +152,11 @@ class HeadlinePart(Part):
         """A bare name says less than a side of it, and less than "more often than not"."""
         by_column = main_signs(self.findings, first.segments, most)
         sides = {column: self._side(found, own) for column, own in by_column.items()}
-        if not sides or not (allows_bare_names or all(sides.values())):
+        is_either = bool(lacking_a_sign(first.segments, by_column))
+        if not sides or not (all(sides.values()) or (allows_bare_names and not is_either)):
             return ""
-        signs = self.wording.listed([side or self.plain_names([c]) for c, side in sides.items()])
+        names = [side or self.plain_names([column]) for column, side in sides.items()]
+        signs = self.wording.listed(names, "or" if is_either else "and")
         key = "headline.signs" if self._done else "headline.signs_of_rate"
         return self.say(key, signs=signs, done=self._done, name=self.measure)
 

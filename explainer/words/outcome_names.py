@@ -100,6 +100,12 @@ def is_a_choice(phrase: str) -> bool:
     )
 
 
+def adds_up(name: str) -> bool:
+    """Over cases, as a cost does and a rate or a blood pressure does not."""
+    amounts = r"costs?|delays?|loss(es)?|defects|(down)?time|spend(ing)?|charges|stay|비용|시간"
+    return bool(re.search(rf"\b({amounts})$", name.casefold()))
+
+
 def wish_for_an_amount(name: str, aim: str | None = None) -> Wish:
     """It sets which way a trial is to go, so only a name that can't mean the opposite counts."""
     if aim:

@@ -9,6 +9,7 @@ from explainer.config import SECTIONS
 from explainer.findings.groups import SMALL_GROUP
 from explainer.findings.priority import Priority
 from explainer.findings.segments import Segment, main_branch, shortened
+from explainer.model.conditions import Condition
 from explainer.words import verbs
 from explainer.words.blocks import Cell, TableColumn, TableRow, TextTable
 from explainer.words.conditions import BLANK_MARK, UNSEEN_MARK
@@ -22,6 +23,10 @@ COMMON = 0.25  # of a segment
 LONGEST_IN_A_HEAD, LONGEST_REMARK = 22, 80  # letters
 
 Filler = Callable[[Segment], Cell]
+
+
+def _conditions_on(column: int, segments: list[Segment]) -> list[Condition]:
+    return [c for each in segments for c in each.group.conditions if c.column == column]
 
 
 class SegmentsPart(Part):
@@ -48,11 +53,16 @@ class SegmentsPart(Part):
     def _excludes_what_others_name(self, segment: Segment) -> bool:
         """Just the labels that the rows above it list, so that "all others" is exact."""
         phrasing, segments = self.phrasing_of_rows, self.findings.segments
-        above = [c for s in segments if s.letter < segment.letter for c in s.group.conditions]
+        above = [each for each in segments if each.letter < segment.letter]
+        below = [each for each in segments if each.letter > segment.letter]
+        if any(each.is_rest or each.apart_from for each in above):
+            return False
         for own in filter(phrasing.left_out, segment.group.conditions):
-            theirs = [each for each in above if each.column == own.column]
+            theirs = _conditions_on(own.column, above)
             named = {code for each in theirs for code in each.codes}
             if any(map(phrasing.left_out, theirs)) or named != phrasing.left_out(own):
+                return False
+            if any(each != own for each in _conditions_on(own.column, below)):
                 return False
         return True
 

@@ -2,6 +2,7 @@
 
 import re
 
+from explainer.model.conditions import Condition
 from explainer.words.wording import Wording
 
 _PROTECTED = re.compile(
@@ -39,7 +40,7 @@ _ENDS_WITH_A_LIFE = re.compile(
 )
 _PERIOD = re.compile(
     r"((sale|order|purchase|survey|calendar) )?(year|date)( sold| of (sale|order|purchase))?"
-    r"|(days|weeks|months|years) since .*\d{4}|연도|날짜|판매일|주문일"
+    r"|(days|weeks|months|years) since .*\d{4}|날짜|판매일|주문일"
 )
 _OTHERS = re.compile(r"competitor|rival|market\b|\bage\b|경쟁", re.IGNORECASE)
 # What a case did or met with before cannot be given to it in a trial.
@@ -60,9 +61,17 @@ def is_a_lever(wording: Wording, column: int) -> bool:
     return bool(_LEVER.search(name)) and not is_out_of_reach
 
 
-def is_when_it_happened(wording: Wording, column: int) -> bool:
-    """Unlike a year of birth or of building, its earlier values will not come again."""
-    return bool(_PERIOD.fullmatch(wording.column(column).casefold()))
+def is_when_it_happened(wording: Wording, side: Condition) -> bool:
+    """Unlike a year of birth, of building or of study, its earlier values will not come again."""
+    name = wording.column(side.column).casefold()
+    if name in ("year", "연도"):
+        return any(1_000 <= edge < 3_000 for edge in side.edges)
+    return bool(_PERIOD.fullmatch(name))
+
+
+def is_a_plain_risk(wording: Wording, column: int) -> bool:
+    """In medicine, as race and religion are not."""
+    return trait(wording, column).casefold() in ("sex", "gender", "age", "성별", "나이", "연령")
 
 
 def may_come_after(wording: Wording, column: int, is_medical: bool) -> bool:

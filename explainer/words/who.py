@@ -90,8 +90,13 @@ def as_a_sign(phrasing: Phrasing, condition: Condition, is_narrow: bool) -> str:
     if not (phrasing.is_simple(condition) or _is_a_short_list(phrasing, condition)):
         return ""
     if is_a_scale(wording, index):
-        if not (is_narrow and (side := _open_side(condition))):
+        may_be_a_dummy = any(abs(edge - 0.5) < 1e-6 for edge in condition.edges) and (
+            wording.schema.columns[index].grain is Grain.ANY
+        )
+        if may_be_a_dummy or not (is_narrow and (side := _open_side(condition))):
             return ""
+        if _is_an_age(wording, index) and wording.config.lang == "en":
+            return "older age" if side == "above" else "younger age"
         return _loosely(wording, index, side == "above")
     answer = phrasing.with_units(condition).casefold()
     if answer in ("yes", "no") and _has_two_values(wording, index):

@@ -17,7 +17,7 @@ from explainer.config import ColumnConfig, Config
 from explainer.model.schema import Column, Grain, Kind, Label, Schema
 from explainer.numerals import significant
 from explainer.words import english, korean, numbers, outcome_names, verbs
-from explainer.words.category_order import natural_order
+from explainer.words.category_order import is_a_cycle, natural_order
 
 FAINTEST_CHANCE = 0.0001
 FLOAT_NOISE = 1e-9
@@ -263,10 +263,11 @@ class Wording:
     def has_labels(self, index: int) -> bool:
         return bool(self._column_config(self.schema.columns[index].name).labels)
 
-    def numbers_with_labels(self, index: int) -> dict[int, str]:
-        """The sender's names for a column's whole numbers, in rising order."""
+    def is_a_calendar(self, index: int) -> bool:
+        """The sender has named its numbers as all the months, or all the weekdays."""
         labels = self._column_config(self.schema.columns[index].name).labels.items()
-        return dict(sorted((int(key), name) for key, name in labels if re.fullmatch(r"\d\d?", key)))
+        numbered = sorted((int(key), name) for key, name in labels if re.fullmatch(r"\d\d?", key))
+        return self.on_page and is_a_cycle([name for _, name in numbered])
 
     @property
     def is_in_degrees(self) -> bool:

@@ -12,6 +12,7 @@ import explainer
 
 
 def on_a_number(rows, **config):
+    config = {"columns": {"y": "cost"}, **config}
     past, test = rows[:3000], rows[3000:]
     tree = DecisionTreeRegressor(max_depth=2, random_state=0).fit(past.drop(columns="y"), past.y)
     return explainer.explain(tree, data=past, test=test, target="y", config=config)
@@ -78,7 +79,7 @@ def test_segments_with_no_short_name_are_told_by_what_raises_their_rate():
     rows = counted(["debt", "loan to value", "record of bankruptcy"], *cells)
     headline = page_one(reported(rows, happened="were refused"))[0].text
     assert headline.endswith("marked out the customers most likely to be refused")
-    assert "igher debt" in headline and "a record of bankruptcy" in headline
+    assert headline.startswith("Higher debt or a record of bankruptcy")
 
 
 def test_the_models_flags_are_advised_where_the_segments_alone_would_not_pay():
@@ -94,18 +95,20 @@ def test_the_models_flags_are_advised_where_the_segments_alone_would_not_pay():
 
 def test_a_map_with_one_verdict_is_shaded_by_its_rates():
     report = reported(counted("g", (1, 600, 240), (2, 900, 90), (3, 2400, 48)))
-    assert [label for _, label in report._pages.diagram.legend] == ["2%", "40%"]
+    assert [label for _, label in report._pages.diagram.legend] == [
+        f"share who left = {n}%" for n in (2, 40)
+    ]
     assert "verdict on any one customer is always “did not leave”" in words(report)
 
 
-def test_months_that_the_sender_names_have_no_open_end():
+def test_months_that_the_sender_names_are_earlier_or_later():
     names = pd.date_range("2020-01", periods=12, freq="MS").month_name()
     cells = [
         (month, 300, 210 if month == 12 else 90 if month > 8 else 15) for month in range(1, 13)
     ]
     labels = {str(number): name for number, name in enumerate(names, start=1)}
     table = page_one(reported(counted(["month"], *cells), columns={"month": {"labels": labels}}))[2]
-    answers = "December", "September to November", "January to August"
+    answers = "December or later", "September to November", "August or earlier"
     assert [row.cells[1].chips for row in table.rows] == [(f"Month: {a}",) for a in answers]
 
 
@@ -167,3 +170,33 @@ def test_remarks_on_groups_are_left_out_with_the_groups():
     brief = explainer.explain(tree, config={"sections": ["answer", "trust"]}, **inputs)
     assert "never its verdict" in words(explainer.explain(tree, **inputs))
     assert "never its verdict" not in words(brief)
+
+
+@pytest.mark.parametrize(("column", "is_said"), [("race", True), ("sex", False)])
+def test_a_grave_outcome_excuses_only_plain_medical_risks(column, is_said):
+    cells = (0, 1, 1000, 400), (1, 1, 1000, 400), (0, 2, 2000, 100), (1, 2, 2000, 300)
+    text = words(reported(counted([column, "g"], *cells), happened="made an injury claim"))
+    assert (f"The model draws on {column}" in text) == is_said
+
+
+def test_most_are_called_unaffected_only_where_both_samples_say_so():
+    past = counted("g", (1, 600, 500), (2, 6400, 180))
+    rare = counted("g", (1, 600, 150), (2, 6400, 180))
+    test = counted("g", (1, 12, 5), (2, 500, 14))
+    assert "most are not" not in words(reported(past, test, happened="committed fraud"))
+    assert "most are not" in words(reported(rare, test, happened="committed fraud"))
+
+
+def test_the_share_left_to_other_segments_does_not_rest_on_a_few_tested_cases():
+    past, test = counted("g", (1, 600, 60), (2, 6400, 18)), counted("g", (1, 35, 3), (2, 500, 1))
+    text = words(reported(past, test, happened="committed fraud"))
+    assert "On past customers, the other segments held 23%" in text
+
+
+def test_an_amount_that_does_not_add_up_has_no_total():
+    report = on_a_number(rising_with("area"), aim="lower", columns={"y": "blood pressure"})
+    assert "have the highest average" in words(report) and "of the total" not in words(report)
+
+
+def test_a_year_of_study_is_no_period():
+    assert "Plan on about" in words(on_a_number(rising_with("year", 1, 5)))
