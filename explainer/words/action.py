@@ -190,8 +190,9 @@ class ActionPart(Part):
             levels = self._first.levels_to_plan_on(in_test.unsteady)
             heading, plan = self.say("action.plan"), levels or self._step("action.budget")
             key = "action.room" if self.wish == "more" else "action.like_with_like"
-            # Targets by segment would be targets by age or sex.
-            otherwise: Paragraph | str = "" if self._fairness else self._step(key)
+            # Targets by segment would be targets by age or sex, or by a figure that is too rough.
+            is_unsound = self._fairness or in_test.unsteady
+            otherwise: Paragraph | str = "" if is_unsound else self._step(key)
         else:
             otherwise = ""
         if (worst := self._worst_segment) and worst.letter not in in_test.unsteady:

@@ -135,7 +135,7 @@ class HeadlinePart(Part):
 
     def _by_their_signs(self, first: Priority) -> str:
         """For segments that have no short name. The table under it has their conditions."""
-        if self.spotlit is None or first.ruled_out:  # they are then not the likeliest of all
+        if self.spotlit is None:
             return ""
         options = [
             self._with_signs(first, self.spotlit, most, allows_bare_names)
@@ -158,7 +158,8 @@ class HeadlinePart(Part):
         names = [side or self.plain_names([column]) for column, side in sides.items()]
         signs = self.wording.listed(names, "or" if is_either else "and")
         key = "headline.signs" if self._done else "headline.signs_of_rate"
-        return self.say(key, signs=signs, done=self._done, name=self.measure)
+        how_much = degree(self.wording, found.samples)
+        return self.say(key, signs=signs, degree=how_much, done=self._done, name=self.measure)
 
     def _side(self, found: Spotlight, conditions: list[Condition]) -> str:
         """Empty unless every segment that a column marks has the same side of it."""

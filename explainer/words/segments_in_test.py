@@ -55,12 +55,12 @@ class SegmentsInTestPart(Part):
 
     @cached_property
     def _swapped(self) -> list[str]:
-        averages = self._averages
+        averages, found = self._averages, set[str]()
         for higher, lower in pairwise(averages):
             past, new = (a - b for a, b in zip(averages[higher], averages[lower], strict=True))
             if new < 0 and past - new > ALIKE * self._spread:
-                return [higher, lower]
-        return []
+                found |= {higher, lower}
+        return sorted(found)
 
     @cached_property
     def _far_off(self) -> list[str]:

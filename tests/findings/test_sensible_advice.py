@@ -55,7 +55,7 @@ def test_the_heaviest_burden_is_given_as_its_share_of_the_total():
 @pytest.mark.parametrize(("column", "is_dated"), [("year", True), ("year built", False)])
 def test_averages_that_moved_with_time_are_not_to_be_planned_on(column, is_dated):
     text = words(on_a_number(rising_with(column, 2010, 2018)))
-    assert ("update the figures before budgeting" in text) == is_dated
+    assert ("update the figures before planning" in text) == is_dated
     assert ("Plan on about" in text, "Reliable enough to plan on" in text) == (not is_dated,) * 2
 
 
@@ -78,7 +78,7 @@ def test_segments_with_no_short_name_are_told_by_what_raises_their_rate():
     cells += (60, 95, 0, 400, 260), (60, 50, 0, 900, 45)
     rows = counted(["debt", "loan to value", "record of bankruptcy"], *cells)
     headline = page_one(reported(rows, happened="were refused"))[0].text
-    assert headline.endswith("marked out the customers most likely to be refused")
+    assert headline.endswith("marked out customers who were far more likely to be refused")
     assert headline.startswith("Higher debt or a record of bankruptcy")
 
 
@@ -200,3 +200,18 @@ def test_an_amount_that_does_not_add_up_has_no_total():
 
 def test_a_year_of_study_is_no_period():
     assert "Plan on about" in words(on_a_number(rising_with("year", 1, 5)))
+
+
+def test_every_pair_that_changed_places_is_named():
+    random = np.random.default_rng(0)
+
+    def rows(*averages):
+        kinds = np.repeat(range(len(averages)), 300)
+        amounts = np.take(averages, kinds) + random.normal(0, 20, len(kinds))
+        return pd.DataFrame({"g": kinds, "y": amounts})
+
+    past, test = rows(200, 160, 120, 80, 40), rows(175, 185, 95, 105, 40)
+    tree = DecisionTreeRegressor().fit(past[["g"]], past.y)
+    report = explainer.explain(tree, data=past, test=test, target="y")
+    assert len(report.to_dict()["segments"]) == 5
+    assert "Segments A to D changed places" in words(report)
