@@ -203,15 +203,13 @@ def test_a_year_of_study_is_no_period():
 
 
 def test_every_pair_that_changed_places_is_named():
-    random = np.random.default_rng(0)
-
-    def rows(*averages):
-        kinds = np.repeat(range(len(averages)), 300)
-        amounts = np.take(averages, kinds) + random.normal(0, 20, len(kinds))
+    def rows(each, *averages):
+        kinds = np.repeat(range(len(averages)), each)
+        amounts = np.take(averages, kinds) + np.tile(np.linspace(-130, 130, each), len(averages))
         return pd.DataFrame({"g": kinds, "y": amounts})
 
-    past, test = rows(200, 160, 120, 80, 40), rows(175, 185, 95, 105, 40)
+    past, test = rows(3000, 400, 360, 290, 240), rows(30, 378, 382, 263, 267)
     tree = DecisionTreeRegressor().fit(past[["g"]], past.y)
     report = explainer.explain(tree, data=past, test=test, target="y")
-    assert len(report.to_dict()["segments"]) == 5
+    assert len(report.to_dict()["segments"]) == 4
     assert "Segments A to D changed places" in words(report)
